@@ -1,0 +1,39 @@
+// Package effect records what a tool call did, apart from the text that the model gets. Tools write these
+// records, the store keeps them and the screen shows them.
+package effect
+
+// Record is one call's effect.
+type Record struct {
+	Summary string   `json:"summary,omitempty"` // the outcome in a few words: "120 lines", "exit 1"
+	Diff    string   `json:"diff,omitempty"`    // unified, for edit and write
+	Spill   string   `json:"spill,omitempty"`   // the file that holds the whole of a shortened output
+	Saved   int      `json:"saved,omitzero"`    // bytes that folding and pointers kept out of the history
+	Paths   []string `json:"paths,omitempty"`   // absolute paths that the call worked on
+	Seen    *Seen    `json:"seen,omitzero"`
+	Plan    *[]Todo  `json:"plan,omitzero"` // the whole new plan
+}
+
+// Seen is what the model knows of a file after a call.
+type Seen struct {
+	Path string `json:"path"` // absolute and real
+	Hash string `json:"hash"` // of the whole file
+	How  Sight  `json:"how"`
+	From int    `json:"from,omitzero"` // the lines shown
+	To   int    `json:"to,omitzero"`
+}
+
+// Sight is how the model came to know a file.
+type Sight string
+
+// The ways of knowing a file.
+const (
+	Shown   Sight = "shown"   // the result holds its text
+	Pointed Sight = "pointed" // the result points to an earlier copy
+	Changed Sight = "changed" // the model wrote or edited it
+)
+
+// Todo is one step of the plan.
+type Todo struct {
+	Status string `json:"status" jsonschema:"enum=pending,enum=active,enum=done"`
+	Text   string `json:"text"`
+}

@@ -1,0 +1,92 @@
+package llm
+
+import "time"
+
+// Wire is a request format.
+type Wire string
+
+// The wires.
+const (
+	WireAnthropic Wire = "anthropic"
+	WireResponses Wire = "responses"
+	WireChat      Wire = "chat"
+	WireGemini    Wire = "gemini"
+)
+
+// Endpoint is where a provider is reached.
+type Endpoint struct {
+	// Name is a built-in provider (anthropic, openai, deepseek, gemini, qwen, openrouter, ollama, llamacpp) or one
+	// from the config. A vendor's own extensions are used under its built-in name only.
+	Name    string
+	Wire    Wire
+	BaseURL string // by the vendor's convention for /v1
+	KeyEnv  string // the variable to name in errors
+	// Key gives the API key, or "" where none is needed. It may run a command, so it is called late.
+	Key     func() (string, error)
+	Local   bool // the person's own engine: no prices, and it reports its own models
+	Headers map[string]string
+}
+
+// Model is what stet knows of a model. Zero values mean unknown.
+type Model struct {
+	Provider      string
+	ID            string
+	Window        int // tokens of input
+	MaxOutput     int
+	Thinking      Thinking
+	Efforts       []string
+	AppendsEffort bool // an Effort message changes the effort without a reset
+	TextOnly      bool // images are replaced by a line of text
+	Cache         CacheRules
+	Prices        *Prices
+	Checked       string // the date of the prices
+}
+
+// Ref is the model's name as the person writes it.
+func (m Model) Ref() string { return m.Provider + "/" + m.ID }
+
+// Thinking is how a model is asked to think. Empty asks nothing.
+type Thinking string
+
+// The ways to ask.
+const (
+	ThinkingAdaptive Thinking = "adaptive" // the model decides, steered by the effort
+	ThinkingBudget   Thinking = "budget"   // a number of tokens, derived from the effort
+)
+
+// CacheStyle is how a provider decides what is cached.
+type CacheStyle string
+
+// The styles. Empty is unknown, and treated like CachePrefix.
+const (
+	CacheMarkers     CacheStyle = "markers"     // cache_control, at most four a request
+	CacheBreakpoints CacheStyle = "breakpoints" // prompt_cache_breakpoint, left in place
+	CacheUnits       CacheStyle = "units"       // whole earlier requests and their output
+	CachePrefix      CacheStyle = "prefix"      // any common prefix, with no promise
+	CacheLocal       CacheStyle = "local"       // any common prefix, until evicted
+)
+
+// CacheRules describe a model's prompt cache.
+type CacheRules struct {
+	Style        CacheStyle
+	TTL, LongTTL time.Duration // zero where none is published
+	Minimum      int           // the shortest prompt that is cached
+	Grain        int           // reads are rounded down to a multiple of this
+	UncachedTail int           // the end of a prompt that is never read
+	Renewable    bool          // Provider.Renew works
+}
+
+// Rates are US dollars for a million tokens.
+type Rates struct {
+	Input, Read, Write, WriteLong, Output float64
+}
+
+// Prices are a model's rates and when others apply.
+type Prices struct {
+	Rates
+	TierAbove int // a longer prompt moves the whole request to Tier
+	Tier      Rates
+	// On Monday to Friday, in the UTC hours [from, to) of PeakHours, rates are multiplied by PeakFactor.
+	PeakHours  [][2]int
+	PeakFactor float64
+}
