@@ -1,0 +1,168 @@
+// Package sandbox confines commands with the operating system's own means: bubblewrap on Linux, Seatbelt on macOS.
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// Level is how far a command is confined.
+type Level int
+
+// The levels.
+const (
+	None     Level = iota // the person's own rights
+	Project               // writes the project, a temporary folder and build caches; no outside network
+	ReadOnly              // as Project, but writes the temporary folder alone
+)
+
+// Options says what confined commands may reach. Paths are absolute.
+type Options struct {
+	Root     string
+	Writable []string // further folders that count as the project
+	Hidden   []string // stet's own folders
+	Readable []string // visible although inside Hidden
+	// Denied reports the files and folders of the project that a rule forbids reading. It may be nil.
+	Denied func(path string) bool
+}
+
+// Sandbox confines the commands of one process, which share a temporary folder and a network. It is safe for
+// concurrent use.
+type Sandbox struct {
+	opts  Options
+	probe func() error
+
+	mu      sync.Mutex
+	closed  bool
+	keeper  *keeper
+	caches  []string
+	secrets finder
+}
+
+// New does no I/O: the sandbox starts with its first use.
+func New(opts Options) *Sandbox {
+	s := &Sandbox{opts: opts}
+	s.probe = sync.OnceValue(s.start)
+	return s
+}
+
+// Available is nil if commands can be confined here, and otherwise says how to get a sandbox.
+func (s *Sandbox) Available() error {
+	if s == nil {
+		return errors.New("no sandbox is set up")
+	}
+	return s.probe()
+}
+
+// Command prepares script for bash, to run in dir with env (nil for stet's own). The caller sets the pipes and Setsid,
+// and starts it. Killing its process group ends everything that a confined command started.
+func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.Cmd, error) {
+	if level == None {
+		cmd := exec.Command("bash", "-c", script)
+		cmd.Dir, cmd.Env = dir, env
+		return cmd, cmd.Err
+	}
+	if err := s.Available(); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.revive(); err != nil {
+		return nil, err
+	}
+	if env == nil {
+		env = os.Environ()
+	}
+	v := s.view(level, script)
+	dir = Real(cmp.Or(dir, s.opts.Root))
+	if runtime.GOOS == "darwin" {
+		cmd := exec.Command(seatbelt, "-p", profile(v), "bash", "-c", script)
+		cmd.Dir, cmd.Env = dir, v.environ(env, v.temp)
+		return cmd, cmd.Err
+	}
+	return s.keeper.command(v, script, dir, v.environ(env, "/tmp"))
+}
+
+// Close ends whatever still runs in the sandbox and removes its temporary folder.
+func (s *Sandbox) Close() {
+	if s == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.keeper != nil {
+		s.keeper.stop()
+	}
+}
+
+func (s *Sandbox) start() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.caches = buildCaches()
+	return s.revive()
+}
+
+// revive starts the keeper, again if someone has killed it.
+func (s *Sandbox) revive() (err error) {
+	switch {
+	case s.closed:
+		return errors.New("the sandbox is closed")
+	case s.keeper == nil || s.keeper.ended():
+		s.keeper, err = startKeeper(Real(s.opts.Root))
+	}
+	return err
+}
+
+// A view is the file system as one command sees it. Every path in it is real, and exists.
+type view struct {
+	level    Level
+	root     string
+	temp     string   // the commands' own temporary folder
+	visible  []string // can be read, even inside a hidden folder
+	writable []string
+	frozen   []string // inside writable, yet not to be changed
+	hidden   []string
+	masked   []string // the hidden files in the repository, which git must not try to add
+	repo     repository
+}
+
+func (s *Sandbox) view(level Level, script string) view {
+	project := existing(append([]string{s.opts.Root}, s.opts.Writable...))
+	v := view{level: level, root: Real(s.opts.Root), temp: s.keeper.temp()}
+	v.repo = findRepository(v.root)
+	found := s.secrets.find(project, s.opts.Denied)
+	v.masked = s.secrets.withoutCommitted(v.repo, found.secret, script)
+	v.hidden = existing(slices.Concat(s.opts.Hidden, inHome(homeSecrets), v.masked, found.denied))
+	v.masked = append(v.masked, found.denied...)
+	v.visible = existing(s.opts.Readable)
+	changing := slices.Concat(project, existing(v.repo.dirs()))
+	if level == ReadOnly {
+		v.visible = slices.Concat(v.visible, changing, existing([]string{v.repo.top}), s.caches)
+		return v
+	}
+	v.visible = append(v.visible, existing([]string{v.repo.top})...)
+	v.writable = slices.Concat(changing, existing(s.caches))
+	for _, path := range existing(slices.Concat(found.protected, v.repo.protected(), inHome(homeStartup))) {
+		if insideAny(v.writable, path) {
+			v.frozen = append(v.frozen, path)
+		}
+	}
+	return v
+}
+
+// environ points programs at the folders they may write.
+func (v view) environ(env []string, temp string) []string {
+	env = append(slices.Clip(env), "TMPDIR="+temp)
+	if v.level == ReadOnly {
+		cache := filepath.Join(temp, "cache")
+		env = append(env, "XDG_CACHE_HOME="+cache, "GOCACHE="+filepath.Join(cache, "go-build"))
+	}
+	return env
+}
