@@ -1,0 +1,107 @@
+package cache
+
+import (
+	"time"
+
+	"stet/internal/llm"
+)
+
+// Cause is why a request read less from the cache than it might have. A healthy request has none.
+type Cause string
+
+// The causes.
+const (
+	FirstRequest    Cause = "first_request"
+	NewContent      Cause = "new_content"
+	Expired         Cause = "expired"
+	Branch          Cause = "branch"
+	Compacted       Cause = "compacted"
+	SystemChanged   Cause = "system_changed"
+	ToolsChanged    Cause = "tools_changed"
+	HistoryChanged  Cause = "history_changed"
+	ModelChanged    Cause = "model_changed"
+	SettingsChanged Cause = "settings_changed"
+	BelowMinimum    Cause = "below_minimum"
+	Provider        Cause = "provider"
+)
+
+const (
+	healthyHit = 0.85
+	// slack covers the few tokens with which a chat template opens the answer, which the next request lacks.
+	slack = 32
+)
+
+// Evidence is what is known of a request before it is sent.
+type Evidence struct {
+	Previous   int       // the size of the branch's last request, or 0 if it had none
+	Used       time.Time // when that request's entry was last used
+	Active     time.Time // when the session last sent anything, on any branch
+	Entry      Entry     // the best entry on the branch
+	Change     *Change   // where this request stops extending the last one
+	Undeclared bool      // no reset accounts for Change
+	Compacted  bool
+	Branched   bool // another branch went on from the last request
+}
+
+// Verdict explains a request's use of the cache.
+type Verdict struct {
+	Cause      Cause         `json:"cause,omitempty"`
+	Lost       int           `json:"lost,omitzero"` // tokens that were reusable; any raise an alert
+	LostCost   *float64      `json:"lost_cost,omitzero"`
+	Idle       time.Duration `json:"idle,omitzero,format:nano"`
+	Change     *Change       `json:"change,omitzero"`
+	Undeclared bool          `json:"undeclared,omitzero"`
+	Opinion    string        `json:"opinion,omitempty"` // the provider's own diagnosis
+}
+
+// Alert reports whether the person should be told.
+func (v Verdict) Alert() bool { return v.Lost > 0 || v.Undeclared }
+
+// Diagnose compares what a request read with what it should have.
+func (t Terms) Diagnose(u llm.Usage, ev Evidence, opinion string) Verdict {
+	var v Verdict
+	if ev.Undeclared {
+		v = Verdict{Cause: ev.Change.Cause, Change: ev.Change, Undeclared: true}
+	}
+	if u.Detail != llm.CacheCounts {
+		return v
+	}
+	lost := t.Readable(ev.Previous, u.Prompt()) - u.Read
+	low := float64(u.Read) < healthyHit*float64(u.Prompt())
+	switch {
+	case !ev.Compacted && lost > slack+t.Rules.Grain:
+		v.Cause, v.Change, v.Opinion = t.blame(u, ev), ev.Change, opinion
+		v.Lost, v.LostCost = lost, t.Loss(u.Prompt(), lost)
+		if v.Cause == Expired || v.Cause == Branch {
+			v.Idle = t.Now.Sub(ev.Used)
+		}
+	case !low || ev.Undeclared:
+	case ev.Compacted:
+		v.Cause = Compacted
+	case ev.Change != nil:
+		v.Cause, v.Change = ev.Change.Cause, ev.Change
+	case u.Prompt() < t.Rules.Minimum, ev.Previous > 0 && ev.Previous < t.Rules.Minimum:
+		v.Cause = BelowMinimum
+	case ev.Previous == 0:
+		v.Cause = FirstRequest
+	default:
+		v.Cause = NewContent
+	}
+	return v
+}
+
+// blame names the cause of a loss.
+func (t Terms) blame(u llm.Usage, ev Evidence) Cause {
+	held := t.Warm(ev.Entry)
+	switch {
+	case ev.Change != nil:
+		return ev.Change.Cause
+	case held && !ev.Entry.Sure && ev.Branched:
+		return Branch // nothing promised that the fork's entry would outlive the other branch
+	case held && u.Read+slack+t.Rules.Grain < t.Readable(ev.Entry.Tokens, u.Prompt()):
+		return Provider
+	case held, t.alive(ev.Active, t.Now):
+		return Branch // the session was in use, but on another branch
+	}
+	return Expired
+}
