@@ -1,0 +1,77 @@
+// Package theme styles text with plain SGR sequences, and fits styled text to a terminal's columns.
+package theme
+
+import "strings"
+
+// Style returns its text styled. Styles nest, and each line of the result stands alone.
+type Style func(string) string
+
+// Theme is the set of styles for one kind of terminal.
+type Theme struct {
+	Dark, Color bool
+
+	Plain, Dim, Bold, Italic, Underline, Strike Style
+	Accent, Good, Warn, Bad, Selected           Style
+	Heading, Link, Code                         Style
+
+	// Lines of a diff, and the changed words within them.
+	Added, Removed, AddedWord, RemovedWord Style
+
+	// Tokens of source code.
+	Keyword, Type, Function, String, Number, Comment Style
+}
+
+// New returns the theme for a dark or a light background. Without color it uses only weight, slant and lines.
+func New(dark, color bool) *Theme {
+	plain := Style(func(s string) string { return s })
+	bold, underline, reverse := sgr("1", "22"), sgr("4", "24"), sgr("7", "27")
+	// Colours come from the fixed part of the 256, whose contrast does not depend on the user's palette.
+	paint := func(set, unset string) func(onDark, onLight string, without Style) Style {
+		return func(onDark, onLight string, without Style) Style {
+			switch {
+			case !color:
+				return without
+			case dark:
+				return sgr(set+onDark, unset)
+			}
+			return sgr(set+onLight, unset)
+		}
+	}
+	fg, bg := paint("38;5;", "39"), paint("48;5;", "49")
+	t := &Theme{
+		Dark: dark, Color: color,
+		Plain: plain, Bold: bold, Italic: sgr("3", "23"), Underline: underline, Strike: sgr("9", "29"),
+		Dim:    fg("245", "242", sgr("2", "22")),
+		Accent: fg("75", "25", plain),
+		Good:   fg("114", "28", plain),
+		Warn:   fg("179", "130", bold),
+		Bad:    fg("210", "160", bold),
+		Code:   fg("152", "24", plain),
+
+		Keyword:  fg("176", "90", plain),
+		Type:     fg("80", "30", plain),
+		Function: fg("111", "26", plain),
+		String:   fg("150", "28", plain),
+		Number:   fg("215", "130", plain),
+		Comment:  fg("245", "242", plain),
+	}
+	t.Heading, t.Selected, t.Link = both(bold, t.Accent), both(bold, t.Accent), both(underline, t.Accent)
+	t.Added, t.Removed = fg("114", "22", plain), fg("210", "124", plain)
+	t.AddedWord = both(fg("194", "22", plain), bg("22", "157", reverse))
+	t.RemovedWord = both(fg("224", "88", plain), bg("88", "224", reverse))
+	return t
+}
+
+func both(outer, inner Style) Style { return func(s string) string { return outer(inner(s)) } }
+
+func sgr(set, unset string) Style {
+	on, off := "\x1b["+set+"m", "\x1b["+unset+"m"
+	lineEnd := off + "\n" + on
+	return func(s string) string {
+		if s == "" {
+			return ""
+		}
+		// Where an inner style of the same kind ends, this one resumes.
+		return on + strings.ReplaceAll(strings.ReplaceAll(s, off, off+on), "\n", lineEnd) + off
+	}
+}

@@ -1,0 +1,88 @@
+package theme
+
+import "strings"
+
+// Wrap breaks styled text into lines of at most width columns, between words where it can, and expands tabs.
+// Unlike ansi.Wrap it ends and resumes styles at each break, so that lines can be prefixed or printed apart.
+func Wrap(s string, width int) []string { return wrap(s, width, true) }
+
+// HardWrap is Wrap for code: it fills each line and keeps every space.
+func HardWrap(s string, width int) []string { return wrap(s, width, false) }
+
+func wrap(s string, width int, words bool) []string {
+	var lines []string
+	var open pen
+	for line := range strings.SplitSeq(s, "\n") {
+		line = ExpandTabs(line, 4)
+		for more := true; more; more = line != "" {
+			end, next := fit(line, width, words)
+			resume := open.String()
+			open.follow(line[:end])
+			row := resume + line[:end]
+			if open != (pen{}) {
+				row += "\x1b[m"
+			}
+			lines, line = append(lines, row), line[next:]
+		}
+	}
+	return lines
+}
+
+// fit returns where the first row of s ends and where the next begins. A row has at least one character.
+func fit(s string, width int, words bool) (end, next int) {
+	used, inWord := 0, false
+	for i := 0; i < len(s); {
+		if s[i] == '\x1b' {
+			i += sequenceLen(s[i:])
+			continue
+		}
+		char, w := Next(s[i:])
+		switch {
+		case !words:
+		case char == " " && inWord:
+			end, next = i, len(s)-len(strings.TrimLeft(s[i:], " "))
+		case w > 1 && inWord && !strings.Contains("，。、；：！？）」』", char):
+			end, next = i, i // Chinese and Japanese have no spaces to break at
+		}
+		if used+w > width && used > 0 {
+			if end == 0 {
+				return i, i
+			}
+			return end, next
+		}
+		used, inWord, i = used+w, char != " ", i+len(char)
+	}
+	return len(s), len(s)
+}
+
+func sequenceLen(s string) int { return max(strings.IndexByte(s, 'm')+1, 1) }
+
+// pen holds the sequence in force for each attribute.
+type pen [7]string
+
+func (p *pen) String() string { return strings.Join(p[:], "") }
+
+func (p *pen) follow(s string) {
+	for {
+		start := strings.Index(s, "\x1b[")
+		if start < 0 {
+			return
+		}
+		seq := s[start : start+sequenceLen(s[start:])]
+		s = s[start+len(seq):]
+		code, _, _ := strings.Cut(strings.Trim(seq, "\x1b[m"), ";")
+		if code == "" || code == "0" {
+			*p = pen{}
+		}
+		for i, attribute := range [...]struct{ set, alt, unset string }{
+			{"1", "2", "22"}, {"3", "3", "23"}, {"4", "4", "24"}, {"7", "7", "27"}, {"9", "9", "29"}, {"38", "38", "39"}, {"48", "48", "49"},
+		} {
+			switch code {
+			case attribute.set, attribute.alt:
+				p[i] = seq
+			case attribute.unset:
+				p[i] = ""
+			}
+		}
+	}
+}
