@@ -1,0 +1,104 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+)
+
+// State is what lies at a path: a file, a link or a folder. The zero value is "absent".
+type State struct {
+	Hash string      // a file's SHA-256, in hex
+	Mode fs.FileMode // type and permissions; a link has no permissions
+	Link string      // a link's target
+}
+
+// Exists says whether there is anything.
+func (s State) Exists() bool { return s != State{} }
+
+// Change is what happened to one path. Folders have changes of their own: see Files.
+type Change struct {
+	Path           string // relative to the first root, absolute outside it
+	Before, After  State
+	Added, Removed int // lines
+}
+
+// Folder says whether the change concerns a folder alone, which is rarely worth showing.
+func (c Change) Folder() bool { return onlyFolder(c.Before, c.After) }
+
+func onlyFolder(a, b State) bool {
+	return (a.Mode | b.Mode).IsDir() && a.Hash+a.Link+b.Hash+b.Link == ""
+}
+
+// Files is the changes worth counting and showing: all but those of folders.
+func Files(changes []Change) []Change { return slices.DeleteFunc(slices.Clone(changes), Change.Folder) }
+
+// Net composes changes, oldest first, into one a path, and drops those that end as they began. Line counts add up.
+func Net(changes []Change) []Change {
+	var net []Change
+	at := map[string]int{}
+	for _, c := range changes {
+		if i, ok := at[c.Path]; ok {
+			net[i].After = c.After
+			net[i].Added += c.Added
+			net[i].Removed += c.Removed
+			continue
+		}
+		at[c.Path] = len(net)
+		net = append(net, c)
+	}
+	return slices.DeleteFunc(net, func(c Change) bool { return c.Before == c.After })
+}
+
+// rawName carries any bytes through JSON: what is not UTF-8 is quoted behind a NUL, which no real name holds.
+type rawName string
+
+func (n rawName) MarshalText() ([]byte, error) {
+	if utf8.ValidString(string(n)) {
+		return []byte(n), nil
+	}
+	return strconv.AppendQuote([]byte{0}, string(n)), nil
+}
+
+func (n *rawName) UnmarshalText(text []byte) (err error) {
+	name, quoted := strings.CutPrefix(string(text), "\x00")
+	if quoted {
+		name, err = strconv.Unquote(name)
+	}
+	*n = rawName(name)
+	return err
+}
+
+type storedState struct {
+	Hash string      `json:"hash,omitzero"`
+	Mode fs.FileMode `json:"mode,omitzero"`
+	Link rawName     `json:"link,omitzero"`
+}
+
+func stored(s State) storedState   { return storedState{s.Hash, s.Mode, rawName(s.Link)} }
+func (s storedState) state() State { return State{s.Hash, s.Mode, string(s.Link)} }
+
+type storedChange struct {
+	Path    rawName     `json:"path"`
+	Before  storedState `json:"before,omitzero"`
+	After   storedState `json:"after,omitzero"`
+	Added   int         `json:"added,omitzero"`
+	Removed int         `json:"removed,omitzero"`
+}
+
+// MarshalJSON keeps paths and link targets byte for byte.
+func (c Change) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedChange{rawName(c.Path), stored(c.Before), stored(c.After), c.Added, c.Removed})
+}
+
+// UnmarshalJSON reverses MarshalJSON.
+func (c *Change) UnmarshalJSON(data []byte) error {
+	var s storedChange
+	err := json.Unmarshal(data, &s)
+	*c = Change{string(s.Path), s.Before.state(), s.After.state(), s.Added, s.Removed}
+	return err
+}

@@ -1,0 +1,68 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"stet/internal/atomicfile"
+)
+
+// Collect deletes the blobs that keep does not name, and returns their size. It spares those of unfinished restores
+// and of changes that other running processes made in the last day. Their scans notice, and save again what they need.
+func (p *Pool) Collect(keep []Change) (freed int64, err error) {
+	if _, err := os.Stat(p.dir); missing(err) {
+		return 0, nil
+	}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	h, err := p.lock(ctx, unix.LOCK_EX)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return 0, errors.New("saved files were not deleted, as stet is running a command in this project; try again when it ends")
+	} else if err != nil {
+		return 0, err
+	}
+	defer h.release()
+	if err := h.newEpoch(); err != nil {
+		return 0, err
+	}
+	keep = slices.Clone(keep)
+	var log []byte
+	for _, c := range p.readLog(0) {
+		running := c.Process != os.Getpid() && unix.Kill(c.Process, 0) == nil
+		if running && began.Sub(c.Time) < 24*time.Hour || c.Time.After(began) {
+			line, err := c.line()
+			if err != nil {
+				return 0, err
+			}
+			keep, log = append(keep, c.Changes...), append(log, line...)
+		}
+	}
+	for _, path := range p.journals() {
+		j, _ := readJournal(path) // an unreadable one names nothing, and Recover reports it
+		keep = append(keep, j.Changes...)
+	}
+	wanted := hashes(keep)
+	blobs, err := os.ReadDir(p.path("blobs"))
+	if err != nil {
+		return 0, err
+	}
+	for _, blob := range blobs {
+		if wanted[blob.Name()] {
+			continue
+		}
+		info, err := blob.Info()
+		if err = errors.Join(err, os.Remove(p.blob(blob.Name()))); err != nil {
+			return freed, err
+		}
+		freed += info.Size()
+	}
+	// A short secret could be guessed from its hash, so those go as well.
+	return freed, errors.Join(os.RemoveAll(p.path("stats")), atomicfile.Write(p.path("log"), bytes.NewReader(log), 0o600))
+}

@@ -1,0 +1,112 @@
+package checkpoint
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// maxText is the largest file whose lines are compared.
+const maxText = 2 << 20
+
+// content is a file's text, or why it has none to show.
+type content struct{ text, problem string }
+
+func (p *Pool) content(s State) content {
+	if s.Hash == "" {
+		return content{}
+	}
+	return readContent(p.blob(s.Hash))
+}
+
+func readContent(path string) content {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxText {
+		return content{problem: "Large"}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return content{problem: "Unsaved"}
+	}
+	if text := string(data); !strings.Contains(text, "\x00") {
+		return content{text: text}
+	}
+	return content{problem: "Binary"}
+}
+
+func countLines(old, now content) (added, removed int) {
+	lines := func(text string) int {
+		if text == "" {
+			return 0
+		}
+		return strings.Count(text[:len(text)-1], "\n") + 1
+	}
+	if old.problem != "" || now.problem != "" {
+		return 0, 0
+	} else if old.text == "" || now.text == "" {
+		return lines(now.text), lines(old.text)
+	}
+	for _, e := range udiff.Lines(old.text, now.text) {
+		added, removed = added+lines(e.New), removed+lines(old.text[e.Start:e.End])
+	}
+	return added, removed
+}
+
+// Diff is the net effect of changes as a unified diff, with a line each for modes, links and what is not text.
+func (p *Pool) Diff(changes []Change) string {
+	var out strings.Builder
+	for _, c := range Files(Net(changes)) {
+		name := strings.TrimPrefix(c.Path, "/")
+		from, to := quoted("a/"+name), quoted("b/"+name)
+		fmt.Fprintf(&out, "diff --git %s %s\n", from, to)
+		switch {
+		case !c.Before.Exists():
+			fmt.Fprintf(&out, "new file mode %06o\n", gitMode(c.After.Mode))
+			from = os.DevNull
+		case !c.After.Exists():
+			fmt.Fprintf(&out, "deleted file mode %06o\n", gitMode(c.Before.Mode))
+			to = os.DevNull
+		case c.Before.Mode != c.After.Mode:
+			fmt.Fprintf(&out, "old mode %06o\nnew mode %06o\n", gitMode(c.Before.Mode), gitMode(c.After.Mode))
+		}
+		if c.Before.Link != "" {
+			fmt.Fprintf(&out, "old link to %s\n", quoted(c.Before.Link))
+		}
+		if c.After.Link != "" {
+			fmt.Fprintf(&out, "new link to %s\n", quoted(c.After.Link))
+		}
+		if c.Before.Hash == c.After.Hash {
+			continue
+		}
+		old, now := p.content(c.Before), p.content(c.After)
+		if problem := max(old.problem, now.problem); problem != "" {
+			fmt.Fprintf(&out, "%s files %s and %s differ\n", problem, from, to)
+			continue
+		}
+		// The edits are made for this text, so they fit it.
+		text, _ := udiff.ToUnified(from, to, old.text, udiff.Lines(old.text, now.text), udiff.DefaultContextLines)
+		out.WriteString(text)
+	}
+	return out.String()
+}
+
+// quoted keeps an odd name on one line.
+func quoted(name string) string {
+	if q := strconv.Quote(name); q[1:len(q)-1] != name {
+		return q
+	}
+	return name
+}
+
+func gitMode(mode fs.FileMode) fs.FileMode {
+	switch mode.Type() {
+	case fs.ModeSymlink:
+		return 0o120000
+	case fs.ModeDir:
+		return 0o040000
+	}
+	return 0o100000 | mode.Perm()
+}
