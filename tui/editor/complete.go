@@ -1,0 +1,161 @@
+package editor
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"stet/tui/fuzzy"
+	"stet/tui/picker"
+)
+
+// maxToken is how far back from the caret a command or a mention may start.
+const maxToken = 512
+
+// menu is the completion of the command or mention at the caret.
+type menu struct {
+	list       picker.List
+	sigil      string // "/" or "@"; empty when closed
+	start, end int    // the cells that a completion replaces
+	files      fileList
+	listing    int // counts the calls of Options.Files, to tell a late answer from the newest
+}
+
+// fileList is the project's files and folders, ready to search.
+type fileList struct {
+	items   []picker.Item
+	index   fuzzy.Index
+	listing int
+}
+
+func (m *menu) close() { m.sigil, m.list = "", picker.List{} }
+
+func listFiles(files []string, listing int) fileList {
+	paths, seen := slices.Clone(files), map[string]bool{}
+	for _, path := range files {
+		for {
+			if path = path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]; path == "" || path == "/" || seen[path] {
+				break
+			}
+			paths, seen[path] = append(paths, path), true
+		}
+	}
+	// Equal matches keep this order: shallow, then short, with hidden ones last.
+	type ranked struct {
+		path   string
+		weight int
+	}
+	order := make([]ranked, len(paths))
+	for i, path := range paths {
+		order[i] = ranked{path, strings.Count(strings.TrimSuffix(path, "/"), "/")<<12 + len(path)}
+		if strings.HasPrefix(path, ".") {
+			order[i].weight += 1 << 11
+		}
+	}
+	slices.SortFunc(order, func(a, b ranked) int {
+		if a.weight != b.weight {
+			return cmp.Compare(a.weight, b.weight)
+		}
+		return strings.Compare(a.path, b.path)
+	})
+	items := make([]picker.Item, len(paths))
+	for i, r := range order {
+		paths[i], items[i].Label = r.path, r.path
+	}
+	return fileList{items, fuzzy.New(paths), listing}
+}
+
+// token finds the command or mention that the caret is in, and what has been typed of it.
+func (e *Editor) token() (sigil string, start int, query string) {
+	spaced := false
+	for i := e.caret - 1; i >= max(e.caret-maxToken, 0) && e.cells[i].Chip == "" && !e.cells[i].newline(); i-- {
+		c := e.cells[i]
+		spaced = spaced || c.space()
+		if i == 0 && c.Text == "/" && !spaced {
+			return "/", 0, join(e.cells[1:e.caret])
+		}
+		if c.Text == "@" && (i == 0 || e.cells[i-1].space()) {
+			query, quoted := strings.CutPrefix(join(e.cells[i+1:e.caret]), `"`)
+			if spaced && !quoted || strings.Contains(query, `"`) {
+				break
+			}
+			return "@", i, query
+		}
+	}
+	return "", 0, ""
+}
+
+// complete brings the menu up to date. It does so at once, so that Enter never depends on a message in flight.
+func (e *Editor) complete() tea.Cmd {
+	m := &e.menu
+	sigil, start, query := e.token()
+	fresh := sigil != m.sigil || start != m.start
+	m.close()
+	m.sigil, m.start, m.end = sigil, start, e.caret
+	switch {
+	case sigil == "/" && e.opts.Commands != nil:
+		var names []string
+		for _, command := range e.opts.Commands() {
+			name := strings.TrimPrefix(command.Name, "/")
+			names, m.list.Items = append(names, name), append(m.list.Items, picker.Item{Label: "/" + name, Detail: command.Description})
+		}
+		m.list.Show(query, fuzzy.New(names).Find(query))
+	case sigil == "@" && e.opts.Files != nil:
+		m.list.Items = m.files.items
+		m.list.Show(query, m.files.index.Find(query))
+		if fresh {
+			m.listing++
+			files, listing := e.opts.Files, m.listing
+			return func() tea.Msg { return listFiles(files(), listing) }
+		}
+	}
+	return nil
+}
+
+// receive takes a new list of files. An unchanged one leaves the selection where it is.
+func (e *Editor) receive(files fileList) {
+	m := &e.menu
+	if files.listing < m.files.listing || slices.Equal(files.items, m.files.items) {
+		return
+	}
+	if m.files = files; m.sigil == "@" {
+		e.complete()
+	}
+}
+
+// completion is the text that the selected match stands for.
+func (m *menu) completion() string {
+	label := m.list.Items[m.list.Selected()].Label
+	if m.sigil == "@" {
+		return mention(label)
+	}
+	return label
+}
+
+func mention(path string) string {
+	if strings.ContainsFunc(path, func(r rune) bool { return unicode.IsSpace(r) || r == '"' }) {
+		path = strconv.Quote(path)
+	}
+	return "@" + path
+}
+
+// completes is whether accepting the selected match would change the word at the caret.
+func (e *Editor) completes() bool {
+	m := &e.menu
+	return len(m.list.Matches) > 0 && m.completion() != join(e.cells[m.start:e.forth(m.end, cell.solid)])
+}
+
+func (e *Editor) accept() {
+	m := &e.menu
+	text, end := m.completion(), m.end
+	if strings.HasSuffix(strings.TrimSuffix(text, `"`), "/") {
+		text = strings.TrimSuffix(text, `"`) // a folder stays open, to go on into it
+	} else if text += " "; end < len(e.cells) && e.cells[end].Text == " " {
+		end++
+	}
+	e.put(m.start, end, text, false)
+}

@@ -1,0 +1,179 @@
+package editor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/go-json-experiment/json"
+
+	"stet/internal/plain"
+	"stet/tui/picker"
+)
+
+const (
+	maxEntries    = 2000
+	maxStored     = 128 << 10 // bytes of one entry; a larger prompt is recalled only until stet ends
+	maxGeneration = 512 << 10 // bytes of the file, after which it takes the place of the older one
+)
+
+// history is the prompts sent before, a line of JSON each, in a file that every instance appends to.
+type history struct {
+	path    string
+	entries [][]cell // packed, oldest first
+	loaded  bool
+	back    int    // how many entries ago the one on show is
+	present []cell // the text from before the walk
+}
+
+// load puts the stored entries before this instance's own, the first time they are needed.
+func (h *history) load() error {
+	if h.loaded || h.path == "" {
+		return nil
+	}
+	h.loaded = true
+	var stored [][]cell
+	var failed error
+	for _, path := range []string{h.path + ".old", h.path} {
+		text, err := plain.ReadFile(path, 16*maxGeneration)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			failed = fmt.Errorf("cannot read the prompt history: %w", err)
+		}
+		for line := range strings.Lines(text) {
+			var parts []cell
+			// A line cut by a crash costs only itself.
+			if json.Unmarshal([]byte(line), &parts) == nil && len(parts) > 0 {
+				stored = append(stored, parts)
+			}
+		}
+	}
+	h.keep(append(stored, h.entries...))
+	return failed
+}
+
+// keep holds the newest entries, each once.
+func (h *history) keep(entries [][]cell) {
+	seen, size := map[string]bool{}, 0
+	h.entries = nil
+	for _, parts := range slices.Backward(entries) {
+		text := join(parts)
+		if seen[text] {
+			continue
+		}
+		if size += len(text); size > 2*MaxSize || len(h.entries) == maxEntries {
+			break
+		}
+		h.entries, seen[text] = append(h.entries, parts), true
+	}
+	slices.Reverse(h.entries)
+}
+
+func (h *history) add(parts []cell) error {
+	h.keep(append(h.entries, parts))
+	if h.path == "" || len(join(parts)) > maxStored {
+		return nil
+	}
+	if err := h.store(parts); err != nil {
+		return fmt.Errorf("cannot save the prompt history: %w", err)
+	}
+	return nil
+}
+
+// store appends in one write, which others cannot split. Nothing is rewritten, so nobody waits for a lock.
+func (h *history) store(parts []cell) error {
+	line, err := json.Marshal(parts)
+	if err != nil {
+		return err
+	}
+	file, err := openPrivate(h.path)
+	if err != nil {
+		return err
+	}
+	// The line end comes first, to close whatever a crash left unfinished.
+	if _, err = file.Write(append([]byte{'\n'}, line...)); err == nil {
+		err = h.rotate(file)
+	}
+	return errors.Join(err, file.Close())
+}
+
+func (h *history) rotate(file *os.File) error {
+	own, err := file.Stat()
+	if err != nil || own.Size() <= maxGeneration || !tryLock(file) {
+		return err
+	}
+	// Another instance may have moved this file aside already.
+	if current, err := os.Stat(h.path); err == nil && os.SameFile(own, current) {
+		return os.Rename(h.path, h.path+".old")
+	}
+	return nil
+}
+
+func openPrivate(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+}
+
+// recall steps to an older entry, or with a negative step to a newer one and finally the present text.
+func (e *Editor) recall(step int) {
+	h := &e.history
+	if step > 0 {
+		e.report(h.load())
+	}
+	back := h.back + step
+	if back < 0 || back > len(h.entries) {
+		return
+	}
+	if h.back == 0 {
+		h.present = pack(e.cells)
+	}
+	parts := h.present
+	if h.back = back; back > 0 {
+		parts = h.entries[len(h.entries)-back]
+	}
+	e.menu.close()
+	e.replace(0, len(e.cells), unpack(parts))
+	e.this = other
+}
+
+func (e *Editor) openSearch() {
+	e.report(e.history.load())
+	e.menu.close()
+	var items []picker.Item
+	for _, parts := range slices.Backward(e.history.entries) {
+		label := ""
+		for _, part := range parts {
+			label += cmp.Or(part.Chip, part.Text)
+		}
+		items = append(items, picker.Item{Label: label})
+	}
+	e.search = picker.New("Earlier prompts", items, e.opts.Theme)
+	e.fitSearch()
+}
+
+func (e *Editor) fitSearch() {
+	if e.search != nil {
+		e.search.SetSize(e.width+gutter, e.maxHeight)
+		e.search.SetTheme(e.opts.Theme)
+	}
+}
+
+func (e *Editor) searchInput(msg tea.Msg) {
+	if key, ok := msg.(tea.KeyPressMsg); ok && key.String() == "ctrl+r" {
+		msg = tea.KeyPressMsg{Code: tea.KeyDown}
+	}
+	switch result := e.search.Update(msg); result.Action {
+	case picker.Chosen:
+		e.recall(result.Index + 1 - e.history.back)
+		e.search = nil
+	case picker.Cancelled:
+		e.search = nil
+	}
+}
