@@ -1,0 +1,196 @@
+// Package config holds stet's settings, provider keys, trust in projects and the model catalogue.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"stet/internal/plain"
+)
+
+// Config is the settings in force in one project. Only Trust and SaveModel write its exported fields; the other
+// methods are safe for concurrent use.
+type Config struct {
+	Model, Effort, Mode string
+	KeepAlive           bool
+	LongCache           bool
+	ContextBudget       int
+	Notify              bool
+	Theme               string
+	Permissions         Permissions
+	MCP                 map[string]MCPServer
+	Warnings            []string // safe to print
+
+	project   string
+	layers    []*layer
+	providers map[string]provider
+	models    modelTable // the person's own rows
+
+	mu      sync.Mutex
+	granted map[string]string // subject to the digest that the person agreed to
+	asked   []string          // requests that Ask has refused
+	used    []string          // keys handed out
+}
+
+// Permissions are rules such as "bash(git log *)".
+type Permissions struct {
+	Allow []string `toml:"allow"`
+	Deny  []string `toml:"deny"`
+}
+
+// Dir is the folder of the person's own settings.
+func Dir() string { return xdg("XDG_CONFIG_HOME", ".config") }
+
+// DataDir is the folder of what stet stores.
+func DataDir() string { return xdg("XDG_DATA_HOME", ".local/share") }
+
+func xdg(variable, usual string) string {
+	// A relative folder would be inside the project, which must not pass for the person.
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "stet")
+	}
+	return filepath.Join("/", os.Getenv("HOME"), usual, "stet")
+}
+
+// Load reads the person's config.toml, then the project's .stet/config.toml and .mcp.json.
+func Load(project string) (*Config, error) {
+	project, err := filepath.Abs(project)
+	if err != nil {
+		return nil, err
+	}
+	if project, err = filepath.EvalSymlinks(project); err != nil {
+		return nil, err
+	}
+	own, ownErr := readTOML(filepath.Join(Dir(), "config.toml"))
+	shared, sharedErr := readTOML(filepath.Join(project, ".stet", "config.toml"))
+	if err := errors.Join(ownErr, sharedErr); err != nil {
+		return nil, err
+	}
+	servers := readMCP(filepath.Join(project, ".mcp.json"))
+	shared.subject, servers.subject = ".stet/config.toml", ".mcp.json"
+
+	c := &Config{project: project, layers: []*layer{own, shared, servers}}
+	saved, err := readState[grants](c.grantsFile())
+	if err != nil {
+		own.notes = append(own.notes, err)
+	}
+	c.granted = map[string]string{}
+	maps.Copy(c.granted, saved.Trusted)
+	c.merge()
+	if err := c.checkNames(own); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// merge derives the settings in force from the layers.
+func (c *Config) merge() {
+	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000)}
+	var warnings []error
+	for _, l := range c.layers {
+		warnings = append(warnings, l.notes...)
+		if c.trusts(l) {
+			overlay(&all, l.settings)
+		} else {
+			overlay(&all, l.tightening(all.Mode))
+		}
+	}
+	c.Model, c.Effort, c.Mode, c.Theme = all.Model, all.Effort, all.Mode, all.Theme
+	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
+
+	c.Permissions, c.MCP = Permissions{}, map[string]MCPServer{}
+	c.providers, c.models = builtInProviders(), modelTable{}
+	for _, l := range c.layers {
+		c.Permissions.Deny = append(c.Permissions.Deny, l.Permissions.Deny...)
+		if !c.trusts(l) {
+			continue
+		}
+		c.Permissions.Allow = append(c.Permissions.Allow, l.Permissions.Allow...)
+		warnings = append(warnings, c.addServers(l)...)
+		c.addProviders(l)
+		if l.subject != "" {
+			// Only a warning: a project may name a provider that its author alone has defined.
+			warnings = append(warnings, c.checkNames(l))
+		}
+	}
+	if c.Model == "" {
+		c.Model = c.savedModel()
+	}
+	c.Warnings = nil
+	if err := errors.Join(warnings...); err != nil {
+		c.Warnings = strings.Split(plain.Visible(err.Error()), "\n")
+	}
+}
+
+func (c *Config) addProviders(l *layer) {
+	for name, spec := range l.Providers {
+		p := c.providers[strings.ToLower(name)]
+		p.name = strings.ToLower(name)
+		if spec.KeyCommand != "" {
+			p.commandDir = filepath.Dir(l.path)
+			p.fetched = new(fetchedKey)
+		}
+		overlay(&p.providerSpec, spec)
+		c.providers[p.name] = p
+	}
+	for ref, spec := range l.Models {
+		name, id, _ := strings.Cut(ref, "/")
+		ref = strings.ToLower(name) + "/" + id
+		row := c.models[ref]
+		overlay(&row, spec)
+		c.models[ref] = row
+	}
+}
+
+// checkNames finds the mistakes that only show once the layers are put together.
+func (c *Config) checkNames(l *layer) error {
+	var mistakes []error
+	for _, name := range sortedKeys(l.Providers) {
+		if p := c.providers[strings.ToLower(name)]; p.address() == "" {
+			mistakes = append(mistakes, l.mistake(fmt.Sprintf("is not built in, so it needs a base_url; the nearest built-in provider is %s",
+				nearest(name, sortedKeys(builtInProviders()))), "providers", name))
+		}
+	}
+	for _, ref := range sortedKeys(l.Models) {
+		name, id, _ := strings.Cut(ref, "/")
+		if p, err := c.provider(name); err != nil {
+			mistakes = append(mistakes, l.mistake("names an "+err.Error(), "models", ref))
+		} else if row := c.row(p, id); !strings.HasSuffix(id, "*") && row.halfPriced() {
+			mistakes = append(mistakes, l.mistake("needs both an input and an output price", "models", ref))
+		}
+	}
+	if l.Model != "" {
+		if _, _, err := c.split(l.Model); err != nil {
+			mistakes = append(mistakes, l.mistake("names an "+err.Error(), "model"))
+		}
+	}
+	return errors.Join(mistakes...)
+}
+
+// CheckRules gives each permission rule in force to check, and names the file and line of those that it refuses.
+func (c *Config) CheckRules(check func(rule string) error) error {
+	var mistakes []error
+	for _, l := range c.layers {
+		lists := map[string][]string{"deny": l.Permissions.Deny}
+		if c.trusts(l) {
+			lists["allow"] = l.Permissions.Allow
+		}
+		for _, list := range sortedKeys(lists) {
+			for _, rule := range lists[list] {
+				if err := check(rule); err != nil {
+					mistakes = append(mistakes, l.at(l.lineOf("permissions", list, rule), err.Error()))
+				}
+			}
+		}
+	}
+	return errors.Join(mistakes...)
+}
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"stet/internal/llm"
+)
+
+// provider is a built-in provider with the person's changes, or one of their own.
+type provider struct {
+	providerSpec
+	name       string
+	rank       int    // of a built-in provider, from 1, in the order of preference
+	vendorURL  string // used where the person gives no address
+	vendorKey  string // the vendor's own name for the key's variable, where that is not NAME_API_KEY
+	commandDir string
+	fetched    *fetchedKey
+}
+
+func builtInProviders() map[string]provider {
+	all := map[string]provider{}
+	add := func(name string, wire llm.Wire, address, model, vendorKey string) {
+		spec := providerSpec{Wire: string(wire), DefaultModel: model, Local: new(model == "")}
+		all[name] = provider{providerSpec: spec, name: name, rank: len(all) + 1, vendorURL: address, vendorKey: vendorKey}
+	}
+	add("anthropic", llm.WireAnthropic, "https://api.anthropic.com", "claude-sonnet-5-5", "")
+	add("openai", llm.WireResponses, "https://api.openai.com/v1", "gpt-6.2-sol", "")
+	add("deepseek", llm.WireChat, "https://api.deepseek.com", "deepseek-flash", "")
+	add("gemini", llm.WireGemini, "https://generativelanguage.googleapis.com", "gemini-4-hydrogen", "GOOGLE_API_KEY")
+	add("qwen", llm.WireChat, "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen4-max", "DASHSCOPE_API_KEY")
+	add("openrouter", llm.WireChat, "https://openrouter.ai/api/v1", "anthropic/claude-sonnet-5.5", "")
+	add("ollama", llm.WireChat, "http://127.0.0.1:11434/v1", "", "")
+	add("llamacpp", llm.WireChat, "http://127.0.0.1:9931/v1", "", "")
+	return all
+}
+
+func (p provider) builtIn() bool { return p.rank > 0 }
+
+func (p provider) wire() llm.Wire { return cmp.Or(llm.Wire(p.Wire), llm.WireChat) }
+
+func (p provider) variable(suffix string) string {
+	return strings.ReplaceAll(strings.ToUpper(p.name), "-", "_") + suffix
+}
+
+func (p provider) givenURL() string { return cmp.Or(env(p.variable("_BASE_URL")), p.BaseURL) }
+
+func (p provider) address() string { return strings.TrimRight(cmp.Or(p.givenURL(), p.vendorURL), "/") }
+
+func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+func (p provider) local() bool {
+	if p.Local != nil {
+		return *p.Local
+	}
+	u, err := url.Parse(p.address())
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// Providers are the built-in ones in the order of preference, then the person's own.
+func (c *Config) Providers() []string {
+	names := sortedKeys(c.providers)
+	rank := func(name string) int { return cmp.Or(c.providers[name].rank, len(names)) }
+	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
+	return names
+}
+
+func (c *Config) provider(name string) (provider, error) {
+	p, ok := c.providers[strings.ToLower(name)]
+	if !ok {
+		return p, fmt.Errorf("unknown provider %q; the nearest is %s, and a [providers.NAME] table in config.toml adds one", name, nearest(name, c.Providers()))
+	}
+	return p, nil
+}
+
+// split finds the provider and the model's id in PROVIDER/MODEL, PROVIDER or a known MODEL.
+func (c *Config) split(ref string) (provider, string, error) {
+	name, id, qualified := strings.Cut(strings.TrimSpace(ref), "/")
+	p, err := c.provider(name)
+	if err == nil || qualified {
+		return p, cmp.Or(id, p.DefaultModel), err
+	}
+	names := c.Providers()
+	for _, known := range c.refs() {
+		owner, id, _ := strings.Cut(known, "/")
+		if strings.EqualFold(id, name) {
+			return c.providers[owner], id, nil
+		}
+		names = append(names, id)
+	}
+	return p, "", fmt.Errorf("unknown model or provider %q; the nearest is %s, and any other model is written PROVIDER/MODEL", name, nearest(name, names))
+}
+
+// Resolve gives the endpoint and what is known of the model. A provider named alone stands for its default
+// model; where it has none the ID is empty, for the caller to discover. A missing key only shows in Endpoint.Key.
+func (c *Config) Resolve(ref string) (llm.Endpoint, llm.Model, error) {
+	p, id, err := c.split(ref)
+	if err != nil {
+		return llm.Endpoint{}, llm.Model{}, err
+	}
+	if !isURL(p.address()) {
+		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("%s %s", p.variable("_BASE_URL"), urlComplaint)
+	}
+	var e expander
+	endpoint := llm.Endpoint{
+		Name:    p.name,
+		Wire:    p.wire(),
+		BaseURL: p.address(),
+		KeyEnv:  p.keyVars()[0],
+		Key:     func() (string, error) { return c.key(p) },
+		Local:   p.local(),
+		Headers: e.values(p.Headers),
+	}
+	if len(e.unset) > 0 {
+		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("a header of the provider %s uses %s, which is not set", p.name, e.unset[0])
+	}
+	return endpoint, c.model(p, id), nil
+}
+
+// DefaultModel picks a model from the first provider that has a key, else the first that was given an address
+// and needs none.
+func (c *Config) DefaultModel() (ref string, ok bool) {
+	for _, name := range c.Providers() {
+		p := c.providers[name]
+		if p.keyPresent() {
+			return name + "/" + p.DefaultModel, true
+		}
+		if ref == "" && !p.needsKey() && p.givenURL() != "" {
+			ref = name + "/" + p.DefaultModel
+		}
+	}
+	return ref, ref != ""
+}
