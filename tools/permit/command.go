@@ -1,0 +1,161 @@
+package permit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"stet/internal/plain"
+	"stet/tools/sandbox"
+)
+
+const shownCommand = 120
+
+func (t *trial) command() Decision {
+	if len(t.Target) > maxCommand {
+		return refuse("the command has %d bytes, over the limit of %d: write it to a file and run that", len(t.Target), maxCommand)
+	}
+	s := parseScript(t.Target)
+	reading := s.readOnly()
+	confined := (t.mode != ModeYolo || t.readOnly != "") && t.sandboxed()
+	f := t.footprint(s)
+	unsure, d, barred := t.barredCommand(s, f, confined)
+	if barred {
+		return d
+	}
+	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(f.written, func(at place) bool { return !t.outside(Write, at.real) })) {
+		return refuse("%s, so use commands that only read, such as ls, cat, grep, find and git log", t.readOnly)
+	}
+	if t.mode != ModeYolo {
+		d, confined = t.weigh(s, f, reading, confined)
+		if unsure != "" && d.Verdict != Deny {
+			d = question(strings.TrimSuffix(unsure+"; "+d.Reason, "; "))
+		}
+	} else if unsure != "" {
+		return refuse("%s: spell the command out", unsure)
+	}
+	switch {
+	case !confined, d.Verdict == Deny:
+	case t.readOnly != "":
+		d.Confine = sandbox.ReadOnly
+	default:
+		d.Confine = sandbox.Project
+	}
+	d.ReadOnly = reading || d.Confine == sandbox.ReadOnly
+	return d
+}
+
+// barredCommand applies the deny rules and the limits. unsure says why a deny rule could be neither applied nor ruled out.
+func (t *trial) barredCommand(s *script, f footprint, confined bool) (unsure string, d Decision, barred bool) {
+	for _, r := range t.denials {
+		if !r.covers(t.Tool, Command) {
+			continue
+		}
+		if r.pattern == "" {
+			return "", refuse("the rule %s denies every command", r.text), true
+		}
+		if s.opaque != "" {
+			unsure = fmt.Sprintf("the rule %s cannot be checked, because %s", r.text, s.opaque)
+		}
+		for _, c := range s.calls {
+			if slices.ContainsFunc(c.spellings(), r.matchesWords) {
+				return "", refuse("the rule %s denies %s", r.text, c.brief()), true
+			}
+			if slices.ContainsFunc(c.spellings(), r.mayMatchWords) {
+				unsure = fmt.Sprintf("the rule %s may deny %s", r.text, c.brief())
+			}
+		}
+	}
+	for kind, places := range [][]place{Read: f.named, Write: f.written} {
+		for _, at := range places {
+			// A bare rule is about the tool, not about files.
+			if r := forbidding(t.denials, Kind(kind), at); r != nil && (r.pattern != "" || Kind(kind) == Write && r.kind == Write) {
+				return "", refuse("the rule %s denies %s", r.text, t.show(at.real)), true
+			}
+		}
+	}
+	for _, r := range t.denials {
+		// The sandbox hides what the standing rules deny, but knows nothing of pins.
+		if r.kind == Read && (!confined || !slices.Contains(t.deny, r)) && f.searches(r) {
+			return "", refuse("the rule %s denies part of what this would search: use the grep tool, which skips it", r.text), true
+		}
+	}
+	d, barred = t.beyondSkill(func(rules []*rule) bool { return t.uncovered(s, f, rules).Verdict == Allow })
+	return unsure, d, barred
+}
+
+// spellings are the forms in which a deny rule may know a call.
+func (c call) spellings() [][]word {
+	if len(c.words) == 0 {
+		return [][]word{c.env}
+	}
+	name := literal(c.name())
+	forms := [][]word{c.all(), c.words, append([]word{name}, c.args()...)}
+	if _, sub, args := gitCommand(c); sub != "" {
+		forms = append(forms, append([]word{name, literal(sub)}, args...))
+	}
+	return forms
+}
+
+func (c call) brief() string { return "`" + plain.Line(c.String(), shownCommand) + "`" }
+
+// weigh applies the mode to a command that nothing bars, and says whether it stays confined.
+func (t *trial) weigh(s *script, f footprint, reading, confined bool) (Decision, bool) {
+	for kind, places := range [][]place{Read: f.opened, Write: f.written} {
+		for _, at := range places {
+			why := t.guard(Kind(kind), at)
+			switch {
+			case why == "":
+			case t.readOnly != "" && !reading:
+				return refuse("%s, and %s", why, t.readOnly), confined
+			case confined:
+				return question(why + ", so the command would run outside the sandbox"), false
+			default:
+				return question(why), false
+			}
+		}
+	}
+	if t.readOnly == "" && t.unconfines(s, f) {
+		return t.destructive(s, f), false
+	}
+	switch {
+	case t.mode == ModePlan && !confined:
+		return t.unconfinedReading(s, f), false
+	case t.mode == ModeAsk, !confined:
+	case s.opaque != "" && t.readOnly == "":
+	case reading, t.readOnly != "":
+		return Decision{}, true
+	case t.checkpointed():
+		return t.destructive(s, f), true
+	}
+	d := t.uncovered(s, f, t.allow)
+	switch {
+	case d.Verdict == Allow, t.mode == ModeAsk, s.opaque != "":
+	case !confined:
+		d.Reason = "there is no sandbox here, and " + d.Reason
+	default:
+		d.Reason = "checkpoints are off here, and " + d.Reason
+	}
+	if t.readOnly == "" {
+		d = t.destructive(s, f).and(d)
+	}
+	return d, confined
+}
+
+// unconfinedReading does for a command that only reads what the sandbox would: keep it from secrets, and in the project.
+func (t *trial) unconfinedReading(s *script, f footprint) Decision {
+	why := ""
+	for _, at := range f.opened {
+		if t.outside(Read, at.real) && !t.ruled(t.allow, "", Read, at.real) {
+			why = t.show(at.real) + " is outside the project"
+		}
+	}
+	if f.readsUnknown {
+		why = cmp.Or(why, "the command reads files that cannot be told beforehand, which may hold secrets: the grep and read tools need no approval")
+	}
+	if d := t.uncovered(s, f, t.allow); why != "" && d.Verdict != Allow {
+		return question("there is no sandbox here, and "+why, d.Always...)
+	}
+	return Decision{}
+}
