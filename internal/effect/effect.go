@@ -20,6 +20,16 @@ type Seen struct {
 	How  Sight  `json:"how"`
 	From int    `json:"from,omitzero"` // the lines shown
 	To   int    `json:"to,omitzero"`
+	// An edit turned the file with the hash Base into this one by Splices, which are in order.
+	Base    string   `json:"base,omitempty"`
+	Splices []Splice `json:"splices,omitempty"`
+}
+
+// Splice replaces whole lines.
+type Splice struct {
+	At      int `json:"at"` // counted from 1, after the splices before it
+	Removed int `json:"removed,omitzero"`
+	Added   int `json:"added,omitzero"`
 }
 
 // Sight is how the model came to know a file.
@@ -30,6 +40,8 @@ const (
 	Shown   Sight = "shown"   // the result holds its text
 	Pointed Sight = "pointed" // the result points to an earlier copy
 	Changed Sight = "changed" // the model wrote or edited it
+	// Outdated means that the model was told of an outside change, but not shown it.
+	Outdated Sight = "outdated"
 )
 
 // Todo is one step of the plan.

@@ -1,0 +1,168 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"stet/tools/lean"
+	"stet/tools/permit"
+	"stet/tools/sandbox"
+	"stet/tools/shell"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 24 * time.Hour
+	maxCommand     = 120_000 // Linux takes no longer argument
+	maxJobs        = 32
+	maxLog         = 24_000
+	maxPrinted     = 1 << 30
+	liveEvery      = 100 * time.Millisecond
+)
+
+type bashArgs struct {
+	Background bool    `json:"background,omitempty" jsonschema_description:"Return a job id at once"`
+	Command    string  `json:"command"`
+	Timeout    float64 `json:"timeout,omitempty" jsonschema_description:"Seconds, default 120"`
+}
+
+func timeoutOf(seconds float64) time.Duration {
+	if seconds <= 0 {
+		return defaultTimeout
+	}
+	return time.Duration(min(seconds, maxTimeout.Seconds()) * float64(time.Second))
+}
+
+func (c call) bash(ctx context.Context, args bashArgs) (Outcome, error) {
+	switch {
+	case strings.TrimSpace(args.Command) == "" || strings.Contains(args.Command, "\x00"):
+		return Outcome{}, errors.New("command must not be empty or hold a NUL")
+	case len(args.Command) > maxCommand:
+		return Outcome{}, fmt.Errorf("command is over the limit of %d bytes; write the text to a file instead", maxCommand)
+	case args.Background && c.jobs.running() >= maxJobs:
+		return Outcome{}, fmt.Errorf("%d jobs are running, which is the limit; kill one first", maxJobs)
+	case c.personal:
+		return c.execute(ctx, args, sandbox.None, false)
+	}
+	d, err := c.permit(ctx, permit.Command, args.Command)
+	if err != nil {
+		return Outcome{}, err
+	}
+	out, err := c.execute(ctx, args, d.Confine, d.ReadOnly)
+	if err != nil || !out.Failed || d.Confine == sandbox.None {
+		return out, err
+	}
+	why := sandbox.Blocked(out.Text)
+	if why == "" {
+		return out, nil
+	}
+	if d.Confine == sandbox.ReadOnly {
+		return out, fmt.Errorf("[blocked by the sandbox, in which nothing may change now: %s]", why)
+	}
+	if err := c.obey(ctx, permit.Decision{Verdict: permit.Ask, Reason: "run it again outside the sandbox: " + why}, args.Command, ""); err != nil {
+		return out, fmt.Errorf("[blocked by the sandbox: %s]\n%w", why, err)
+	}
+	out, err = c.execute(ctx, args, sandbox.None, false)
+	out.Text = joinLines("[blocked by the sandbox, so run again outside it with the user's leave]", out.Text)
+	return out, err
+}
+
+func (c call) execute(ctx context.Context, args bashArgs, level sandbox.Level, readOnly bool) (Outcome, error) {
+	run := func() (Outcome, error) {
+		process, err := c.keeper.Start(shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
+			return c.opts.Sandbox.Command(level, args.Command, c.opts.Root, env)
+		})
+		if err != nil {
+			return Outcome{}, fmt.Errorf("the command could not start: %w", err)
+		}
+		j := &job{Process: process, command: args.Command, confined: level != sandbox.None}
+		if args.Background {
+			return c.background(j, args.Timeout), nil
+		}
+		return c.foreground(ctx, j, timeoutOf(args.Timeout))
+	}
+	// What a job changes later lies in no window that a checkpoint could bracket.
+	if readOnly || args.Background {
+		return run()
+	}
+	return c.track(ctx, nil, run)
+}
+
+func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (Outcome, error) {
+	ended := c.follow(ctx, j, j.Exited, timeout)
+	if ended != nil {
+		j.Stop()
+	}
+	out := c.output(j)
+	switch {
+	case errors.Is(ended, errTimeout):
+		out.Effect.Summary = "timed out"
+		return out, fmt.Errorf("[killed after %s; give a longer timeout, or set background]", timeout)
+	case ended != nil:
+		return out, ended
+	}
+	out.Effect.Summary = fmt.Sprint("exit ", j.ExitCode())
+	if out.Failed = j.ExitCode() != 0; out.Failed {
+		out.Text = joinLines(out.Text, "["+out.Effect.Summary+"]")
+	}
+	if j.Running() {
+		out.Text = joinLines(out.Text, fmt.Sprintf("[what it left running is job %d]", c.jobs.add(j)))
+	}
+	return out, nil
+}
+
+var errTimeout = errors.New("timed out")
+
+// follow shows a process's output live until done is closed, or else says why it stopped waiting.
+func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout time.Duration) error {
+	deadline, live := time.NewTimer(timeout), time.NewTicker(liveEvery)
+	defer deadline.Stop()
+	defer live.Stop()
+	start, shown := j.Output.Total(), int64(0)
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-deadline.C:
+			return errTimeout
+		case <-live.C:
+		}
+		total := j.Output.Total()
+		if total-start > maxPrinted {
+			return fmt.Errorf("[stopped: over the limit of %d GB of output]", maxPrinted>>30)
+		}
+		if c.Output != nil && total != shown {
+			shown = total
+			c.Output(c.clean(lean.Screen(j.Output.Last(2048), 6)))
+		}
+	}
+}
+
+// output takes what a process has printed and makes it lean.
+func (c call) output(j *job) (out Outcome) {
+	whole := c.Redact(j.Output.Take())
+	if sample := whole[:min(len(whole), 4096)]; strings.Contains(sample, "\x00") && len(strings.ToValidUTF8(sample, "")) < len(sample)-4 {
+		return Outcome{Text: fmt.Sprintf("[%d bytes of binary output left out; pipe it through xxd or strings]", len(whole))}
+	}
+	// NULs part the names from find -print0 and the like, and some providers refuse them.
+	whole = c.clean(strings.ReplaceAll(whole, "\x00", "␀"))
+	kind, limit := lean.KindOf(j.command), maxLog
+	if kind == lean.Text {
+		limit = maxText
+	}
+	text, dropped := lean.Fold(kind, whole)
+	if text = c.Redact(text); len(text) > limit {
+		out.Text = c.shorten(&out.Effect, text, whole, limit)
+	} else if out.Text = text; dropped {
+		out.Text = joinLines(text, "["+c.spill(&out.Effect, whole)+"]")
+	}
+	// What the cap would have kept out anyway is no saving.
+	out.Effect.Saved = max(min(len(whole), limit)-max(len(text), len(out.Text)), 0)
+	return out
+}

@@ -1,0 +1,176 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"stet/internal/effect"
+	"stet/internal/plain"
+	"stet/tools/permit"
+)
+
+// original is a file as it is on disk, with what the model knows of it.
+type original struct {
+	name, path string
+	info       fs.FileInfo // nil if there is no such file
+	data       []byte
+	hash       string
+	text       string // data without its byte order mark
+	encoding   encoding.Encoding
+	known      knowledge
+}
+
+// revision is a change that is ready to be made.
+type revision struct {
+	original
+	next    []byte
+	outcome Outcome
+}
+
+// revise gives a file's new text, and a remark for the model.
+type revise func(original) (text, remark string, err error)
+
+// change takes an edit or a write from judgement to disk.
+func (c call) change(ctx context.Context, name string, how revise) (Outcome, error) {
+	if name == "" {
+		return Outcome{}, errors.New("file must not be empty")
+	}
+	d := c.judge(permit.Write, name)
+	// A diff or a mismatch tells what the file holds, so reading is judged too.
+	reading := c.judge(permit.Read, name)
+	if d.Verdict == permit.Allow || reading.Verdict == permit.Deny {
+		d = reading
+	}
+	if d.Verdict == permit.Deny {
+		return Outcome{}, c.obey(ctx, d, "", "")
+	}
+	name, target := c.display(d.Path), name
+	r, err := c.prepare(name, d.Path, how)
+	if err != nil && reading.Verdict == permit.Allow {
+		return Outcome{}, err
+	}
+	if refusal := c.obey(ctx, d, name, r.outcome.Effect.Diff); refusal != nil || err != nil {
+		return Outcome{}, cmp.Or(refusal, err)
+	}
+	return c.track(ctx, []string{d.Path}, func() (Outcome, error) {
+		c.writing.Lock()
+		defer c.writing.Unlock()
+		if err := c.unmoved(permit.Write, target, d); err != nil {
+			return Outcome{}, err
+		}
+		// The person or the lock may have kept the call waiting.
+		if now, info, _ := load(d.Path); (info == nil) == (r.info == nil) && bytes.Equal(now, r.data) {
+			r.info = info
+		} else if r, err = c.prepare(name, d.Path, how); err != nil {
+			return Outcome{}, err
+		}
+		if r.info == nil {
+			err = create(r.path, r.next)
+		} else if !bytes.Equal(r.data, r.next) {
+			err = replace(r.path, r.info, r.data, r.next)
+		}
+		if err != nil {
+			return Outcome{}, fileError(name, err)
+		}
+		return r.outcome, nil
+	})
+}
+
+func (c call) prepare(name, path string, how revise) (r revision, err error) {
+	r.name, r.path = name, path
+	if r.data, r.info, err = load(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return r, fileError(name, err)
+	}
+	r.hash, r.encoding = hashOf(r.data), encodingOf(r.data)
+	r.known, _ = c.Known.of(path)
+	decoded, err := r.encoding.NewDecoder().Bytes(r.data)
+	if again, _ := r.encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, r.data) {
+		r.encoding, decoded = encoding.Nop, r.data // bytes that would not survive decoding are left as they are
+	}
+	r.text = string(decoded)
+
+	text, remark, err := how(r.original)
+	if err != nil {
+		return r, err
+	}
+	if strings.Count(text, blanked) > strings.Count(r.text, blanked) && c.Redact(r.text) != r.text {
+		return r, fmt.Errorf("%s holds a secret, which %s would overwrite; edit the text around it", name, blanked)
+	}
+	if r.next, err = r.encoding.NewEncoder().Bytes([]byte(text)); err != nil {
+		return r, fileError(name, err)
+	} else if len(r.next) > maxFile {
+		return r, fmt.Errorf("%s would be over the limit of %d MB", name, maxFile>>20)
+	}
+
+	diff, splices := compare(name, r.text, text)
+	added, removed := 0, 0
+	for _, s := range splices {
+		added, removed = added+s.Added, removed+s.Removed
+	}
+	seen := &effect.Seen{Path: path, Hash: hashOf(r.next), How: effect.Changed}
+	done := "wrote " + plain.Count(countLines(text), "line")
+	if c.tool == "write" {
+		seen.From, seen.To = 1, countLines(text)
+	} else {
+		done, seen.Base, seen.Splices = "edited", r.hash, coarse(splices)
+		if len(splices) > 0 {
+			done += fmt.Sprint(" at line ", splices[0].At)
+		}
+	}
+	r.outcome = Outcome{Text: done + remark, Effect: effect.Record{
+		Summary: fmt.Sprintf("+%d -%d", added, removed), Diff: diff, Paths: []string{path}, Seen: seen,
+	}}
+	return r, nil
+}
+
+// encodingOf goes by the byte order mark, as reading does.
+func encodingOf(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte("\uFEFF")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}
+
+// compare gives a unified diff and the lines that it replaces.
+func compare(name, before, after string) (diff string, splices []effect.Splice) {
+	before, after = withLF(before), withLF(after)
+	edits := udiff.Lines(before, after)
+	line, at := 1, 0
+	for _, edit := range edits {
+		line += strings.Count(before[at:edit.Start], "\n")
+		s := effect.Splice{At: line, Removed: countLines(before[edit.Start:edit.End]), Added: countLines(edit.New)}
+		splices, line, at = append(splices, s), line+s.Added, edit.End
+	}
+	diff, _ = udiff.ToUnified(name, name, before, edits, udiff.DefaultContextLines) // fails only for edits of another text
+	return diff, splices
+}
+
+// coarse joins a great many splices into one, since each is stored and then replayed at every resume.
+func coarse(splices []effect.Splice) []effect.Splice {
+	if len(splices) <= 100 {
+		return splices
+	}
+	first, last := splices[0], splices[len(splices)-1]
+	all := effect.Splice{At: first.At, Added: last.At + last.Added - first.At}
+	all.Removed = all.Added
+	for _, s := range splices {
+		all.Removed += s.Removed - s.Added
+	}
+	return []effect.Splice{all}
+}
+
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"stet/internal/atomicfile"
+)
+
+// maxFile is the size of the largest file that is edited, written or remembered. Larger ones are only read in parts.
+const maxFile = 16 << 20
+
+// open opens a regular file. Anything else is refused unopened, since a pipe would block and a device might act.
+func open(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case info.IsDir():
+		return nil, nil, errors.New("it is a folder; list it with glob")
+	case !info.Mode().IsRegular():
+		return nil, nil, errors.New("it is a pipe, socket or device, not a regular file")
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return file, info, err
+}
+
+func load(path string) ([]byte, fs.FileInfo, error) {
+	file, info, err := open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := readAll(file, info.Size(), maxFile)
+	return data, info, err
+}
+
+// readAll reads what is expected to have size bytes, and refuses more than limit.
+func readAll(r io.Reader, size, limit int64) ([]byte, error) {
+	if size <= limit {
+		data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+		if n, err := data.ReadFrom(io.LimitReader(r, limit+1)); n <= limit {
+			return data.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("it is over the limit of %d MB", limit>>20)
+}
+
+// create makes a file with the mode that the person's umask gives, and never replaces one.
+func create(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = fill(file, data); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}
+
+// replace changes a file's bytes and keeps its mode, owner and links.
+func replace(path string, info fs.FileInfo, old, data []byte) error {
+	// A rename asks only the folder's leave.
+	if unix.Access(path, unix.W_OK) != nil {
+		return errors.New("it is read-only")
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	if uid := os.Geteuid(); stat.Nlink > 1 || uid != 0 && int(stat.Uid) != uid {
+		// A new file would part from the other hard links, or from its owner.
+		err := overwrite(path, data)
+		if err != nil {
+			_ = overwrite(path, old)
+		}
+		return err
+	}
+	if err := atomicfile.Write(path, bytes.NewReader(data), info.Mode()); err != nil {
+		return err
+	}
+	if int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid() {
+		_ = os.Chown(path, int(stat.Uid), int(stat.Gid))
+		_ = os.Chmod(path, info.Mode()) // chown clears the set-id bits
+	}
+	return nil
+}
+
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return fill(file, data)
+}
+
+func fill(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	if err == nil {
+		err = file.Truncate(int64(len(data)))
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// fileError names the file as the model does, and drops the name of the system call.
+func fileError(name string, err error) error {
+	if bad, ok := errors.AsType[*fs.PathError](err); ok {
+		err = bad.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -1,0 +1,92 @@
+// Package lean makes a command's output small before it enters the history, where it is paid for at every step.
+package lean
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// worthwhile is the fewest bytes that a fold must save, given that it costs a line to say where the rest is.
+const worthwhile = 120
+
+// Fold shortens output as far as its kind allows. It reports whether any text was dropped, colours aside.
+func Fold(kind Kind, output string) (text string, dropped bool) {
+	if kind == Text {
+		return output, false
+	}
+	output = uncoloured(output)
+	if kind == Matches {
+		return grouped(strings.Split(output, "\n")), false
+	}
+	lines := strings.Split(output, "\n")
+	for i, line := range lines {
+		lines[i] = lastWritten(line)
+	}
+	if text = strings.Join(withoutRepeats(withoutRoutine(lines)), "\n"); len(output)-len(text) < worthwhile {
+		return output, false
+	}
+	return text, true
+}
+
+// Screen gives the last n lines as a terminal would show them.
+func Screen(output string, n int) string {
+	lines := strings.Split(strings.TrimRight(uncoloured(output), "\r\n"), "\n")
+	lines = lines[max(len(lines)-n, 0):]
+	for i, line := range lines {
+		lines[i] = lastWritten(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// uncoloured works a line at a time, so that an unfinished escape sequence cannot swallow what follows.
+func uncoloured(output string) string {
+	if !strings.Contains(output, "\x1b") {
+		return output
+	}
+	var text strings.Builder
+	for line := range strings.Lines(output) {
+		if bare, ended := strings.CutSuffix(line, "\n"); strings.Contains(bare, "\x1b") {
+			// Going to the first column is how some progress bars spell a carriage return.
+			line = ansi.Strip(strings.ReplaceAll(bare, "\x1b[1G", "\r"))
+			if ended {
+				line += "\n"
+			}
+		}
+		text.WriteString(line)
+	}
+	return text.String()
+}
+
+func lastWritten(line string) string {
+	line = strings.TrimRight(line, "\r")
+	return line[strings.LastIndexByte(line, '\r')+1:]
+}
+
+// withoutRepeats counts a line, or a block of a few lines such as a stack frame, that repeats straight away.
+func withoutRepeats(lines []string) []string {
+	const longestBlock = 4
+	var kept []string
+	for len(lines) > 0 {
+		taken := 1
+		kept = append(kept, lines[0])
+		for size := 1; size <= longestBlock; size++ {
+			end, saved := size, 0
+			for ; end < len(lines) && lines[end] == lines[end-size]; end++ {
+				saved += len(lines[end]) + 1
+			}
+			if times := end / size; times >= 3 && saved >= worthwhile {
+				what := "line"
+				if size > 1 {
+					what = fmt.Sprint(size, " lines")
+				}
+				kept = append(append(kept, lines[1:size]...), fmt.Sprintf("[last %s %d more times]", what, times-1))
+				taken = times * size
+				break
+			}
+		}
+		lines = lines[taken:]
+	}
+	return kept
+}

@@ -1,0 +1,133 @@
+package search
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Pattern is a regular expression that is matched a line at a time.
+type Pattern struct {
+	re *regexp.Regexp
+	// Every match holds one of the needles, which are found far faster than the expression runs.
+	needles [][]byte
+	folded  bool // the needles are in lower case, and so must the text be
+}
+
+// Compile reads an expression in RE2's syntax.
+func Compile(expr string) (*Pattern, error) {
+	re, err := regexp.Compile(expr)
+	if err != nil {
+		return nil, fmt.Errorf("%w. The syntax is RE2: escape a literal ( [ { * + ? with a backslash; there is no look-around", err)
+	}
+	tree, _ := syntax.Parse(expr, syntax.Perl) // as Compile just did
+	literals := required(tree)
+	p := &Pattern{re: re, folded: slices.ContainsFunc(literals, func(l literal) bool { return l.folded })}
+	for _, l := range literals {
+		needle := []byte(l.text)
+		if p.folded {
+			needle = lower(nil, needle)
+		}
+		p.needles = append(p.needles, needle)
+	}
+	return p, nil
+}
+
+type literal struct {
+	text   string
+	folded bool
+}
+
+// required gives literals of which any match holds at least one, or nil if it finds none.
+func required(re *syntax.Regexp) []literal {
+	var best []literal
+	switch re.Op {
+	case syntax.OpLiteral:
+		l := literal{string(re.Rune), re.Flags&syntax.FoldCase != 0}
+		// U+FFFD also matches invalid bytes, and only ASCII is lowered.
+		if !strings.ContainsFunc(l.text, func(r rune) bool { return r == utf8.RuneError || l.folded && r >= utf8.RuneSelf }) {
+			best = []literal{l}
+		}
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpRepeat:
+		if re.Op != syntax.OpRepeat || re.Min > 0 {
+			best = required(re.Sub[0])
+		}
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			if found := required(sub); shortest(found) > shortest(best) {
+				best = found
+			}
+		}
+	case syntax.OpAlternate:
+		for _, sub := range re.Sub {
+			found := required(sub)
+			if found == nil {
+				return nil
+			}
+			best = append(best, found...)
+		}
+	}
+	return best
+}
+
+func shortest(literals []literal) int {
+	if literals == nil {
+		return 0
+	}
+	return len(slices.MinFunc(literals, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
+}
+
+// lower puts the ASCII letters of src in lower case, reusing dst. Offsets stay as they were.
+func lower(dst, src []byte) []byte {
+	dst = slices.Grow(dst[:0], len(src))[:len(src)]
+	for i, c := range src {
+		if c-'A' < 26 {
+			c += 'a' - 'A'
+		}
+		dst[i] = c
+	}
+	return dst
+}
+
+// lines calls found with the start of each matching line until it returns false. scratch is reused between calls.
+func (p *Pattern) lines(data []byte, scratch *[]byte, found func(start int) bool) {
+	hay := data
+	if p.folded {
+		*scratch = lower(*scratch, data)
+		hay = *scratch
+	}
+	next := slices.Repeat([]int{-1}, len(p.needles))
+	for from := 0; from < len(data); {
+		at := from
+		if p.needles != nil {
+			for i, needle := range p.needles {
+				if next[i] >= from {
+					continue
+				}
+				next[i] = len(data)
+				if n := bytes.Index(hay[from:], needle); n >= 0 {
+					next[i] = from + n
+				}
+			}
+			if at = slices.Min(next); at == len(data) {
+				return
+			}
+		}
+		start := from + bytes.LastIndexByte(data[from:at], '\n') + 1
+		line, end := lineAt(data, start)
+		if p.re.Match(line) && !found(start) {
+			return
+		}
+		from = end
+	}
+}
+
+// lineAt gives the line at start without its ending, and where the next one starts.
+func lineAt(data []byte, start int) (line []byte, next int) {
+	line, _, _ = bytes.Cut(data[start:], []byte("\n"))
+	return bytes.TrimSuffix(line, []byte("\r")), start + len(line) + 1
+}

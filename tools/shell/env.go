@@ -1,0 +1,32 @@
+package shell
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// noEditor fails with a reason. One that succeeded would let git accept a message or a rebase that nobody has read.
+const noEditor = `sh -c "echo 'no editor here: give the text in a flag or a file, or use --no-edit' >&2; exit 1"`
+
+// Env is stet's environment without the named variables, and with pagers, editors and prompts defused.
+func Env(without []string) []string {
+	defused := []string{
+		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
+		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "GIT_EDITOR=" + noEditor, "GIT_SEQUENCE_EDITOR=" + noEditor,
+		"GIT_MERGE_AUTOEDIT=no", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+		"GH_PROMPT_DISABLED=1", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "PYTHONUNBUFFERED=1",
+	}
+	// These lead back to the person's terminal or desktop, or name a folder that the command is not in.
+	without = append([]string{"GPG_TTY", "SSH_TTY", "GIT_ASKPASS", "SSH_ASKPASS", "SUDO_ASKPASS", "PWD"}, without...)
+	for _, setting := range defused {
+		without = append(without, name(setting))
+	}
+	kept := slices.DeleteFunc(os.Environ(), func(setting string) bool { return slices.Contains(without, name(setting)) })
+	return append(kept, defused...)
+}
+
+func name(setting string) string {
+	name, _, _ := strings.Cut(setting, "=")
+	return name
+}

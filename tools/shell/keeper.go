@@ -1,0 +1,146 @@
+// Package shell runs commands so that they cannot hang, flood or outlive stet.
+package shell
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"syscall"
+)
+
+// watchdog reads "+GROUP" and "-GROUP" lines, and kills what is left when its input closes. The kernel closes it
+// however stet ends, kill -9 included. Where there is a /proc, the mark in $1 also finds those that left their group.
+const watchdog = `
+groups=' '
+while read -r line; do
+	id=${line#?}
+	case $line in
+	+*) groups="$groups$id " ;;
+	-*) groups="${groups%% $id *} ${groups#* $id }" ;;
+	esac
+done
+for id in $groups; do kill -s KILL -- "-$id"; done
+for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
+	file=${file#/proc/}
+	kill -s KILL "${file%/environ}"
+done`
+
+// Keeper starts processes and sees to it that none is left behind. Its zero value is ready for use.
+type Keeper struct {
+	mu       sync.Mutex
+	watchdog *exec.Cmd
+	orders   io.WriteCloser
+	mark     string
+	started  int
+	live     map[*Process]bool
+	closed   bool
+}
+
+// Start runs the command that build makes for an environment, with no terminal and no input.
+func (k *Keeper) Start(env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
+	mark, err := k.nextMark()
+	if err != nil {
+		return nil, err
+	}
+	cmd, err := build(append(env[:len(env):len(env)], mark))
+	if err != nil {
+		return nil, err
+	}
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = write.Close() }()
+	cmd.Stdout, cmd.Stderr = write, write
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	// A session of its own has no /dev/tty, so a password prompt fails at once and cannot draw on the screen.
+	cmd.SysProcAttr.Setsid = true
+
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err = errClosed; !k.closed {
+		err = cmd.Start()
+	}
+	if err != nil {
+		_ = read.Close()
+		return nil, err
+	}
+	exited, done := make(chan struct{}), make(chan struct{})
+	p := &Process{Exited: exited, Done: done, pid: cmd.Process.Pid, mark: mark, pipe: read, gone: make(chan struct{})}
+	k.live[p] = true
+	fmt.Fprintf(k.orders, "+%d\n", p.pid)
+	go func() {
+		p.follow(cmd, exited, done)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		delete(k.live, p)
+		fmt.Fprintf(k.orders, "-%d\n", p.pid)
+	}()
+	return p, nil
+}
+
+var errClosed = errors.New("stet is closing")
+
+// nextMark gives a variable by which one command's descendants are known, and starts the watchdog on first use.
+func (k *Keeper) nextMark() (string, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.closed {
+		return "", errClosed
+	}
+	if k.watchdog == nil {
+		mark := "STET_COMMAND=" + rand.Text()
+		cmd := exec.Command("/bin/sh", "-c", watchdog, "stet-watchdog", mark)
+		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}, &syscall.SysProcAttr{Setsid: true}
+		orders, err := cmd.StdinPipe()
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
+			return "", err
+		}
+		k.watchdog, k.orders, k.mark, k.live = cmd, orders, mark, map[*Process]bool{}
+	}
+	k.started++
+	return fmt.Sprintf("%s-%d.", k.mark, k.started), nil
+}
+
+// Close ends everything that was started.
+func (k *Keeper) Close() {
+	k.mu.Lock()
+	idle := k.closed || k.watchdog == nil
+	k.closed = true
+	var stopping sync.WaitGroup
+	for p := range k.live {
+		stopping.Go(p.Stop)
+	}
+	k.mu.Unlock()
+	stopping.Wait()
+	if !idle {
+		_ = k.orders.Close()
+		_ = k.watchdog.Wait()
+	}
+}
+
+// marked lists the processes that inherited mark. It finds none where there is no /proc.
+func marked(mark string) (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ"); bytes.Contains(env, []byte(mark)) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}

@@ -1,0 +1,83 @@
+package shell
+
+import (
+	"bytes"
+	"fmt"
+	"sync"
+)
+
+const (
+	keptHead = 8 << 20
+	keptTail = 256 << 10
+	wordSize = 512
+)
+
+// Output holds what a process has printed and nobody has taken yet: all of it, or else its start and its end.
+type Output struct {
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int64
+	total      int64
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.total += int64(len(p))
+	n := min(len(p), keptHead-len(o.head))
+	o.head = append(o.head, p[:n]...)
+	o.tail = append(o.tail, p[n:]...)
+	if extra := len(o.tail) - keptTail; extra > keptTail {
+		o.dropped += int64(extra)
+		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
+	}
+	return len(p), nil
+}
+
+// Total counts every byte ever printed.
+func (o *Output) Total() int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.total
+}
+
+// Take returns what was printed since the last Take, with a line that states any gap.
+func (o *Output) Take() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	head, tail, dropped := o.head, o.tail, o.dropped
+	o.head, o.tail, o.dropped = nil, nil, 0
+	if dropped == 0 {
+		return string(head) + string(tail)
+	}
+	start, end := withoutLastWord(head), withoutFirstWord(tail)
+	dropped += int64(len(head) + len(tail) - len(start) - len(end))
+	return fmt.Sprintf("%s\n[%d bytes not kept: the limit is %d MB]\n%s", start, dropped, keptHead>>20, end)
+}
+
+// Last returns about the last n bytes, without taking them.
+func (o *Output) Last(n int) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	fromTail := min(n, len(o.tail))
+	fromHead := min(n-fromTail, len(o.head))
+	last := append(bytes.Clone(o.head[len(o.head)-fromHead:]), o.tail[len(o.tail)-fromTail:]...)
+	if len(last) == n {
+		last = withoutFirstWord(last)
+	}
+	return string(last)
+}
+
+// A word that was cut in two is dropped, since half of a secret could not be recognised and blanked.
+
+func withoutFirstWord(b []byte) []byte {
+	return b[bytes.IndexAny(b[:min(len(b), wordSize)], " \n")+1:]
+}
+
+func withoutLastWord(b []byte) []byte {
+	from := max(len(b)-wordSize, 0)
+	if i := bytes.LastIndexAny(b[from:], " \n"); i >= 0 {
+		return b[:from+i]
+	}
+	return b
+}
