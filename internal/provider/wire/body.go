@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"stet/internal/llm"
+)
+
+// Plan is a request without its head and history.
+type Plan struct {
+	URL    string
+	Header map[string]string
+	// Options is a JSON object whose members end the body. They may differ between requests.
+	Options []byte
+	// Marker is spliced into the anchor and the tail, or with KeepMarkers wherever a request may have ended.
+	Marker      string
+	KeepMarkers bool
+	// OpenRun and CloseRun gather a run of results into one message.
+	OpenRun, CloseRun string
+	// Whole says that the response is one JSON object, not a stream.
+	Whole bool
+
+	renew bool
+}
+
+// Markable is a message that takes a cache marker just before the given end of its data.
+func Markable(data []byte, end string) llm.Encoded {
+	return llm.Encoded{Data: data, MarkAt: len(data) - len(end)}
+}
+
+// Defer adds to a result a message that has to wait until its run of results is over.
+// Compact JSON holds no line end, so line ends can frame it.
+func Defer(result llm.Encoded, message []byte) llm.Encoded {
+	result.Data = slices.Concat(result.Data, []byte("\n"), message, []byte("\n"))
+	return result
+}
+
+// body is a request as pieces of memory that it does not own.
+type body [][]byte
+
+func (p Plan) join(head []byte, req llm.Request) body {
+	history := req.History
+	anchor, tail := lastMarkable(history[:min(max(req.Anchor, 0), len(history))]), lastMarkable(history)
+	comma, marker, openRun, closeRun := []byte(","), []byte(p.Marker), []byte(p.OpenRun), []byte(p.CloseRun)
+	pieces := 2
+	if p.KeepMarkers || p.OpenRun != "" {
+		pieces = 3
+	}
+	b := append(make(body, 0, pieces*len(history)+16), head)
+	first := bytes.HasSuffix(head, []byte("["))
+	var deferred body
+	for i, m := range history {
+		data := m.Data
+		if len(data) == 0 {
+			continue
+		}
+		if !first {
+			b = append(b, comma)
+		}
+		first = false
+		if m.Result && p.OpenRun != "" && (i == 0 || !history[i-1].Result) {
+			b = append(b, openRun)
+		}
+		if end := len(data) - 1; data[end] == '\n' {
+			var later []byte
+			data, later, _ = bytes.Cut(data[:end], data[end:])
+			deferred = append(deferred, comma, later)
+		}
+		endsRun := m.Result && (i+1 == len(history) || !history[i+1].Result)
+		if p.Marker != "" && m.MarkAt > 0 && (i == anchor || i == tail || p.KeepMarkers && (endsRun || !m.Result)) {
+			b = append(b, data[:m.MarkAt], marker, data[m.MarkAt:])
+		} else {
+			b = append(b, data)
+		}
+		if endsRun {
+			if p.CloseRun != "" {
+				b = append(b, closeRun)
+			}
+			b, deferred = append(b, deferred...), nil
+		}
+	}
+	return append(b, []byte("],"), p.Options[1:])
+}
+
+func lastMarkable(history []llm.Encoded) int {
+	for i, m := range slices.Backward(history) {
+		if m.MarkAt > 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (b body) size() (n int64) {
+	for _, piece := range b {
+		n += int64(len(piece))
+	}
+	return n
+}
+
+// open reads the body without changing it, unlike net.Buffers, so that it can be sent again.
+func (b body) open() (io.ReadCloser, error) { return io.NopCloser(&bodyReader{rest: b}), nil }
+
+type bodyReader struct {
+	piece []byte
+	rest  body
+}
+
+func (r *bodyReader) Read(p []byte) (n int, err error) {
+	for n < len(p) {
+		if len(r.piece) == 0 {
+			if len(r.rest) == 0 {
+				return n, io.EOF
+			}
+			r.piece, r.rest = r.rest[0], r.rest[1:]
+		}
+		copied := copy(p[n:], r.piece)
+		r.piece, n = r.piece[copied:], n+copied
+	}
+	return n, nil
+}
+
+// Room is the output limit for servers that refuse one that does not fit beside the prompt. 0 stays unknown.
+func Room(limit int, model llm.Model, req llm.Request) int {
+	if model.Window == 0 {
+		return limit
+	}
+	// The prompt's size is an estimate, hence the margin.
+	return min(limit, max(model.Window-req.Tokens-req.Tokens/8, 1024))
+}
+
+// CacheControl is the value of a cache_control marker.
+func CacheControl(s llm.Settings) string {
+	if s.LongCache {
+		return `{"type":"ephemeral","ttl":"1h"}`
+	}
+	return `{"type":"ephemeral"}`
+}
+
+// ThinkingBudget turns an effort into tokens, for models that take no effort.
+func ThinkingBudget(effort string) int {
+	switch effort {
+	case "none":
+		return 0
+	case "minimal":
+		return 1024
+	case "low":
+		return 4096
+	case "", "medium":
+		return 12288
+	}
+	return 24576
+}

@@ -1,0 +1,145 @@
+// Package wire is what every request format shares: joining a body, HTTP, event streams, retries and errors.
+package wire
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stet/internal/llm"
+)
+
+// Format is what differs between wires.
+type Format interface {
+	// Encode is llm.Provider's Encode.
+	Encode(llm.Message) llm.Encoded
+	// Head is a body's start, up to where the history goes.
+	Head(*llm.Prefix) []byte
+	// Plan describes the rest of a request. With renew, it asks for as little output as the wire allows.
+	Plan(req llm.Request, renew bool) Plan
+	// Parser reads one attempt's events into the answer.
+	Parser(*Answer) Parser
+}
+
+// Parser reads a response.
+type Parser interface {
+	// Event takes an event's "type" and JSON. It returns ErrDone after the last one.
+	Event(kind string, data []byte) error
+	// Finish adds the calls to a complete answer and gives the reply's native form.
+	Finish(ctx context.Context) (native string, err error)
+}
+
+// ErrDone ends the reading of a stream.
+var ErrDone = errors.New("the stream is complete")
+
+// Patience says how long a provider is waited for.
+type Patience struct {
+	Attempts int
+	// Idle is the longest silence. A local engine gets six times as long, since it may prefill without a word.
+	Idle time.Duration
+	// Wait is the pause after a failed attempt, counted from 1. asked is the provider's wish, or 0.
+	Wait func(attempt int, asked time.Duration) time.Duration
+}
+
+// DefaultPatience rides out about a minute of failures.
+func DefaultPatience() Patience { return Patience{Attempts: 8, Idle: 5 * time.Minute, Wait: backOff} }
+
+func backOff(attempt int, asked time.Duration) time.Duration {
+	if asked > 0 {
+		return asked
+	}
+	wait := min(time.Second/4<<min(attempt, 10), 30*time.Second)
+	return wait - rand.N(wait/4)
+}
+
+// Client is an llm.Provider for one Format.
+type Client struct {
+	Format
+	Endpoint llm.Endpoint
+	Model    llm.Model
+	Patience Patience
+
+	head   atomic.Pointer[head]
+	issued sync.Map // call ids, across branches and sub-agents
+}
+
+type head struct {
+	of   *llm.Prefix
+	data []byte
+}
+
+// Stream implements llm.Provider.
+func (c *Client) Stream(ctx context.Context, req llm.Request, watch func(llm.Progress)) (llm.Response, error) {
+	if watch == nil {
+		watch = ignore
+	}
+	plan := c.Plan(req, false)
+	body := plan.join(c.headOf(req.Prefix), req)
+	for attempt := 1; ; attempt++ {
+		resp, err := c.attempt(ctx, req, plan, body, watch)
+		f, failed := errors.AsType[*failure](err)
+		if !failed {
+			return resp, err
+		}
+		attempts := f.attempts(c.Patience.Attempts)
+		if attempt >= attempts {
+			return resp, f.explain(c.Endpoint, c.Model, attempt)
+		}
+		wait := c.Patience.Wait(attempt, f.wait)
+		watch(llm.Retry{Attempt: attempt + 1, Of: attempts, Wait: wait, Reason: f.reason, Usage: resp.Usage})
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			// The Retry has voided the text and reported the usage.
+			return llm.Response{Reply: llm.Reply{Stop: llm.StopInterrupted}, Started: resp.Started}, ctx.Err()
+		}
+	}
+}
+
+// Renew implements llm.Provider.
+func (c *Client) Renew(ctx context.Context, req llm.Request) (llm.Usage, error) {
+	plan := c.Plan(req, true)
+	plan.renew = true
+	resp, err := c.attempt(ctx, req, plan, plan.join(c.headOf(req.Prefix), req), ignore)
+	if f, failed := errors.AsType[*failure](err); failed {
+		return resp.Usage, f.explain(c.Endpoint, c.Model, 1)
+	}
+	return resp.Usage, err
+}
+
+func ignore(llm.Progress) {}
+
+func (c *Client) headOf(prefix *llm.Prefix) []byte {
+	h := c.head.Load()
+	if h == nil || h.of != prefix {
+		h = &head{prefix, c.Head(prefix)}
+		c.head.Store(h)
+	}
+	return h.data
+}
+
+// attempt sends the request once. Its error is a *failure or the context's.
+func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body body, watch func(llm.Progress)) (llm.Response, error) {
+	answer := &Answer{Request: req, Renewing: plan.renew, watch: watch, issued: &c.issued, started: time.Now()}
+	parser := c.Parser(answer)
+	idle := c.Patience.Idle
+	if c.Endpoint.Local {
+		idle *= 6
+	}
+	x := exchange{endpoint: c.Endpoint, url: plan.URL, header: plan.Header, affinity: req.Affinity, body: body, idle: idle}
+	err := x.run(ctx, func(r *response) error { return r.events(parser, answer, plan.Whole) })
+	var native string
+	if err == nil && !plan.renew {
+		native, err = parser.Finish(ctx)
+	}
+	resp := answer.response()
+	if err == nil {
+		resp.Reply.Calls, resp.Reply.Stop, resp.Reply.Native = answer.calls, answer.Stop, native
+	} else if f, failed := errors.AsType[*failure](err); failed && f.fault == llm.FaultRefusal {
+		resp.Reply.Text, resp.Reply.Thinking = "", "" // what precedes a refusal is not to be kept
+	}
+	return resp, err
+}

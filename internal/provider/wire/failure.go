@@ -1,0 +1,97 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"stet/internal/llm"
+)
+
+// failure is why an attempt failed, before it is known whether the person has to hear of it.
+type failure struct {
+	fault  llm.Fault
+	reason string
+	advice string        // where the fault's usual advice does not fit
+	tries  int           // the most attempts that are worth making, if more than one
+	wait   time.Duration // what the provider asked for
+	window int
+}
+
+const (
+	allTries = math.MaxInt
+	maxWait  = 10 * time.Minute
+)
+
+func (f *failure) Error() string { return f.reason }
+
+// Fail is a failure that another attempt would not mend.
+func Fail(fault llm.Fault, reason string) error { return &failure{fault: fault, reason: reason} }
+
+// Declined is a refusal by the model or a filter, which may have said why.
+func Declined(why string) error {
+	return Fail(llm.FaultRefusal, strings.TrimSuffix("the model declined to answer: "+why, ": "))
+}
+
+// Overflow is a prompt that did not fit a window, whose size may be unknown.
+func Overflow(reason, advice string, window int) error {
+	return &failure{fault: llm.FaultOverflow, reason: reason, advice: advice, window: window}
+}
+
+// Transient is a failure that is retried.
+func Transient(reason string) error {
+	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: allTries}
+}
+
+// Spoiled is a reply that arrived but cannot be used. Each is billed, so it is retried only twice.
+func Spoiled(reason string) error {
+	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: 3}
+}
+
+func (f *failure) attempts(limit int) int {
+	if f.wait > maxWait {
+		return 1
+	}
+	return min(f.tries, limit)
+}
+
+func (f *failure) explain(e llm.Endpoint, model llm.Model, attempts int) *llm.Error {
+	message := e.Name + ": " + strings.TrimRight(f.reason, ". ")
+	if attempts > 1 {
+		message += fmt.Sprintf(" (tried %d times)", attempts)
+	}
+	return &llm.Error{Fault: f.fault, Message: message + ". " + cmp.Or(f.advice, f.usualAdvice(e, model)), Window: f.window}
+}
+
+func (f *failure) usualAdvice(e llm.Endpoint, model llm.Model) string {
+	switch f.fault {
+	case llm.FaultKey:
+		if e.KeyEnv == "" {
+			return "Run `stet login " + e.Name + "`, or set the provider's api_key_env in the config."
+		}
+		return "Check the key in " + e.KeyEnv + ", or run `stet login " + e.Name + "`."
+	case llm.FaultQuota:
+		return "Add credit or raise the limit of the account behind " + cmp.Or(e.KeyEnv, "the key") + ", or choose another model."
+	case llm.FaultModel:
+		if model.ID == "" {
+			return "Check the provider's base URL."
+		}
+		return fmt.Sprintf("Check the name %q against `stet models`, and the provider's base URL.", model.ID)
+	case llm.FaultRefusal:
+		return "Reword the request, rewind past it, or choose another model."
+	case llm.FaultOverflow:
+		return "Use /compact, or choose a model with a larger window."
+	case llm.FaultThinking:
+		return "Use /compact to go on without the earlier thinking."
+	case llm.FaultImage:
+		return "Rewind past the image, or choose a model that takes it."
+	case llm.FaultUnavailable:
+		if f.wait > maxWait {
+			return fmt.Sprintf("The provider asks for a wait of %v: send again then, or choose another model.", f.wait.Round(time.Second))
+		}
+		return "Send again in a while, or choose another model."
+	}
+	return "Check the model's settings, or rewind past the last message."
+}
