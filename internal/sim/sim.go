@@ -114,6 +114,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.wire = &anthropic{exchange: x}
 	case strings.HasSuffix(path, "/chat/completions"):
 		x.wire = newChat(x, first)
+	case strings.HasSuffix(path, "/responses"):
+		x.wire = &responses{exchange: x}
+	case strings.HasSuffix(path, ":streamGenerateContent"), strings.HasSuffix(path, ":generateContent"):
+		x.wire = &gemini{exchange: x}
 	}
 	if x.wire == nil {
 		x.listModels(first)
