@@ -91,7 +91,7 @@ func TestAgreesWithGit(t *testing.T) {
 		}
 		git(t, root, "init", "-q", "--template=", "--object-format="+pick("sha1", "sha256"))
 		git(t, root, "-c", "index.version="+pick("2", "4"), "-c", "core.splitIndex="+pick("true", "false"),
-			"add", pick("-N", "-f"), "--", files[0], files[1], files[2])
+			"add", pick("-fN", "-f"), "--", files[0], files[1], files[2])
 		write(t, root, ".gitignore", pick("", "\ufeff")+rules(), "a/.gitignore", rules(), "a/b/.gitignore", rules(), ".git/info/exclude", rules())
 		write(t, os.Getenv("HOME"), ".config/git/ignore", rules())
 

@@ -99,7 +99,7 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 			if count.Add(1) > int64(p.limits.entries) {
 				return fmt.Errorf("%w: over %d files that are not ignored", errTooLarge, p.limits.entries)
 			}
-			if st.Size <= p.limits.file && size.Add(st.Size) > p.limits.tree {
+			if !p.large(&st) && size.Add(st.Size) > p.limits.tree {
 				return fmt.Errorf("%w: over %d MB in files that are not ignored", errTooLarge, p.limits.tree>>20)
 			}
 			now, old := stampOf(&st), t.entries[name]
@@ -109,7 +109,7 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			found.suspects = append(found.suspects, difference{name: name, new: entry{stamp: now, opaque: e.Type == 0 && now.Size > p.limits.file}})
+			found.suspects = append(found.suspects, difference{name: name, new: entry{stamp: now, opaque: p.large(&st)}})
 			return nil
 		})
 		if err != nil && !missing(err) {
@@ -150,7 +150,7 @@ func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]differe
 		var st unix.Stat_t
 		if path := p.abs(name); thorough && (partial != nil || p.hidden(found.omitted, name)) {
 			if err := unix.Lstat(path, &st); !missing(err) && realPath(filepath.Dir(path)) == filepath.Dir(path) {
-				d.new = entry{stamp: stampOf(&st), opaque: err != nil || st.Size > p.limits.file}
+				d.new = entry{stamp: stampOf(&st), opaque: err != nil || p.large(&st)}
 			}
 		}
 		diffs = append(diffs, d)
@@ -182,6 +182,10 @@ func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]differe
 		t.epoch = epoch
 	}
 	return diffs, partial
+}
+
+func (p *Pool) large(st *unix.Stat_t) bool {
+	return st.Mode&unix.S_IFMT == unix.S_IFREG && st.Size > p.limits.file
 }
 
 // hidden says whether a path is omitted or lies below one that is, within its root.
