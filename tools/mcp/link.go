@@ -1,0 +1,144 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"stet/internal/plain"
+)
+
+// link is one life of a server, from its start to its end.
+type link struct {
+	life        context.Context // its cause says why it ended
+	end         context.CancelCauseFunc
+	ready, gone chan struct{}
+	session     *sdk.ClientSession // set once ready is closed
+	url         string
+	process     atomic.Pointer[process]
+	tools       atomic.Int64
+}
+
+// connect starts the server apart from any request, so that an interrupted one does not waste a slow start.
+func (h *Hub) connect(server Server) *link {
+	l := &link{ready: make(chan struct{}), gone: make(chan struct{}), url: server.URL}
+	l.life, l.end = context.WithCancelCause(h.life)
+	go func() {
+		defer close(l.gone)
+		var transport sdk.Transport
+		if len(server.Command) == 0 {
+			transport = overHTTP(server)
+		} else {
+			p, err := h.start(server)
+			if err != nil {
+				l.end(err)
+				return
+			}
+			l.process.Store(p)
+			context.AfterFunc(l.life, p.hangUp)
+			defer p.stop()
+			transport = p.transport()
+		}
+		l.end(l.serve(transport, h.limits.start))
+	}()
+	return l
+}
+
+// serve holds the session until either side ends it.
+func (l *link) serve(transport sdk.Transport, patience time.Duration) error {
+	timer := time.AfterFunc(patience, func() { l.end(fmt.Errorf("it did not start within %v", patience)) })
+	client := sdk.NewClient(&sdk.Implementation{Name: "stet", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	session, err := client.Connect(l.life, transport, nil)
+	if timer.Stop(); err != nil {
+		return fmt.Errorf("it did not start: %w", l.orExit(err))
+	}
+	l.session = session
+	close(l.ready)
+	context.AfterFunc(l.life, func() { _ = session.Close() })
+	if err = session.Wait(); err == nil {
+		err = sdk.ErrConnectionClosed
+	}
+	return l.orExit(err)
+}
+
+// orExit prefers the news that the process has ended to err, which is then only its symptom.
+func (l *link) orExit(err error) error {
+	if p := l.process.Load(); p != nil && p.exitsWithin(parting) {
+		return fmt.Errorf("its process exited with code %d", p.ExitCode())
+	}
+	return err
+}
+
+func (l *link) state() State {
+	if l.life.Err() != nil {
+		return Failed
+	}
+	select {
+	case <-l.ready:
+		return Running
+	default:
+		return Starting
+	}
+}
+
+// do waits for the start and runs request. A server that passes the limit is taken to be stuck, and ended.
+func (l *link) do(ctx context.Context, limit time.Duration, request func(context.Context) error) error {
+	select {
+	case <-l.ready:
+	case <-l.life.Done():
+		return context.Cause(l.life)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	timer := time.AfterFunc(limit, func() { l.end(fmt.Errorf("it did not answer within %v", limit)) })
+	defer timer.Stop()
+	call, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- request(call) }() // apart, because a write to a full pipe heeds no context
+	select {
+	case err := <-done:
+		if err == nil || refusal(err) != nil {
+			return err
+		} else if ctx.Err() == nil {
+			l.end(l.orExit(err))
+		}
+	case <-l.life.Done():
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return context.Cause(l.life)
+}
+
+// explained is an error in words fit to show.
+type explained struct {
+	error
+	text string
+}
+
+func (e explained) Error() string { return e.text }
+func (e explained) Unwrap() error { return e.error }
+
+// explain adds a dead server's last words, and leaves out of its address all but the host, as the rest may hold a key.
+func (l *link) explain(err error) error {
+	text := err.Error()
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		text = failed.Err.Error()
+	} else if address, bad := url.Parse(l.url); bad == nil && address.Host != "" {
+		text = strings.ReplaceAll(text, l.url, address.Host)
+	}
+	if p := l.process.Load(); p != nil && l.state() == Failed {
+		if last := strings.TrimSpace(p.Output.Last(1500)); last != "" {
+			text += "; it last printed:\n" + last
+		}
+	}
+	return explained{err, plain.Valid(text)}
+}

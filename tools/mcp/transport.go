@@ -1,0 +1,140 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"stet/tools/shell"
+)
+
+const (
+	maxMessage = 16 << 20
+	// parting is how long a server has to exit once its pipes are closed.
+	parting = 250 * time.Millisecond
+)
+
+// process is a server on standard input and output. Its Output holds its standard error.
+type process struct {
+	*shell.Process
+	in, out *os.File
+}
+
+func (h *Hub) start(server Server) (*process, error) {
+	theirIn, in, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = theirIn.Close() }()
+	out, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, in.Close())
+	}
+	defer func() { _ = theirOut.Close() }()
+	env := slices.Clone(h.env)
+	for name, value := range server.Env {
+		env = append(env, name+"="+value)
+	}
+	p := &process{in: in, out: out}
+	p.Process, err = h.keeper.Start(env, func(env []string) (*exec.Cmd, error) {
+		// The keeper collects both output streams, so the protocol leaves by a third. The words are not interpreted.
+		cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@" >&3 3>&-`, "sh"}, server.Command...)...)
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = h.dir, env, theirIn, []*os.File{theirOut}
+		return cmd, nil
+	})
+	if err != nil {
+		p.hangUp()
+		return nil, err
+	}
+	return p, nil
+}
+
+// transport passes on the lines that are messages. Many servers also log to standard output, which is kept as such.
+func (p *process) transport() sdk.Transport {
+	read, write := io.Pipe()
+	go func() {
+		lines := bufio.NewScanner(p.out)
+		lines.Buffer(nil, maxMessage)
+		for lines.Scan() {
+			var to io.Writer = write
+			line := lines.Bytes()
+			if !bytes.Contains(line, []byte(`"jsonrpc"`)) || !jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
+				to = &p.Output
+			}
+			if _, err := fmt.Fprintf(to, "%s\n", line); err != nil {
+				return
+			}
+		}
+		err := lines.Err()
+		if errors.Is(err, bufio.ErrTooLong) {
+			err = errTooLong
+		}
+		_ = write.CloseWithError(err)
+	}()
+	go func() { // a child may hold the pipe open after the server has died
+		<-p.Exited
+		_ = p.out.SetReadDeadline(time.Now().Add(parting))
+	}()
+	return &sdk.IOTransport{Reader: read, Writer: p.in, MaxLineLength: -1}
+}
+
+var errTooLong = errors.New("it sent a message over the limit of 16 MB")
+
+func (p *process) exitsWithin(limit time.Duration) bool {
+	select {
+	case <-p.Exited:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// hangUp asks the server to exit, and frees whatever waits on its pipes.
+func (p *process) hangUp() { _, _ = p.in.Close(), p.out.Close() }
+
+func (p *process) stop() {
+	p.hangUp()
+	p.exitsWithin(parting)
+	p.Stop()
+}
+
+func overHTTP(server Server) sdk.Transport {
+	// Tools are listed anew each time, so nothing need be heard between requests.
+	return &sdk.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, MaxEventSize: maxMessage,
+		HTTPClient: &http.Client{Transport: headers(server.Headers)}}
+}
+
+// headers adds the configured headers to a request, and lets it go nowhere else.
+type headers map[string]string
+
+func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for name, value := range h {
+		request.Header.Set(name, value)
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	switch to, _ := response.Location(); {
+	case to != nil && response.StatusCode/100 == 3:
+		err = fmt.Errorf("it redirects to %s://%s%s, which stet does not follow; if that is right, make it the server's url", to.Scheme, to.Host, to.EscapedPath())
+	case response.StatusCode == http.StatusUnauthorized:
+		err = errors.New("it answered 401 Unauthorized; give it a valid token in the server's headers, as stet has no OAuth login")
+	default:
+		response.Body = http.MaxBytesReader(nil, response.Body, 4*maxMessage)
+		return response, nil
+	}
+	_ = response.Body.Close()
+	return nil, err
+}
