@@ -1,6 +1,8 @@
 package cache
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"stet/internal/llm"
@@ -31,42 +33,45 @@ func (t Terms) alive(used, at time.Time) bool {
 	return t.Lifetime() == 0 || at.Sub(used) < t.Lifetime()
 }
 
-// Newest replays touches, oldest first, and gives the deepest entry that is still warm. With none it gives the
-// deepest that was ever written, which is the zero Entry for a branch that no request has reached.
-func (t Terms) Newest(touches []Touch) Entry {
-	promised := t.Rules.Style == llm.CacheMarkers || t.Rules.Style == llm.CacheBreakpoints
-	var live []Entry
-	var deepest Entry
-	for _, touch := range touches {
-		kept := live[:0]
-		for _, e := range live {
-			if !t.alive(e.Used, touch.At) || touch.Ends && e.Depth == touch.Depth {
-				continue
-			}
-			if e.Depth <= touch.Depth {
-				// That a long read renews the shorter entries on its path is reported, but not promised.
-				e.Used, e.Sure = touch.At, false
-			}
-			kept = append(kept, e)
-		}
-		live = kept
+// Newest gives the deepest entry that is still warm, from touches in the order of their times. With none it gives
+// the deepest that was ever written, which is the zero Entry for a branch that no request has reached.
+func (t Terms) Newest(touches []Touch) (deepest Entry) {
+	var writes []int
+	for i, touch := range touches {
 		if touch.Ends {
-			e := Entry{Depth: touch.Depth, Tokens: touch.Tokens, Used: touch.At, Sure: promised}
-			if live = append(live, e); e.Depth >= deepest.Depth {
-				deepest = e
+			writes = append(writes, i)
+		}
+	}
+	slices.SortFunc(writes, func(a, b int) int { return cmp.Or(touches[b].Depth-touches[a].Depth, b-a) })
+	for rank, i := range writes {
+		e := t.Written(touches[i])
+		e.Sure = e.Sure && t.Warm(e)
+		// That a long read renews the shorter entries on its path is reported, but not promised.
+		for _, later := range touches[i+1:] {
+			if !t.alive(e.Used, later.At) {
+				break
+			}
+			if later.Depth >= e.Depth {
+				e.Used = later.At
 			}
 		}
-	}
-	var best Entry
-	for _, e := range live {
-		if t.Warm(e) && e.Depth >= best.Depth {
-			best = e
+		if t.Warm(e) {
+			return e
+		}
+		if rank == 0 {
+			deepest = e
+		}
+		if !t.alive(touches[len(touches)-1].At, t.Now) {
+			break
 		}
 	}
-	if best.Tokens == 0 {
-		return deepest
-	}
-	return best
+	return deepest
+}
+
+// Written is the entry that a request left at its end.
+func (t Terms) Written(touch Touch) Entry {
+	promised := t.Rules.Style == llm.CacheMarkers || t.Rules.Style == llm.CacheBreakpoints
+	return Entry{Depth: touch.Depth, Tokens: touch.Tokens, Used: touch.At, Sure: promised}
 }
 
 // Outlook is what the next request on a branch can expect.
@@ -80,7 +85,7 @@ type Outlook struct {
 
 // Outlook prices a branch of so many tokens whose best entry is e.
 func (t Terms) Outlook(e Entry, tokens int) Outlook {
-	o := Outlook{Tokens: tokens, Sure: e.Sure || e.Tokens == 0}
+	o := Outlook{Tokens: tokens, Sure: e.Sure || !t.Warm(e)}
 	if t.Warm(e) {
 		o.Read = t.Readable(e.Tokens, tokens)
 		if t.Lifetime() > 0 {

@@ -1,0 +1,50 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"stet/internal/cache"
+	"stet/store"
+)
+
+// Totals are the figures of many sessions.
+type Totals struct {
+	Total    Usage   `json:"total"`
+	Days     []Group `json:"days"`
+	Projects []Group `json:"projects"`
+	Models   []Group `json:"models"`
+}
+
+// Group is the total of one day, project or model.
+type Group struct {
+	Name string `json:"name"`
+	Usage
+	Sum cache.Total `json:"-"`
+}
+
+// TotalsOf groups what sessions spent.
+func TotalsOf(sessions []store.Summary) Totals {
+	var all cache.Total
+	group := func(key func(store.Summary, store.Spent) string) (groups []Group) {
+		sums := map[string]cache.Total{}
+		for _, s := range sessions {
+			for _, spent := range s.Spent {
+				sums[key(s, spent)] = sums[key(s, spent)].Plus(spent.Total)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(sums)) {
+			groups = append(groups, Group{name, UsageOf(sums[name]), sums[name]})
+		}
+		return groups
+	}
+	for _, s := range sessions {
+		all = all.Plus(s.Total())
+	}
+	return Totals{
+		Total:    UsageOf(all),
+		Days:     group(func(_ store.Summary, s store.Spent) string { return s.Day }),
+		Projects: group(func(s store.Summary, _ store.Spent) string { return s.Folder }),
+		Models:   group(func(_ store.Summary, s store.Spent) string { return s.Model }),
+	}
+}

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.etcd.io/bbolt"
+
+	"stet/internal/atomicfile"
+	"stet/internal/cache"
+)
+
+// Summary is a session as pickers and totals see it.
+type Summary struct {
+	ID      string    `json:"id"`
+	Folder  string    `json:"folder"`
+	Title   string    `json:"title"` // of its first prompt
+	Prompts int       `json:"prompts"`
+	Updated time.Time `json:"updated"`
+	Size    int64     `json:"size"`
+	Spent   []Spent   `json:"spent"`
+	Problem string    `json:"problem,omitempty"` // why it cannot be read
+}
+
+// Spent is what a session spent on one model in one day.
+type Spent struct {
+	Day   string      `json:"day"`
+	Model string      `json:"model"`
+	Total cache.Total `json:"total"`
+}
+
+// Total is all that the session spent.
+func (s Summary) Total() (total cache.Total) {
+	for _, spent := range s.Spent {
+		total = total.Plus(spent.Total)
+	}
+	return total
+}
+
+// Sessions summarises the project's sessions, the last used first. The index is only a cache of this: an entry
+// is rebuilt whenever its file has changed, so no step has to maintain it.
+func (p *Project) Sessions() []Summary {
+	path := filepath.Join(p.Dir, "index.json")
+	var index map[string]Summary
+	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &index) != nil {
+		index = nil
+	}
+	var list []Summary
+	settled, changed := map[string]Summary{}, false
+	for _, file := range p.files() {
+		s, ok := index[idOf(file.Name())]
+		stale := !ok || !s.Updated.Equal(file.ModTime()) || s.Size != file.Size()
+		if stale {
+			s = p.summarise(file)
+		}
+		// A file written within this tick of the clock could change again without showing it.
+		if list = append(list, s); s.Problem == "" && time.Since(s.Updated) > time.Second {
+			settled[s.ID], changed = s, changed || stale
+		}
+	}
+	if changed || len(settled) != len(index) {
+		if data, err := json.Marshal(settled, jsontext.AllowInvalidUTF8(true)); err == nil {
+			_ = atomicfile.Write(path, bytes.NewReader(data), 0o600) // the list is right without it
+		}
+	}
+	return list
+}
+
+// Recent gives the first prompts of the last few sessions, without reading more of them.
+func (p *Project) Recent(limit int, except string) (found []Summary) {
+	for _, file := range p.files() {
+		s := Summary{ID: idOf(file.Name()), Updated: file.ModTime()}
+		if len(found) == limit {
+			break
+		}
+		if s.ID != except {
+			if s.Title = p.firstPrompt(s.ID); s.Title != "" {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
+
+func (p *Project) firstPrompt(id string) (title string) {
+	_ = transact(p.path(id), reading, func(tx *bbolt.Tx) error { // a damaged session has no title
+		return each(tx, tableNodes, 0, func(_ int, n *Node) error {
+			if n.Kind != KindPrompt {
+				return nil
+			}
+			title = n.Title
+			return fs.SkipAll
+		})
+	})
+	return title
+}
+
+func (p *Project) summarise(file fs.FileInfo) Summary {
+	s := Summary{ID: idOf(file.Name()), Folder: p.Folder, Updated: file.ModTime(), Size: file.Size()}
+	t, err := p.Open(s.ID)
+	if err != nil {
+		s.Problem = err.Error()
+		return s
+	}
+	s.Folder = t.Folder
+	for _, n := range t.Nodes() {
+		if n.Kind == KindPrompt {
+			if s.Prompts++; s.Title == "" {
+				s.Title = n.Title
+			}
+		}
+	}
+	for _, r := range t.Requests() {
+		day := r.Time.Format(time.DateOnly)
+		i := slices.IndexFunc(s.Spent, func(s Spent) bool { return s.Day == day && s.Model == r.Model })
+		if i < 0 {
+			i, s.Spent = len(s.Spent), append(s.Spent, Spent{Day: day, Model: r.Model})
+		}
+		s.Spent[i].Total = s.Spent[i].Total.Plus(r.Total())
+	}
+	return s
+}

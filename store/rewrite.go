@@ -1,0 +1,161 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"go.etcd.io/bbolt"
+
+	"stet/internal/cache"
+)
+
+// contents is a session as rewriting needs it.
+type contents struct {
+	meta     Meta
+	nodes    []*Node // each after its parent
+	requests []Request
+	names    []Name
+	head     ID
+	body     func(ID) (*Body, error)
+}
+
+// write makes a new file, since bbolt would leave removed text in its free pages.
+func (c contents) write(path string) error {
+	return create(path, func(tx *bbolt.Tx) error {
+		err := errors.Join(put(tx, tableMeta, 0, &c.meta), put(tx, tableHeads, 0, &head{c.head, 1}))
+		kept := map[ID]bool{}
+		for _, n := range c.nodes {
+			body, failed := c.body(n.ID)
+			if failed != nil {
+				return failed
+			}
+			kept[n.ID], err = true, errors.Join(err, put(tx, tableNodes, int(n.ID), n), put(tx, tableBodies, int(n.ID), body))
+		}
+		for i, r := range c.requests {
+			if !kept[r.Tail] {
+				// The money was spent, but nothing may point to what is gone, or quote it.
+				r.Tail, r.Turn, r.Verdict = 0, 0, cache.Verdict{Cause: r.Verdict.Cause}
+			}
+			err = errors.Join(err, put(tx, tableRequests, i, &r))
+		}
+		for i, name := range slices.DeleteFunc(c.names, func(n Name) bool { return !kept[n.Node] }) {
+			err = errors.Join(err, put(tx, tableNames, i, &name))
+		}
+		return err
+	})
+}
+
+// Fork copies the branch that ends at id into a session of its own, and returns that one's id.
+func (t *Tree) Fork(id ID) (string, error) {
+	c := contents{meta: t.Meta, nodes: t.Lineage(id), head: id, body: t.Body}
+	on := map[ID]bool{}
+	for _, n := range c.nodes {
+		on[n.ID] = true
+	}
+	for _, r := range t.Requests() {
+		if on[r.Tail] {
+			c.requests = append(c.requests, *r)
+			c.requests[len(c.requests)-1].Inherited = true
+		}
+	}
+	fork := newID()
+	return fork, c.write(t.project.path(fork))
+}
+
+// Purge removes a node and all below it for good, and returns what it removed.
+func (t *Tree) Purge(id ID) (gone []*Node, err error) {
+	if id == Root {
+		return nil, fmt.Errorf("node 1 is the whole session; use `stet sessions rm %s`", t.ID)
+	}
+	err = t.project.exclusively(t.ID, func() error {
+		if err := t.Refresh(); err != nil {
+			return err
+		}
+		gone = t.Subtree(id)
+		purged := func(n *Node) bool {
+			_, found := slices.BinarySearchFunc(gone, n.ID, func(g *Node, id ID) int { return int(g.ID - id) })
+			return found
+		}
+		c := contents{meta: t.Meta, nodes: slices.DeleteFunc(t.Nodes(), purged), names: t.Names(), head: t.Head(), body: t.Body}
+		if purged(t.Node(c.head)) {
+			c.head = t.Node(id).Parent
+		}
+		for _, r := range t.Requests() {
+			c.requests = append(c.requests, *r)
+		}
+		return c.write(t.Path())
+	})
+	return gone, err
+}
+
+// Repair rebuilds a damaged session from the records that still pass their checksums, and returns the number of
+// nodes recovered. The damaged file is kept beside it.
+func (p *Project) Repair(id string) (recovered int, err error) {
+	err = p.exclusively(id, func() error {
+		data, err := os.ReadFile(p.path(id))
+		if err != nil {
+			return err
+		}
+		c, err := salvage(data, Meta{Format: Format, Folder: p.Folder, Affinity: id})
+		if err != nil {
+			return fmt.Errorf("session %s: %w", id, err)
+		}
+		recovered = len(c.nodes)
+		if err := os.WriteFile(p.path(id)+damagedSuffix, data, 0o600); err != nil {
+			return err
+		}
+		return c.write(p.path(id))
+	})
+	return recovered, err
+}
+
+const damagedSuffix = ".damaged"
+
+// salvage searches a file's bytes for records, without trusting its pages.
+func salvage(data []byte, fallback Meta) (contents, error) {
+	found := map[table]map[int][]byte{}
+	for at := bytes.Index(data, []byte(magic)); at >= 0; at = bytes.Index(data, []byte(magic)) {
+		if r, err := parseRecord(data[at:]); err == nil {
+			if found[r.table] == nil {
+				found[r.table] = map[int][]byte{}
+			}
+			found[r.table][r.key] = r.payload
+		}
+		data = data[at+1:]
+	}
+	c := contents{meta: fallback, requests: salvaged[Request](found[tableRequests]), names: salvaged[Name](found[tableNames])}
+	if metas := salvaged[Meta](found[tableMeta]); len(metas) > 0 {
+		c.meta = metas[0]
+	}
+	c.body = func(id ID) (*Body, error) {
+		body := new(Body)
+		return body, json.Unmarshal(found[tableBodies][int(id)], body)
+	}
+	kept := map[ID]bool{}
+	for _, n := range salvaged[Node](found[tableNodes]) {
+		if _, err := c.body(n.ID); err == nil && (n.ID == Root || kept[n.Parent]) {
+			if kept[n.ID], c.nodes = true, append(c.nodes, &n); !n.Aside {
+				c.head = n.ID
+			}
+		}
+	}
+	if !kept[Root] {
+		return c, errors.New("too little of it is left to recover")
+	}
+	return c, nil
+}
+
+func salvaged[T any](payloads map[int][]byte) (values []T) {
+	for _, key := range slices.Sorted(maps.Keys(payloads)) {
+		var value T
+		if json.Unmarshal(payloads[key], &value) == nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}
