@@ -72,6 +72,7 @@ tunnel = { base_url = "http://localhost:8000/v1", local = false }`)
 	for ref, want := range map[string]string{ // id, style, lifetime, window, renewable, appends effort, priced
 		"anthropic/claude-haiku-4-5-20251001":    "claude-haiku-4-5-20251001 markers 5m0s 200000 false false true",
 		"anthropic/claude-sonnet-5":              "claude-sonnet-5 markers 5m0s 1000000 true false true",
+		"Haiku":                                  "claude-haiku-5-5 markers 5m0s 1000000 true true true",
 		"anthropic/other":                        "other markers 5m0s 0 false false false",
 		"openai/gpt-6.2-sol":                     "gpt-6.2-sol breakpoints 30m0s 922000 true true true",
 		"openai/gpt-5.6-sol":                     "gpt-5.6-sol breakpoints 30m0s 922000 true false true",

@@ -90,12 +90,19 @@ func (c *Config) split(ref string) (provider, string, error) {
 		return p, cmp.Or(id, p.DefaultModel), err
 	}
 	names := c.Providers()
+	newest := "" // skills written for Claude Code name a family: haiku, sonnet or opus
 	for _, known := range c.refs() {
 		owner, id, _ := strings.Cut(known, "/")
 		if strings.EqualFold(id, name) {
 			return c.providers[owner], id, nil
 		}
+		if isName(name, "") && strings.HasPrefix(known, "anthropic/claude-"+strings.ToLower(name)+"-") {
+			newest = id
+		}
 		names = append(names, id)
+	}
+	if newest != "" {
+		return c.providers["anthropic"], newest, nil
 	}
 	return p, "", fmt.Errorf("unknown model or provider %q; the nearest is %s, and any other model is written PROVIDER/MODEL", name, nearest(name, names))
 }
