@@ -13,9 +13,10 @@ func Blocked(output string) (why string) {
 		{network, "network is unreachable|network unreachable|enetunreach|eai_again|could not resolve host|could not resolve proxy|" +
 			"couldn't resolve host|temporary failure in name resolution|temporary failure resolving|getaddrinfo enotfound|" +
 			"nodename nor servname|unknownhostexception|dial tcp: lookup |proxyconnect tcp|failed to lookup address|dns error"},
-		{write, "read-only file system|erofs|could not write config file|could not lock config file"},
+		{write, "read-only file system|erofs:|could not write config file|could not lock config file"},
 		{"the sandbox hides the host's sockets", "docker daemon|docker.sock|connection to your authentication agent|" +
 			"failed to connect to bus|.s.pgsql.|mysqld.sock|cannot open display"},
+		{"the sandbox hides signing keys", "failed to sign|couldn't load public key"},
 		{"the sandbox gives no further rights", `"no new privileges" flag|sudo: perm_|sudo: unable to change|sandbox-exec:`},
 	} {
 		for text := range strings.SplitSeq(sign.texts, "|") {

@@ -12,13 +12,17 @@ import (
 	"strings"
 )
 
+// maxArguments is what bubblewrap takes, less some for the command.
+const maxArguments = 8900
+
 // access is what a mount gives. Of two mounts on one path, the later kind wins.
 type access int
 
 const (
-	reading access = iota
+	temporary access = iota // the commands' temporary folder in place of the host's
+	scratch                 // an empty folder in place of the host's
+	reading
 	writing
-	scratch // an empty folder in place of the host's
 	frozen
 	hidden
 )
@@ -30,16 +34,9 @@ type mount struct {
 }
 
 func (k *keeper) command(v view, script, dir string, env []string) (*exec.Cmd, error) {
-	mounts := v.mounts()
-	if exclude := v.repo.common + "/info/exclude"; len(v.masked) > 0 && v.repo.top != "" && Real(exclude) == exclude && readable(exclude) {
-		text := []byte(v.repo.excludes(v.masked))
-		source := fmt.Sprintf("%s/exclude-%x", k.dir, sha256.Sum256(text))
-		if !readable(source) {
-			if err := os.WriteFile(source, text, 0o600); err != nil {
-				return nil, err
-			}
-		}
-		mounts = append(mounts, mount{exclude, frozen, source})
+	mounts := append(k.mounts(v), k.excluding(v)...)
+	if 3*(len(mounts)+len(v.pinned())) > maxArguments {
+		return nil, fmt.Errorf("the sandbox cannot hide %d separate files: write deny rules for their folders instead", len(v.hidden))
 	}
 	var args []string
 	var files []*os.File
@@ -48,52 +45,67 @@ func (k *keeper) command(v view, script, dir string, env []string) (*exec.Cmd, e
 		if err != nil {
 			return nil, err
 		}
-		mounts = slices.DeleteFunc(mounts, func(m mount) bool { return m.access == frozen && slices.Contains(held, m.path) })
 		for _, path := range held {
 			mounts = append(mounts, mount{path, frozen, k.blank()})
 		}
 		args, files = []string{"--info-fd", "3", "--sync-fd", "4"}, []*os.File{status, status}
+	}
+	args = append(args, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+	// A folder with a mount on it cannot be renamed, even once the project's own mount has covered that one. Left on
+	// top, it would stop files from being renamed in and out.
+	for _, pin := range v.pinned() {
+		args = append(args, "--tmpfs", pin)
 	}
 	cmd := k.enter(slices.Concat(args, arguments(mounts), []string{"--chdir", dir, "bash", "-c", script}))
 	cmd.Dir, cmd.Env, cmd.ExtraFiles = dir, env, files
 	return cmd, cmd.Err
 }
 
-func readable(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+// excluding makes git ignore the hidden files, on which `git add -A` would fail.
+func (k *keeper) excluding(v view) []mount {
+	path := v.repo.common + "/info/exclude"
+	if len(v.masked) == 0 || v.repo.top == "" || Real(path) != path || existing([]string{path}) == nil {
+		return nil
+	}
+	text := []byte(v.repo.excludes(v.masked))
+	source := fmt.Sprintf("%s/exclude-%x", k.dir, sha256.Sum256(text))
+	if existing([]string{source}) == nil && os.WriteFile(source, text, 0o600) != nil {
+		return nil // git will say what it cannot add
+	}
+	return []mount{{path, frozen, source}}
 }
 
-func (v view) mounts() []mount {
-	tmp := Real("/tmp")
-	mounts := []mount{{tmp, writing, v.temp}}
-	add := func(a access, paths []string) {
+func (k *keeper) mounts(v view) []mount {
+	mounts := []mount{{Real("/tmp"), temporary, v.temp}}
+	add := func(a access, source string, paths ...string) {
 		for _, path := range paths {
-			mounts = append(mounts, mount{path: path, access: a})
+			mounts = append(mounts, mount{path, a, source})
 		}
 	}
 	// These hold the host's sockets, but may also hold the home folder or installed programs.
-	replaced := existing([]string{"/tmp", "/run", "/var/run", "/var/tmp"})
-	add(scratch, slices.DeleteFunc(slices.Clone(replaced), func(dir string) bool { return dir == tmp }))
-	for _, dir := range append(filepath.SplitList(os.Getenv("PATH")), os.Getenv("HOME"), os.Getenv("GOROOT")) {
+	replaced := existing([]string{"/run", "/var/run", "/var/tmp"})
+	add(scratch, "", replaced...)
+	replaced = append(replaced, mounts[0].path)
+	for _, dir := range append(filepath.SplitList(os.Getenv("PATH")), os.Getenv("HOME"), os.Getenv("GOROOT"), os.Getenv("GOMODCACHE")) {
 		if dir = filepath.Clean(dir); insideAny(replaced, dir) && !slices.Contains(replaced, dir) && isDir(dir) {
 			if prefix := filepath.Dir(dir); filepath.Base(dir) == "bin" && !slices.Contains(replaced, prefix) {
 				dir = prefix // programs need the libraries beside them
 			}
-			mounts = append(mounts, mount{path: dir, access: reading})
+			add(reading, "", dir)
 		}
 	}
-	add(reading, v.visible)
-	add(writing, v.writable)
-	add(frozen, v.frozen)
-	add(hidden, v.hidden)
-	add(hidden, hostSockets())
-	// A mount point cannot be renamed, so these stop a guarded path from being moved aside and made anew.
-	for _, path := range v.frozen {
-		for dir := filepath.Dir(path); insideAny(v.writable, dir) && !slices.Contains(v.writable, dir); dir = filepath.Dir(dir) {
-			if !insideAny(v.frozen, dir) && !insideAny(v.hidden, dir) && strings.Contains(dir+"/", "/.git/") {
-				add(writing, []string{dir})
-			}
+	add(reading, "", v.visible...)
+	add(writing, "", v.writable...)
+	add(frozen, "", v.frozen...)
+	add(hidden, os.DevNull, hostSockets()...)
+	for _, path := range v.hidden {
+		switch {
+		case isDir(path):
+			add(hidden, "", path)
+		case slices.Contains(v.masked, path):
+			add(hidden, os.DevNull, path) // cannot be opened, so nothing copies or commits it as empty
+		default:
+			add(hidden, k.empty(), path) // programs cope better with empty settings than with an error
 		}
 	}
 	return mounts
@@ -101,13 +113,12 @@ func (v view) mounts() []mount {
 
 // arguments orders mounts from the outside in, so that the nearest one decides, and drops those that change nothing:
 // each costs time.
-func arguments(mounts []mount) []string {
+func arguments(mounts []mount) (args []string) {
 	slices.SortStableFunc(mounts, func(a, b mount) int {
 		return cmp.Or(cmp.Compare(a.path+"/", b.path+"/"), cmp.Compare(a.access, b.access))
 	})
-	args := []string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
 	var seal []string
-	around := []mount{{path: "/"}}
+	around := []mount{{path: "/", access: reading}}
 	for _, m := range slices.Compact(mounts) {
 		for !Inside(around[len(around)-1].path, m.path) {
 			around = around[:len(around)-1]
@@ -117,17 +128,16 @@ func arguments(mounts []mount) []string {
 		switch {
 		case m.access == reading && showsHost, m.access >= frozen && !showsHost:
 			continue
-		case m.access == writing:
+		case m.access == writing && outer.access == writing && filepath.Base(m.path) == ".git": // already pinned
+			continue
+		case m.access == writing, m.access == temporary:
 			args = append(args, "--bind-try", cmp.Or(m.source, m.path), m.path)
-		case m.access == reading, m.access == frozen:
-			args = append(args, "--ro-bind-try", cmp.Or(m.source, m.path), m.path)
 		case m.access == scratch:
 			args = append(args, "--tmpfs", m.path)
-		case isDir(m.path):
+		case m.access == hidden && m.source == "":
 			args, seal = append(args, "--tmpfs", m.path), append(seal, "--remount-ro", m.path)
 		default:
-			// Opening it fails, which is safer than an empty file that a command might copy or commit.
-			args = append(args, "--ro-bind", os.DevNull, m.path)
+			args = append(args, "--ro-bind-try", cmp.Or(m.source, m.path), m.path)
 		}
 		around = append(around, m)
 	}

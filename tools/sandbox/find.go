@@ -32,10 +32,19 @@ func (f *finder) find(roots []string, denied func(string) bool) (all findings) {
 	known := f.folders
 	f.folders = make(map[string]*folder, len(known))
 	queue := slices.Clone(roots)
-	for i := 0; i < min(len(queue), maxFolders); i++ {
+	// What was once found stays guarded, however many folders a command adds above it.
+	for path, dir := range known {
+		if len(dir.secret)+len(dir.denied)+len(dir.protected) > 0 {
+			queue = append(queue, path)
+		}
+	}
+	for i := 0; i < len(queue) && len(f.folders) < maxFolders; i++ {
 		path := queue[i]
+		if f.folders[path] != nil {
+			continue
+		}
 		info, err := os.Lstat(path)
-		if err != nil || f.folders[path] != nil {
+		if err != nil || !info.IsDir() {
 			continue
 		}
 		dir := known[path]
@@ -52,6 +61,8 @@ func (f *finder) find(roots []string, denied func(string) bool) (all findings) {
 		all.denied = append(all.denied, dir.denied...)
 		all.protected = append(all.protected, dir.protected...)
 	}
+	slices.Sort(all.secret)
+	slices.Sort(all.denied)
 	return all
 }
 

@@ -24,8 +24,7 @@ func findRepository(root string) repository {
 		if target, ok := strings.CutPrefix(readSmall(dir), "gitdir: "); ok {
 			return linkedRepository(top, relativeTo(top, target))
 		}
-		if readSmall(dir+"/HEAD") != "" {
-			dir = Real(dir)
+		if readSmall(dir+"/HEAD") != "" && Real(dir) == dir { // a command could point a link at any repository
 			return repository{top, dir, dir}
 		}
 		if top == filepath.Dir(top) {
@@ -38,7 +37,7 @@ func findRepository(root string) repository {
 // gain the right to change any other repository.
 func linkedRepository(top, dir string) repository {
 	if relativeTo(dir, readSmall(dir+"/gitdir")) == filepath.Join(top, ".git") {
-		if common := relativeTo(dir, readSmall(dir+"/commondir")); Inside(common, dir) {
+		if common, ok := strings.CutSuffix(filepath.Dir(dir), "/worktrees"); ok && readSmall(common+"/HEAD") != "" {
 			return repository{top, dir, common}
 		}
 	}
@@ -47,8 +46,6 @@ func linkedRepository(top, dir string) repository {
 	}
 	return repository{}
 }
-
-func (r repository) dirs() []string { return []string{r.dir, r.common} }
 
 func (r repository) hooks() string {
 	if path := coreSetting(r.common, "hookspath"); r.top != "" && path != "" {

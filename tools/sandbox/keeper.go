@@ -137,8 +137,11 @@ func (k *keeper) temp() string { return filepath.Join(k.dir, "tmp") }
 // blank is a folder that git neither lists nor cleans away.
 func (k *keeper) blank() string { return filepath.Join(k.dir, "blank") }
 
+func (k *keeper) empty() string { return filepath.Join(k.dir, "empty") }
+
 func (k *keeper) furnish() error {
-	return errors.Join(os.Mkdir(k.temp(), 0o700), os.Mkdir(k.blank(), 0o700), os.WriteFile(k.blank()+"/.gitignore", []byte("*\n"), 0o600))
+	return errors.Join(os.Mkdir(k.temp(), 0o700), os.Mkdir(k.blank(), 0o700),
+		os.WriteFile(k.blank()+"/.gitignore", []byte("*\n"), 0o600), os.WriteFile(k.empty(), nil, 0o600))
 }
 
 // enter runs bubblewrap inside the keeper's namespaces. The command gets a process table of its own, whose first

@@ -29,7 +29,7 @@ var homeStartup = []string{
 // settingNames are the files and folders from which stet, git, editors and other agents take commands to run.
 var settingNames = []string{
 	".stet", ".mcp.json", ".claude", ".agents", ".codex", ".vscode", ".envrc", ".husky", ".githooks",
-	".pre-commit-config.yaml", "lefthook.yml",
+	".pre-commit-config.yaml", "lefthook.yml", ".gitconfig",
 }
 
 // Secret reports whether an absolute path is, by its name, a key file or a .env file.

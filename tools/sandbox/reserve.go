@@ -35,7 +35,7 @@ func reserve(v view, keeperDone <-chan struct{}) (held []string, status *os.File
 	for _, name := range reserved {
 		path := filepath.Join(v.root, name)
 		_ = os.Mkdir(path, fs.ModeSticky|0o700) // where stet cannot, a command cannot either
-		if placeholder(path) {
+		if Placeholder(path) {
 			held = append(held, path)
 		}
 	}
@@ -57,8 +57,9 @@ func reserve(v view, keeperDone <-chan struct{}) (held []string, status *os.File
 	return held, status, nil
 }
 
-// placeholder knows reserve's folders from the person's by the sticky bit.
-func placeholder(path string) bool {
+// Placeholder reports whether path is an empty folder that only holds a name while confined commands run, and so
+// counts as absent. The sticky bit tells it from the person's own.
+func Placeholder(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.IsDir() || info.Mode()&fs.ModeSticky == 0 {
 		return false
@@ -77,7 +78,7 @@ func sweep(v view, lock *os.File) {
 		return
 	}
 	for _, name := range reserved {
-		if path := filepath.Join(v.root, name); placeholder(path) {
+		if path := filepath.Join(v.root, name); Placeholder(path) {
 			_ = syscall.Rmdir(path)
 		}
 	}

@@ -4,11 +4,8 @@ package sandbox
 import (
 	"cmp"
 	"errors"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 )
 
@@ -35,19 +32,20 @@ type Options struct {
 // Sandbox confines the commands of one process, which share a temporary folder and a network. It is safe for
 // concurrent use.
 type Sandbox struct {
-	opts  Options
-	probe func() error
+	opts   Options
+	probe  func() error
+	caches func() []string
 
 	mu      sync.Mutex
 	closed  bool
 	keeper  *keeper
-	caches  []string
+	project []string // resolved once, so that a link made later gains nothing
 	secrets finder
 }
 
 // New does no I/O: the sandbox starts with its first use.
 func New(opts Options) *Sandbox {
-	s := &Sandbox{opts: opts}
+	s := &Sandbox{opts: opts, caches: sync.OnceValue(buildCaches)}
 	s.probe = sync.OnceValue(s.start)
 	return s
 }
@@ -76,9 +74,6 @@ func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.
 	if err := s.revive(); err != nil {
 		return nil, err
 	}
-	if env == nil {
-		env = os.Environ()
-	}
 	v := s.view(level, script)
 	dir = Real(cmp.Or(dir, s.opts.Root))
 	if runtime.GOOS == "darwin" {
@@ -105,7 +100,8 @@ func (s *Sandbox) Close() {
 func (s *Sandbox) start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.caches = buildCaches()
+	s.opts.Root = Real(s.opts.Root)
+	s.project = existing(append([]string{s.opts.Root}, s.opts.Writable...))
 	return s.revive()
 }
 
@@ -115,54 +111,7 @@ func (s *Sandbox) revive() (err error) {
 	case s.closed:
 		return errors.New("the sandbox is closed")
 	case s.keeper == nil || s.keeper.ended():
-		s.keeper, err = startKeeper(Real(s.opts.Root))
+		s.keeper, err = startKeeper(s.opts.Root)
 	}
 	return err
-}
-
-// A view is the file system as one command sees it. Every path in it is real, and exists.
-type view struct {
-	level    Level
-	root     string
-	temp     string   // the commands' own temporary folder
-	visible  []string // can be read, even inside a hidden folder
-	writable []string
-	frozen   []string // inside writable, yet not to be changed
-	hidden   []string
-	masked   []string // the hidden files in the repository, which git must not try to add
-	repo     repository
-}
-
-func (s *Sandbox) view(level Level, script string) view {
-	project := existing(append([]string{s.opts.Root}, s.opts.Writable...))
-	v := view{level: level, root: Real(s.opts.Root), temp: s.keeper.temp()}
-	v.repo = findRepository(v.root)
-	found := s.secrets.find(project, s.opts.Denied)
-	v.masked = s.secrets.withoutCommitted(v.repo, found.secret, script)
-	v.hidden = existing(slices.Concat(s.opts.Hidden, inHome(homeSecrets), v.masked, found.denied))
-	v.masked = append(v.masked, found.denied...)
-	v.visible = existing(s.opts.Readable)
-	changing := slices.Concat(project, existing(v.repo.dirs()))
-	if level == ReadOnly {
-		v.visible = slices.Concat(v.visible, changing, existing([]string{v.repo.top}), s.caches)
-		return v
-	}
-	v.visible = append(v.visible, existing([]string{v.repo.top})...)
-	v.writable = slices.Concat(changing, existing(s.caches))
-	for _, path := range existing(slices.Concat(found.protected, v.repo.protected(), inHome(homeStartup))) {
-		if insideAny(v.writable, path) {
-			v.frozen = append(v.frozen, path)
-		}
-	}
-	return v
-}
-
-// environ points programs at the folders they may write.
-func (v view) environ(env []string, temp string) []string {
-	env = append(slices.Clip(env), "TMPDIR="+temp)
-	if v.level == ReadOnly {
-		cache := filepath.Join(temp, "cache")
-		env = append(env, "XDG_CACHE_HOME="+cache, "GOCACHE="+filepath.Join(cache, "go-build"))
-	}
-	return env
 }

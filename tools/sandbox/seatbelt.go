@@ -13,12 +13,12 @@ const seatbelt = "/usr/bin/sandbox-exec"
 // baseProfile denies what it does not name. Seatbelt has no private network, so loopback is the host's.
 const baseProfile = `(version 1)
 (deny default)
-(allow process-exec process-fork sysctl-read pseudo-tty ipc-posix-sem ipc-posix-shm file-read*)
+(allow process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm file-read*)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow signal process-info* (target same-sandbox))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.logger" "com.apple.logd"
-  "com.apple.system.notification_center" "com.apple.bsd.dirhelper"))
-(allow file-write-data file-ioctl (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.logger")
+  (global-name "com.apple.logd") (global-name "com.apple.system.notification_center") (global-name "com.apple.bsd.dirhelper"))
+(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
 (allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))
 `
@@ -37,7 +37,7 @@ func profile(v view) string {
 	}
 	add("allow file-read*", v.visible...)
 	add("allow file-read* file-write*", v.writable...)
-	add("allow file-read* file-write* network-bind network-outbound", v.temp)
+	add("allow file-read* file-write* network-bind network-inbound network-outbound", v.temp)
 	add("deny file-write*", v.frozen...)
 	// Seatbelt goes by name, so it also guards what does not exist yet.
 	for _, name := range settingNames {
@@ -55,13 +55,8 @@ func profile(v view) string {
 	for _, r := range rules {
 		fmt.Fprintf(&text, "(%s (subpath \"%s\"))\n", r.verb, quote.Replace(r.path))
 	}
-	// Renaming a folder would carry a guarded file out from under its rule.
-	pinned := map[string]bool{"/": true}
-	for _, path := range slices.Concat(v.frozen, v.hidden) {
-		for dir := filepath.Dir(path); insideAny(v.writable, dir) && !pinned[dir]; dir = filepath.Dir(dir) {
-			pinned[dir] = true
-			fmt.Fprintf(&text, "(deny file-write-unlink (literal \"%s\"))\n", quote.Replace(dir))
-		}
+	for _, dir := range v.pinned() {
+		fmt.Fprintf(&text, "(deny file-write-unlink (literal \"%s\"))\n", quote.Replace(dir))
 	}
 	return text.String()
 }
