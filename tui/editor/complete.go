@@ -3,7 +3,6 @@ package editor
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -137,8 +136,11 @@ func (m *menu) completion() string {
 }
 
 func mention(path string) string {
-	if strings.ContainsFunc(path, func(r rune) bool { return unicode.IsSpace(r) || r == '"' }) {
-		path = strconv.Quote(path)
+	switch {
+	case strings.Contains(path, `"`):
+		return "@'" + path + "'"
+	case strings.ContainsFunc(path, unicode.IsSpace):
+		return `@"` + path + `"`
 	}
 	return "@" + path
 }

@@ -148,11 +148,11 @@ func (e *Editor) openSearch() {
 	e.menu.close()
 	var items []picker.Item
 	for _, parts := range slices.Backward(e.history.entries) {
-		label := ""
+		var label strings.Builder
 		for _, part := range parts {
-			label += cmp.Or(part.Chip, part.Text)
+			label.WriteString(cmp.Or(part.Chip, part.Text))
 		}
-		items = append(items, picker.Item{Label: label})
+		items = append(items, picker.Item{Label: label.String()})
 	}
 	e.search = picker.New("Earlier prompts", items, e.opts.Theme)
 	e.fitSearch()

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxDepth = 16 // of nested lists and quotes; deeper marks are text
+	maxDepth = 16 // of nested lists, quotes or styles
 	maxHeld  = 8  // lines of a paragraph that wait for an open mark to close
 )
 
@@ -73,6 +73,7 @@ func (b *blocks) feed(line string) {
 		b.close(kept)
 		b.open, line, kept = append(b.open, inner), rest, kept+1
 		if strings.TrimSpace(rest) == "" {
+			b.emit("") // an empty item still has its bullet
 			return
 		}
 	}
@@ -152,7 +153,7 @@ func (b *blocks) leaf(line string, kept int) {
 		b.close(kept)
 		name := info[:strings.IndexAny(info+" ", " \t,:{")]
 		b.fence = fence{mark, indent, newHighlighter(name)}
-		b.emit(b.t.Dim(theme.Truncate(strings.TrimSpace("─── "+plain.Line(info, 200)), b.room())))
+		b.fenceRule(info)
 	case indent >= 4 && len(b.paragraph) == 0:
 		b.close(kept)
 		b.code(outdent(line, 4))
@@ -183,6 +184,10 @@ func (b *blocks) fenced(line string) {
 		return
 	}
 	b.code(b.fence.code.line(outdent(line, b.fence.indent), b.t))
+}
+
+func (b *blocks) fenceRule(info string) {
+	b.code(b.t.Dim(theme.Truncate(strings.TrimSpace("─── "+plain.Line(info, 200)), b.width)))
 }
 
 // code shows a line as it is, at the left edge, for the terminal to wrap: a copy of it is then exact.
@@ -226,29 +231,26 @@ func (b *blocks) close(kept int) {
 		b.table, b.gap = table{}, true
 	}
 	if b.fence.mark != "" {
-		b.emit(b.t.Dim(strings.Repeat("─", min(3, b.room()))))
+		b.fenceRule("")
 		b.fence = fence{}
-	}
-	if kept < len(b.open) && !b.open[len(b.open)-1].started && !b.open[len(b.open)-1].quote {
-		b.emit("") // an empty item still has its bullet
 	}
 	b.open = b.open[:kept]
 }
 
 // margin is what containers put before a line. However deep they are, text keeps a third of the width.
 func (b *blocks) margin(open []container) string {
-	margin := ""
+	var margin strings.Builder
 	for _, c := range open {
 		switch {
 		case c.quote:
-			margin += b.t.Dim("│") + " "
+			margin.WriteString(b.t.Dim("│") + " ")
 		case c.started:
-			margin += theme.Pad("", theme.Width(c.label))
+			margin.WriteString(theme.Pad("", theme.Width(c.label)))
 		default:
-			margin += b.t.Accent(c.label[:len(c.label)-1]) + " "
+			margin.WriteString(b.t.Accent(c.label[:len(c.label)-1]) + " ")
 		}
 	}
-	return theme.Truncate(margin, b.width*2/3)
+	return theme.Truncate(margin.String(), b.width*2/3)
 }
 
 func (b *blocks) room() int { return max(b.width-theme.Width(b.margin(b.open)), 1) }

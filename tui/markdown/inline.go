@@ -37,15 +37,17 @@ func inline(s string, t *theme.Theme) string {
 		return s
 	}
 	source := []byte(s)
-	return spans{source, t}.children(inlineParser().Parse(text.NewReader(source)))
+	return spans{source: source, t: t}.children(inlineParser().Parse(text.NewReader(source)))
 }
 
 type spans struct {
 	source []byte
 	t      *theme.Theme
+	depth  int
 }
 
 func (s spans) children(parent ast.Node) string {
+	s.depth++
 	var out strings.Builder
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		out.WriteString(s.node(node))
@@ -54,6 +56,10 @@ func (s spans) children(parent ast.Node) string {
 }
 
 func (s spans) node(node ast.Node) string {
+	// Each style is resumed after every one within it, so unbounded nesting would take cubic time.
+	if s.depth > maxDepth && node.HasChildren() {
+		return s.children(node)
+	}
 	switch n := node.(type) {
 	case *ast.Text:
 		switch value := n.Value(s.source); {

@@ -35,7 +35,7 @@ func outdent(line string, columns int) string {
 func run(s, set string) int { return len(s) - len(strings.TrimLeft(s, set)) }
 
 func isRule(text string) bool {
-	return text != "" && strings.Contains("-*_", text[:1]) && run(text, text[:1]+" \t") == len(text) && strings.Count(text, text[:1]) >= 3
+	return run(text, "-*_") > 0 && run(text, text[:1]+" \t") == len(text) && strings.Count(text, text[:1]) >= 3
 }
 
 // underline returns the level of the heading that text makes of the line above, or 0.

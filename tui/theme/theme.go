@@ -46,7 +46,7 @@ func New(dark, color bool) *Theme {
 		Good:   fg("114", "28", plain),
 		Warn:   fg("179", "130", bold),
 		Bad:    fg("210", "160", bold),
-		Code:   fg("152", "24", plain),
+		Code:   fg("116", "24", plain),
 
 		Keyword:  fg("176", "90", plain),
 		Type:     fg("80", "30", plain),

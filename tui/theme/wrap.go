@@ -41,7 +41,7 @@ func fit(s string, width int, words bool) (end, next int) {
 		case !words:
 		case char == " " && inWord:
 			end, next = i, len(s)-len(strings.TrimLeft(s[i:], " "))
-		case w > 1 && inWord && !strings.Contains("，。、；：！？）」』", char):
+		case w > 1 && inWord && !strings.ContainsAny(char, "，。、；：！？）」』"):
 			end, next = i, i // Chinese and Japanese have no spaces to break at
 		}
 		if used+w > width && used > 0 {
