@@ -187,10 +187,6 @@ func (p *Prompt) last(match func(*Block) bool) int {
 	return i
 }
 
-func (p *Prompt) has(kind BlockKind) bool {
-	return p.last(func(b *Block) bool { return b.Kind == kind }) >= 0
-}
-
 // drop hides the blocks of a kind before an index.
 func (p *Prompt) drop(kind BlockKind, before int) {
 	for i := range p.Blocks[:before] {
