@@ -53,14 +53,17 @@ func (c call) bash(ctx context.Context, args bashArgs) (Outcome, error) {
 		return Outcome{}, err
 	}
 	out, err := c.execute(ctx, args, d.Confine, d.ReadOnly)
-	if err != nil || !out.Failed || d.Confine == sandbox.None {
+	if err != nil || d.Confine == sandbox.None {
 		return out, err
 	}
 	why := sandbox.Blocked(out.Text)
-	if why == "" {
+	switch {
+	case why == "" || !out.Failed && (d.ReadOnly || lean.KindOf(args.Command) != lean.Log):
 		return out, nil
-	}
-	if d.Confine == sandbox.ReadOnly {
+	case !out.Failed: // a pipe into tail, say, hides the failure
+		out.Text = joinLines(out.Text, "[the sandbox may have blocked this: "+why+". Only a command that exits non-zero is offered a run outside it]")
+		return out, nil
+	case d.Confine == sandbox.ReadOnly:
 		return out, fmt.Errorf("[blocked by the sandbox, in which nothing may change now: %s]", why)
 	}
 	if err := c.obey(ctx, permit.Decision{Verdict: permit.Ask, Reason: "run it again outside the sandbox: " + why}, args.Command, ""); err != nil {

@@ -109,8 +109,10 @@ func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) 
 		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label, Context: min(args.Context, 1000), Redact: c.Redact,
 	})
 	out.Effect.Summary = plain.Count(found.Matches, "line") + " in " + plain.Count(found.Files, "file")
-	text := cmp.Or(c.shortenEnd(&out.Effect, found.Text, maxListing), "no matches in "+plain.Count(len(s.Paths), "file"))
-	if found.Stopped {
+	text := c.shortenEnd(&out.Effect, found.Text, maxListing)
+	if text == "" && err == nil {
+		text = joinLines("no matches in "+plain.Count(len(s.Paths)-found.Unread-found.Large, "file"), skipped(found.Unread, "not readable as text"))
+	} else if found.Stopped {
 		text = joinLines(text, "[stopped after "+out.Effect.Summary+"; narrow the search]")
 	}
 	out.Text = joinLines(text, s.hiddenNote(), skipped(found.Large, fmt.Sprintf("over %d MB; use bash", search.MaxFile>>20)))

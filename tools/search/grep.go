@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"stet/internal/plain"
 )
 
 const (
@@ -37,6 +39,7 @@ type Found struct {
 	Text           string // each file's path, and under it "LINE:match" and "LINE-context"
 	Matches, Files int
 	Large          int  // files over MaxFile
+	Unread         int  // files that are binary, links or unreadable
 	Stopped        bool // there are more matches
 }
 
@@ -82,7 +85,8 @@ func Grep(ctx context.Context, q Query) (Found, error) {
 	var text strings.Builder
 	for _, r := range results {
 		text.WriteString(r.Text)
-		all.Matches, all.Files, all.Large = all.Matches+r.Matches, all.Files+r.Files, all.Large+r.Large
+		all.Matches, all.Files = all.Matches+r.Matches, all.Files+r.Files
+		all.Large, all.Unread = all.Large+r.Large, all.Unread+r.Unread
 		if all.Stopped = text.Len() > maxFound; all.Stopped {
 			break
 		}
@@ -107,7 +111,11 @@ func (s *searcher) read(path string) (data []byte, large bool) {
 	}
 	defer func() { _ = unix.Close(fd) }()
 	n, err := unix.Read(fd, s.data[:firstRead])
-	if err != nil || bytes.IndexByte(s.data[:n], 0) >= 0 {
+	if err != nil {
+		return nil, false
+	}
+	utf16 := n >= 2 && (string(s.data[:2]) == "\xff\xfe" || string(s.data[:2]) == "\xfe\xff")
+	if !utf16 && bytes.IndexByte(s.data[:n], 0) >= 0 {
 		return nil, false
 	}
 	if n == firstRead {
@@ -124,6 +132,9 @@ func (s *searcher) read(path string) (data []byte, large bool) {
 			n += more
 		}
 	}
+	if utf16 {
+		return []byte(plain.Decode(s.data[:n])), false
+	}
 	return bytes.TrimPrefix(s.data[:n], []byte("\uFEFF")), false
 }
 
@@ -131,6 +142,8 @@ func (s *searcher) file(path string) (found Found) {
 	data, large := s.read(path)
 	if large {
 		return Found{Large: 1}
+	} else if data == nil {
+		return Found{Unread: 1}
 	}
 	var text []byte
 	at, number := 0, 1 // the first line that has been neither shown nor passed over

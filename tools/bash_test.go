@@ -1,0 +1,112 @@
+package tools
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"stet/tools/permit"
+	"stet/tools/sandbox"
+)
+
+func TestCommands(t *testing.T) {
+	t.Setenv("TEST_API_KEY", "some value")
+	r := newRig(t, permit.ModeYolo)
+	r.bash("cd /; true").is("(no output)")
+	r.bash("pwd; echo \"<$TEST_API_KEY>\" >&2; cat; exit 3").fails().is(r.dir + "\n<>\n[exit 3]")
+	r.bash("kill -9 $$").fails("[exit 137]")
+	r.bash("read -s password </dev/tty").fails("/dev/tty")
+	r.bash(`sh -c "$GIT_EDITOR message.txt"`).fails("no editor here")
+	r.bash(`printf '\0\377\376\375\1\377\376\375'`).says("8 bytes of binary output")
+	r.bash(`printf 'a\0b caf\351'`).is("a␀b caf\uFFFD")
+	r.bash(`printf '\033[31m` + secret[:5] + `\033[0m` + secret[5:] + `'`).is(blanked)
+	r.do(callOf("bash", bashArgs{Command: "trap '' TERM; echo so far; sleep 60 | sleep 60", Timeout: 0.5})).fails("killed after 500ms")
+}
+
+func TestLongOutputIsSavedWhole(t *testing.T) {
+	r := newRig(t, permit.ModeYolo)
+	out := r.bash("seq 20000; echo "+secret).says("1\n2\n", "[lines 2622-18003 left out; whole: read spill:", "\n2621\n[", "]\n18004\n", "20000\n"+blanked)
+	saved, _ := os.ReadFile(out.Effect.Spill)
+	if info, _ := os.Stat(out.Effect.Spill); info.Mode() != 0o600 || strings.Contains(string(saved), secret) {
+		t.Fatal("the spill file is open to others, or holds the secret")
+	}
+	r.opts.Policy.SetMode(permit.ModePlan)
+	r.do(callOf("read", readArgs{out.spill(), 1, 9000})).is("[line 9000 of 20001]\n9000\n")
+	r.do(callOf("grep", grepArgs{Path: out.spill(), Pattern: "^9000$"})).is(out.spill() + "\n9000:9000\n")
+	r.opts.Policy.SetMode(permit.ModeYolo)
+
+	r.bash("head -c 12000000 /dev/zero | tr '\\0' x").says("bytes left out")
+	if out = r.bash("yes again | head -500").says("again\n[last line 499 more times]\n[whole: read spill:"); out.Effect.Saved < 2900 {
+		t.Fatal(out.Effect.Saved)
+	}
+	text := strings.Repeat("--- PASS: \x1b[1m\r\n", 99)
+	r.put("a", text)
+	r.bash("cat a").is(text)
+}
+
+func TestInterruptKeepsTheOutputSoFar(t *testing.T) {
+	r := newRig(t, permit.ModeYolo)
+	ctx, cancel := context.WithCancel(r.ctx)
+	defer cancel()
+	var live string
+	r.ctx, r.caller.Output = ctx, func(tail string) { live = tail; cancel() }
+	r.bash("echo " + secret + "; sleep 60").fails().is(blanked + "\ninterrupted")
+	if live != blanked {
+		t.Fatalf("live output %q", live)
+	}
+	r.write("a", "x").fails().is("interrupted")
+}
+
+func TestJobs(t *testing.T) {
+	r := newRig(t, permit.ModeYolo)
+	r.do(callOf("bash", bashArgs{Background: true, Command: "until [ -e go ]; do sleep 0.01; done; echo done; exit 2"})).is("started job 1")
+	r.do(callOf("job", jobArgs{"wait", 1, 0.01})).is("[job 1: running]")
+	r.put("go", "")
+	r.do(callOf("job", jobArgs{"wait", 1, 0})).fails().is("done\n[job 1: exit 2]")
+	r.do(callOf("job", jobArgs{"output", 1, 0})).is("[job 1: exit 2]")
+
+	r.bash("sleep 60 & echo started").says().is("started\n[what it left running is job 2]")
+	if jobs := r.Jobs(); jobs[0].Running || jobs[0].ExitCode != 2 || !jobs[1].Running {
+		t.Fatal(jobs)
+	}
+	r.do(callOf("job", jobArgs{"kill", 2, 0})).says("job 2: exit")
+}
+
+func TestBlockedCommandCanRunOutside(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put(".git/hooks/keep", "")
+	r.put(".git/HEAD", "ref: refs/heads/main\n")
+	r.opts.Sandbox = sandbox.New(sandbox.Options{Root: r.dir})
+	defer r.opts.Sandbox.Close()
+	if err := r.opts.Sandbox.Available(); err != nil {
+		t.Skip(err)
+	}
+	yes := func() bool { return true }
+	policy, err := permit.New(permit.Options{Root: r.dir, Mode: permit.ModeAuto, Sandboxed: yes, Checkpointed: yes})
+	must(t, err)
+	r.opts.Policy = policy
+	r.put("install.sh", "echo hook > .git/hooks/keep")
+	r.bash("sh install.sh").fails("blocked by the sandbox", "nobody can be asked")
+	r.bash("sh install.sh 2>&1 | tail").says("may have blocked")
+	r.holds(".git/hooks/keep", "")
+	r.answer(Answer{Choice: Once}, nil)
+	r.bash("sh install.sh").says("run again outside")
+	r.holds(".git/hooks/keep", "hook\n")
+}
+
+func BenchmarkCommand(b *testing.B) {
+	b.Run("bash alone", func(b *testing.B) {
+		for b.Loop() {
+			_, err := exec.Command("bash", "-c", "echo x").Output()
+			must(b, err)
+		}
+	})
+	b.Run("tool", func(b *testing.B) {
+		r := newRig(b, permit.ModeYolo)
+		for b.Loop() {
+			r.bash("echo x").says()
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"stet/tools/permit"
+)
+
+func TestEditChangesOnlyTheEditedText(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	for name, c := range map[string][4]string{
+		"crlf":         {"a\r\nb\r\nc\r\n", "a\nb", "a\nx\ny", "a\r\nx\r\ny\r\nc\r\n"},
+		"crlf in find": {"a\nb\n", "a\r\nb", "x\r\ny", "x\ny\n"},
+		"last line":    {"a\r\nb", "b", "b\nc", "a\r\nb\r\nc"},
+		"mixed":        {"a\nb\r\nc\n", "a\nb\nc", "a\nb1\nb2\nc", "a\nb1\r\nb2\r\nc\n"},
+		"delete":       {"a\r\nb\r\nc\r\n", "b\n", "", "a\r\nc\r\n"},
+		"bom":          {"\uFEFFa\n", "a", "é", "\uFEFFé\n"},
+		"bom, invalid": {"\uFEFFa\xe9\n", "a", "b", "\uFEFFb\xe9\n"},
+		"latin-1":      {"caf\xe9\nold", "old", "new", "caf\xe9\nnew"},
+		"utf-16":       {"\xff\xfea\x00\r\x00\n\x00", "a", "b\nc", "\xff\xfeb\x00\r\x00\n\x00c\x00\r\x00\n\x00"},
+		"secret":       {"k=" + secret + "\nn=1\n", "n=1", "n=2", "k=" + secret + "\nn=2\n"},
+	} {
+		r.put(name, c[0])
+		r.edit(name, c[1], c[2]).says("edited at line")
+		r.holds(name, c[3])
+	}
+}
+
+func TestSubstituteAgreesWithReplace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`([abé]|\n){0,20}`).Draw(t, "text")
+		find := rapid.StringMatching(`([abé]|\n){1,3}`).Draw(t, "find")
+		replacement := rapid.StringMatching(`([abè]|\n){0,4}`).Draw(t, "replacement")
+		want, starts := strings.ReplaceAll(text, find, replacement), occurrences(text, find, true)
+		if strings.Contains(text, "\n") && rapid.Bool().Draw(t, "crlf") {
+			text, want = strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(want, "\n", "\r\n")
+		}
+		if got := substitute(text, starts, find, replacement); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestFailedEditSaysWhyAndTouchesNothing(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	const text = "func f() {\n\treturn total(1)\n}\naaa\nfunc g() {\n\treturn total(2)\n}\ncaf\xe9\n"
+	r.put("a", text)
+	for find, want := range map[string]string{
+		"func g() {\n    return total(2)": "differs in whitespace at line 6:\nfile: \"\\treturn total(2)\"\nfind: \"    return total(2)\"",
+		"func f() {\n\treturn sum(1)\n}":  "differs at line 2",
+		"return  total(1":                 "line 2",
+		"return total":                    "matches lines 2, 6",
+		"aa":                              "matches lines 4, 4",
+		"caf\uFFFD":                       "not UTF-8",
+		"elsewhere":                       "Nothing like it",
+	} {
+		r.edit("a", find, "x").fails(want)
+	}
+	r.holds("a", text)
+	r.do(callOf("edit", editArgs{"a", "total", "sum", true})).is("edited at line 2 and in 1 more place")
+}
+
+func FuzzMismatch(f *testing.F) {
+	f.Add("a\n\tb\n", "a\n b\n\nc")
+	f.Add("", "\n")
+	f.Fuzz(func(t *testing.T, text, find string) {
+		if mismatch(text, find) == "" {
+			t.Fatal("no reason given")
+		}
+	})
+}
+
+func TestModeAndLinksSurvive(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("run", "one\n")
+	must(t, os.Chmod(r.path("run"), 0o751))
+	must(t, os.Symlink("run", r.path("soft")))
+	r.edit("soft", "one", "two").says()
+	must(t, os.Link(r.path("run"), r.path("hard")))
+	r.edit("run", "two", "3").says()
+	r.holds("hard", "3\n")
+	info, _ := os.Stat(r.path("run"))
+	if target, _ := os.Readlink(r.path("soft")); target != "run" || info.Mode() != 0o751 {
+		t.Fatalf("link to %q, mode %v", target, info.Mode())
+	}
+}
+
+func TestTheRealPathIsShown(t *testing.T) {
+	r, outside := newRig(t, permit.ModeAuto), newRig(t, permit.ModeAuto)
+	must(t, os.Symlink(outside.dir, r.path("link")))
+	asked := r.answer(Answer{}, nil)
+	r.write("link/new/a", "x").fails("declined")
+	if got := (*asked)[0].Subject; got != filepath.Join(outside.dir, "new/a") {
+		t.Fatal(got)
+	}
+}
+
+func TestAnotherPersonsChangeIsNeverLost(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("a", "one\n")
+	r.write("a", "mine\n").fails("read it first")
+	r.read("a").says()
+	r.put("a", "one\ntheirs, theirs\n")
+	r.write("a", "mine\n").fails("has changed")
+	r.do(callOf("edit", editArgs{"a", "theirs", "x", true})).fails("has changed")
+	r.edit("a", "one", "two").says("had changed")
+	r.write("a", "mine\n").fails("read it first")
+	r.holds("a", "two\ntheirs, theirs\n")
+
+	r.opts.Policy.SetMode(permit.ModeAsk)
+	r.read("a").says()
+	r.answer(Answer{Choice: Once}, func() { r.put("a", "two\nlate\n"); r.put("new", "late") })
+	r.write("new", "mine").fails("read it first")
+	r.read("a").says()
+	r.answer(Answer{Choice: Once}, func() { r.put("a", "two\nlater\n") })
+	r.edit("a", "two", "three").says("had changed")
+	r.holds("a", "three\nlater\n")
+}
+
+func TestWriteKeepsWhatReadDoesNotShow(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("windows", "\uFEFFa\r\n")
+	r.read("windows").is("[line 1 of 1]\na\n")
+	r.write("windows", "a\nb\n").is("wrote 2 lines, keeping CRLF")
+	r.holds("windows", "\uFEFFa\r\nb\r\n")
+	for _, text := range []string{"key=" + secret, "caf\xe9"} {
+		r.put("a", text)
+		_, shown, _ := strings.Cut(r.read("a").Text, "\n")
+		r.write("a", shown+"\nmore").fails("would overwrite")
+		r.holds("a", text)
+	}
+}
+
+func BenchmarkEdit(b *testing.B) {
+	r := newRig(b, permit.ModeAuto)
+	r.put("a", numbered(1000)+"ping\n"+numbered(1000))
+	for from, to := "ping", "pong"; b.Loop(); from, to = to, from {
+		r.edit("a", from, to).says()
+	}
+}

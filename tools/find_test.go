@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"stet/tools/permit"
+)
+
+func TestGrepAndGlob(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	for name, text := range map[string]string{
+		".gitignore": "out/\n", "out/x.go": "needle", ".env": "needle", "private/p.go": "needle", "blob": "needle\x00",
+		"a.go": "\uFEFFneedle\r\ntwo\r\nthree\r\nfour\r\nNeedle\r\n", "cmd/b.go": "x\nneedle", "cmd/sub/c.txt": "\xff\xfeq\x00q\x00",
+	} {
+		r.put(name, text)
+	}
+	must(t, os.Symlink(".env", r.path("link")))
+	grep := func(args grepArgs) result { return r.do(callOf("grep", args)) }
+	grep(grepArgs{Pattern: "^needle$"}).is("a.go\n1:needle\ncmd/b.go\n2:needle\n[skipped 2 files that may not be read unasked]")
+	grep(grepArgs{Pattern: "(?i)needle", Path: "a.go", Context: 1}).is("a.go\n1:needle\n2-two\n4-four\n5:Needle\n")
+	grep(grepArgs{Pattern: "qq|x", Path: "cmd", Glob: "*.txt"}).is("cmd/sub/c.txt\n1:qq\n")
+	grep(grepArgs{Pattern: "needle", Path: "out"}).is("out/x.go\n1:needle\n")
+	grep(grepArgs{Pattern: "needle", Path: "blob"}).says("no matches", "not readable as text")
+	grep(grepArgs{Pattern: "needle", Path: "link"}).fails("needs approval")
+	grep(grepArgs{Pattern: "needle", Glob: "../*"}).fails("outside the project")
+
+	glob := func(path, pattern string) result { return r.do(callOf("glob", globArgs{path, pattern})) }
+	glob("", "*.go").is("a.go\ncmd/b.go\n[skipped 1 file that may not be read unasked]")
+	glob("", "./*.go").is("a.go\n")
+	glob("", "cmd/*").is("cmd/b.go\n")
+	glob("cmd", "**/*.{go,txt}").is("cmd/b.go\ncmd/sub/c.txt\n")
+	glob("", r.path("cmd/**")).is("cmd/b.go\ncmd/sub/c.txt\n")
+	glob("", "*.rs").is("no files match")
+}
+
+func TestGrepIsCappedTheSameWayEachTime(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	for i := range 40 {
+		r.put(fmt.Sprint("f", i), numbered(2000))
+	}
+	search := callOf("grep", grepArgs{Pattern: "row"})
+	r.do(search).is(r.do(search).says("cut after line", "narrow the search").Text)
+	r.put("min.js", strings.Repeat("x", 9000)+"needle"+strings.Repeat("x", 280)+secret+strings.Repeat("x", 9000))
+	if out := r.do(callOf("grep", grepArgs{Pattern: "needle"})).says("1:…x", "needle"); len(out.Text) > 500 {
+		t.Fatal(len(out.Text))
+	}
+}
+
+// BenchmarkSearch runs on the tree named by STET_TREE, or else on 50,000 made-up files, beside ripgrep if installed.
+func BenchmarkSearch(b *testing.B) {
+	r := newRig(b, permit.ModeAuto)
+	tree := os.Getenv("STET_TREE")
+	if tree == "" {
+		tree = r.dir
+		for i, text := 0, numbered(200); i < 50_000; i++ {
+			r.put(fmt.Sprintf("p%d/q%d/f%d.go", i/1000, i/25, i), fmt.Sprintf("%sfunc Handle%dEvent() {}\n", text, i))
+		}
+	}
+	must(b, r.opts.Policy.Allow("read("+tree+"/**)"))
+	pair := func(name, tool, args string, flags ...string) {
+		b.Run(name+"/stet", func(b *testing.B) {
+			for b.Loop() {
+				r.raw(tool, args).says()
+			}
+		})
+		if _, err := exec.LookPath("rg"); err == nil {
+			b.Run(name+"/rg", func(b *testing.B) {
+				for b.Loop() {
+					_, _ = exec.Command("rg", append(flags, "--hidden", tree)...).Output()
+				}
+			})
+		}
+	}
+	pair("glob", "glob", callOf("", globArgs{tree, "*77.go"}).Args, "--files", "-g", "*77.go")
+	for _, c := range [][2]string{
+		{"literal", "Handle777Event"}, {"regexp", `func \w+777Event\(`}, {"folded", "(?i)handle777event"},
+		{"either", "TODO|FIXME|777Event"}, {"classes", `[A-Z]{4}\d{6}`},
+	} {
+		pair(c[0], "grep", callOf("", grepArgs{Path: tree, Pattern: c[1]}).Args, "-n", c[1])
+	}
+}

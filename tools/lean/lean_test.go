@@ -1,0 +1,91 @@
+package lean
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// The inputs are what go test -v, pytest -v, jest --verbose and cargo test printed, colours and all.
+func TestRealOutput(t *testing.T) {
+	for _, runner := range []string{"go", "pytest", "jest", "cargo"} {
+		input, _ := os.ReadFile("testdata/" + runner + ".txt")
+		got, dropped := Fold(Log, string(input))
+		golden := "testdata/" + runner + ".golden"
+		if *update {
+			_ = os.WriteFile(golden, []byte(got), 0o644)
+		}
+		if want, _ := os.ReadFile(golden); got != string(want) || !dropped {
+			t.Errorf("%s:\n%s", runner, got)
+		}
+	}
+}
+
+func TestKindOf(t *testing.T) {
+	for want, commands := range map[Kind][]string{
+		Log: {
+			"go test ./... 2>&1 | tail -50", "cargo test | grep ok", "git push", "cat > a_test.go <<E\nx\nE\ngo test", "timeout 9 pytest", "",
+		},
+		Matches: {"grep -rn x . | head", "git grep -n x", "find . | xargs grep -n x", "cd a && rg -n x", "go vet; grep x y"},
+		Text: {
+			"cat a", "go test; /bin/sed -n 1,9p a", "git -C a diff | head", `for f in *; do cat "$f"; done`, `bash -c "cd a; cat b"`,
+			`find . -exec cat {} \;`, "grep x a; tail b", `python3 -c "print(open('a').read())"`, "cat 2>/dev/null a", "if (",
+		},
+	} {
+		for _, command := range commands {
+			if got := KindOf(command); got != want {
+				t.Errorf("%q is of kind %d, want %d", command, got, want)
+			}
+		}
+	}
+}
+
+func TestFold(t *testing.T) {
+	passes := strings.Repeat("=== RUN   TestA\n--- PASS: TestA (0.00s)\n", 9)
+	for _, c := range []struct {
+		kind     Kind
+		in, want string
+		dropped  bool
+	}{
+		{Log, strings.Repeat("loading 10%\r", 50) + "loaded\r\n", "loaded\n", true},
+		{Log, strings.Repeat("at f\n  f()\n", 50) + "overflow", "at f\n  f()\n[last 2 lines 49 more times]\noverflow", true},
+		{Log, passes + "=== RUN   TestHangs\n", "[9 passing tests]\n=== RUN   TestHangs\n", true},
+		{Log, "\x1b[1ma\x1b]0;unfinished\nb\nb\nb\n", "a\nb\nb\nb\n", false},
+		{Log, "a.go:1:2: x\na.go:2:2: y\n", "a.go:1:2: x\na.go:2:2: y\n", false},
+		{Matches, "a-b.go-1-x\na-b.go:2:\ty\n--\na-b.go:9:z\nc.go:3:w\n", "a-b.go\n1-x\n2:\ty\n--\n9:z\nc.go:3:w\n", false},
+		{Matches, "a.go:1:x\na.go:2:y\n7:other", "a.go\n1:x\n2:y\n\n7:other", false},
+		{Matches, "12:30:01 a\n12:30:02 b", "12:30:01 a\n12:30:02 b", false},
+		{Matches, passes, passes, false},
+		{Text, "\x1b[1m" + passes, "\x1b[1m" + passes, false},
+	} {
+		if got, dropped := Fold(c.kind, c.in); got != c.want || dropped != c.dropped {
+			t.Errorf("%.40q: got %q, %v", c.in, got, dropped)
+		}
+	}
+}
+
+func FuzzFold(f *testing.F) {
+	f.Add("a.go:1:x\na.go-2-y\n--\n")
+	f.Add(strings.Repeat("test a ... ok\n", 20) + "FAIL\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		KindOf(output)
+		Fold(Matches, output)
+		got, _ := Fold(Log, output)
+		for line := range strings.SplitSeq(output, "\n") {
+			if classify(line) == notable && !strings.ContainsAny(line, "\r\x1b") && !strings.Contains(got, line) {
+				t.Fatalf("lost %q", line)
+			}
+		}
+	})
+}
+
+func BenchmarkFold(b *testing.B) {
+	input, _ := os.ReadFile("testdata/go.txt")
+	b.SetBytes(int64(len(input)))
+	for b.Loop() {
+		Fold(Log, string(input))
+	}
+}

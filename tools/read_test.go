@@ -1,0 +1,146 @@
+package tools
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"stet/internal/effect"
+	"stet/tools/permit"
+)
+
+func numbered(n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "this is row <%d>\n", i+1)
+	}
+	return text.String()
+}
+
+func TestReadIsCapped(t *testing.T) {
+	r := newRig(t, permit.ModeYolo)
+	r.put("a", numbered(5000))
+	r.do(callOf("read", readArgs{"a", 2, 9})).is("[lines 9-10 of 5000]\nthis is row <9>\nthis is row <10>\n")
+	next := r.read("a").says("go on with offset").Effect.Seen.To + 1
+	r.do(callOf("read", readArgs{"a", 0, next})).says(fmt.Sprintf("-5000 of 5000]\nthis is row <%d>\n", next))
+	r.do(callOf("read", readArgs{"a", 0, 5001})).fails("no line 5001 of 5000")
+
+	r.put("line", strings.Repeat("x", maxText-14)+secret+strings.Repeat("x", 1<<20)+"\nend")
+	r.read("line").says("cut at 50 KB")
+	r.do(callOf("read", readArgs{"line", 0, 2})).is("[line 2 of 2]\nend")
+	r.put("line", strings.Repeat("x", maxText-len(blanked))+secret)
+	r.read("line").says(blanked)
+	r.put("log", numbered(9000))
+	must(t, os.Truncate(r.path("log"), 2<<30))
+	r.read("log").says("of a 2048 MB file", "go on with offset")
+	r.edit("log", "a", "b").fails("over the limit of 16 MB")
+
+	must(t, syscall.Mkfifo(r.path("fifo"), 0o600))
+	r.read("fifo").fails("not a regular file")
+	r.write("fifo", "x").fails("not a regular file")
+	r.read(os.DevNull).fails("not a regular file")
+	r.read(".").fails("folder")
+	r.put("binary", "\x7fELF\x00")
+	r.read("binary").fails("binary")
+	r.put("empty", "")
+	r.read("empty").is("[empty file]")
+
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
+	r.put("a.PNG", picture.String())
+	if out := r.read("a.PNG").says(); len(out.Images) != 1 {
+		t.Fatal("no image")
+	}
+}
+
+func TestPointers(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("a", numbered(300))
+	r.read("a").says("<300>")
+	if out := r.read("a").is("[lines 1-300 of 300: unchanged from your copy above. Read again now for the text]"); out.Effect.Saved < 5000 {
+		t.Fatal(out.Effect.Saved)
+	}
+	r.read("a").says("<300>")
+	r.do(callOf("read", readArgs{"a", 20, 100})).says("<119>")
+	r.do(callOf("read", readArgs{"a", 200, 100})).says(`from "this is row <100>`, "unchanged")
+
+	r.edit("a", "<200>", "changed").says()
+	r.edit("a", "<10>\n", "<10>\nnew\n").says()
+	r.read("a").is("[lines 1-301 of 301: as in your copy above but for your own edits, which follow. Read again now for the text]\n" +
+		"[line 11 now]\nnew\n[line 201 now]\nthis is row changed")
+	r.read("a").says("<300>")
+	r.read("a").says("unchanged")
+
+	r.put("a", numbered(301))
+	r.read("a").says("<301>")
+	r.put("b", numbered(300))
+	r.do(callOf("read", readArgs{"b", 299, 1})).says()
+	r.read("b").says("<300>")
+	r.write("c", numbered(300)).says()
+	r.read("c").says("unchanged")
+}
+
+// A pointer is honest only if each line that counts as held and unedited was shown as it now is.
+func TestHeldLinesWereShown(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lines := strings.SplitAfter(numbered(30), "\n")[:30]
+		known, shown := NewKnown(), map[string]bool{}
+		hash := func() string { return hashOf([]byte(strings.Join(lines, ""))) }
+		for step := range 10 {
+			from := rapid.IntRange(0, len(lines)-1).Draw(t, "from")
+			to := rapid.IntRange(from, len(lines)-1).Draw(t, "to")
+			if rapid.Bool().Draw(t, "read") {
+				known.Learn(effect.Seen{Path: "a", Hash: hash(), How: effect.Shown, From: from + 1, To: to + 1})
+				for _, line := range lines[from : to+1] {
+					shown[line] = true
+				}
+			} else {
+				before, base := strings.Join(lines, ""), hash()
+				lines = slices.Replace(lines, from, to, []string{fmt.Sprintln("x", step), fmt.Sprintln("y", step)}[:rapid.IntRange(0, 2).Draw(t, "added")]...)
+				_, splices := compare("a", before, strings.Join(lines, ""))
+				known.Learn(effect.Seen{Path: "a", Hash: hash(), How: effect.Changed, Base: base, Splices: splices})
+			}
+			file, _ := known.of("a")
+			for i, line := range lines {
+				if at := (span{i + 1, i + 1}); covers(file.held, at) && !covers(file.edited, at) && !shown[line] {
+					t.Fatalf("line %d, %q, counts as held: %+v", i+1, line, file)
+				}
+			}
+		}
+	})
+}
+
+func TestStale(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	for _, name := range []string{"changed", "gone", "same"} {
+		r.write(name, "one").says()
+	}
+	r.put("changed", "two")
+	must(t, os.Remove(r.path("gone")))
+	clone, stale := r.caller.Known.Clone(), r.caller.Known.Stale()
+	if len(stale) != 2 || stale[0].Hash != hashOf([]byte("two")) || stale[1].Path != r.path("gone") || stale[1].Hash != "" {
+		t.Fatal(stale)
+	}
+	r.caller.Known.Learn(stale[0])
+	r.caller.Known.Learn(stale[1])
+	if len(r.caller.Known.Stale()) != 0 || len(clone.Stale()) != 2 {
+		t.Fatal("a change is to be reported once on each branch")
+	}
+	r.write("changed", "three").fails("has changed")
+}
+
+func BenchmarkRead(b *testing.B) {
+	r := newRig(b, permit.ModeAuto)
+	r.put("a", numbered(2000))
+	for b.Loop() {
+		r.read("a").says()
+	}
+}

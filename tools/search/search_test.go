@@ -1,0 +1,51 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// agrees checks that the short cuts find what the expression finds on each line.
+func agrees(fatalf func(string, ...any), expr, text string) {
+	pattern, err := Compile(expr)
+	if err != nil {
+		return
+	}
+	var got, want []int
+	re, start := regexp.MustCompile(expr), 0
+	for line := range strings.Lines(text) {
+		if re.MatchString(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")) {
+			want = append(want, start)
+		}
+		start += len(line)
+	}
+	pattern.lines([]byte(text), new([]byte), func(start int) bool { got = append(got, start); return true })
+	if !slices.Equal(got, want) {
+		fatalf("%q in %q: got %v, want %v", expr, text, got, want)
+	}
+}
+
+func TestShortCutsChangeNoResult(t *testing.T) {
+	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, `\s`, "(ab)"}
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`([abAB1 éÉ]|\n|\r\n){0,40}`).Draw(t, "text")
+		for range 30 {
+			agrees(t.Fatalf, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5).Draw(t, "expr"), ""), text)
+		}
+	})
+}
+
+func FuzzPattern(f *testing.F) {
+	f.Add(`(?i)foo|ba+r`, "FOO\nbaar\r\n\nx")
+	f.Add("\uFFFD", "\xff\n")
+	f.Add(`[A-Z]{2}\d+`, "AB1\nA1\n")
+	f.Fuzz(func(t *testing.T, expr, text string) {
+		if !strings.ContainsAny(expr+text, "\u212a\u017f") { // the two letters beyond ASCII that fold into it
+			agrees(t.Fatalf, expr, text)
+		}
+	})
+}
