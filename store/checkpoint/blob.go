@@ -110,7 +110,7 @@ type checked struct {
 func (c checked) Read(b []byte) (int, error) {
 	n, err := c.file.Read(b)
 	c.sum.Write(b[:n])
-	if err == io.EOF && hex.EncodeToString(c.sum.Sum(nil)) != filepath.Base(c.file.Name()) {
+	if errors.Is(err, io.EOF) && hex.EncodeToString(c.sum.Sum(nil)) != filepath.Base(c.file.Name()) {
 		err = fmt.Errorf("the saved copy %s is damaged", c.file.Name())
 	}
 	return n, err

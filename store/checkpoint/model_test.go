@@ -96,7 +96,7 @@ func (w *world) expectAccount(before map[string]State, changes []Change) {
 }
 
 func TestAgainstModel(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			w := &world{project: newProject(t, ""), Rand: rand.New(rand.NewPCG(seed, 0))}

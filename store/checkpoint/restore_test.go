@@ -2,12 +2,16 @@ package checkpoint
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/sys/unix"
 )
 
 func TestConflicts(t *testing.T) {
@@ -102,6 +106,50 @@ func TestRecover(t *testing.T) {
 			p.expect(p.journals())
 		})
 	}
+}
+
+func TestKilledWhileRestoring(t *testing.T) {
+	if root := os.Getenv("DOOMED_ROOT"); root != "" {
+		pool := Open(os.Getenv("DOOMED_POOL"), root)
+		delay, _ := time.ParseDuration(os.Getenv("DOOMED_AFTER"))
+		go func() {
+			for pool.journals() == nil {
+				time.Sleep(50 * time.Microsecond)
+			}
+			time.Sleep(delay)
+			_ = unix.Kill(os.Getpid(), unix.SIGKILL)
+		}()
+		_, err := pool.Restore(pool.Plan(pool.readLog(0)[0].Changes, nil), false)
+		time.Sleep(time.Minute)
+		t.Fatal(err)
+	}
+	p := newProject(t, "for i in $(seq 8); do mkdir d$i; echo $i | tee d$i/f f$i >g$i; ln -s f$i l$i; done")
+	first := p.snapshot()
+	changes := p.run("for i in $(seq 8); do rm -r d$i f$i; mkdir f$i; echo x$i | tee d$i f$i/f >g$i; ln -sf g$i l$i; done").Changes
+	before := p.snapshot()
+	for i := range 12 {
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "DOOMED_ROOT="+p.root, "DOOMED_POOL="+p.dir, fmt.Sprint("DOOMED_AFTER=", i*i*100, "us"))
+		if err := child.Run(); child.ProcessState.ExitCode() != -1 {
+			t.Fatal(err)
+		}
+		left := p.snapshot()
+		t.Log("halfway:", !maps.Equal(left, before) && !maps.Equal(left, first))
+		_, err := p.Recover(nil)
+		p.must(err)
+		p.expectTree(before)
+	}
+	p.jump(changes, nil, false)
+	p.expectTree(first)
+}
+
+func TestClosedFolders(t *testing.T) {
+	p := newProject(t, "mkdir shut; echo mine >shut/f; chmod 0 shut; sleep 0.05")
+	changes := p.run("chmod 755 shut; mkdir fixed; touch fixed/f; chmod 555 fixed").Changes
+	p.expect(paths(changes), "fixed", "fixed/f", "shut")
+	p.expect(p.jump(changes, nil, false).Left)
+	p.expect(p.jump(nil, changes, false).Left)
+	p.expectOutput("cat shut/f; ls fixed; chmod 755 fixed", "mine\nf")
 }
 
 func TestDiff(t *testing.T) {

@@ -70,6 +70,7 @@ type survey struct {
 }
 
 // survey marks the entries of t that still hold, and lists the other paths. Past a limit it fails with errTooLarge.
+// Given the zero tree, it checks the limits and no more.
 func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error) {
 	var mu sync.Mutex
 	var count, size atomic.Int64
@@ -102,6 +103,9 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 			if !p.large(&st) && size.Add(st.Size) > p.limits.tree {
 				return fmt.Errorf("%w: over %d MB in files that are not ignored", errTooLarge, p.limits.tree>>20)
 			}
+			if t.entries == nil {
+				return nil
+			}
 			now, old := stampOf(&st), t.entries[name]
 			if old != nil && old.settled && old.stamp == now && (t.epoch == epoch || old.Hash == "" || p.has(old.Hash, now.Size)) {
 				old.seen = t.scans
@@ -124,12 +128,21 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]difference, error) {
 	t := &p.tree
 	if t.entries == nil {
-		t.entries = p.loadStats()
+		known := p.loadStats()
+		if len(known) == 0 || p.knownOff() { // counting first keeps a vast tree from filling memory
+			if _, err := p.survey(ctx, t, ""); err != nil {
+				return nil, err
+			}
+		}
+		t.entries = known
 	}
 	t.scans++
 	began := time.Now()
 	found, partial := p.survey(ctx, t, epoch)
 	if partial != nil {
+		if errors.Is(partial, errTooLarge) {
+			defer func() { t.entries = nil }()
+		}
 		if found.suspects = nil; !thorough {
 			return nil, partial
 		}

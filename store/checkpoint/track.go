@@ -94,7 +94,7 @@ func (p *Pool) Track(ctx context.Context, paths []string, change func()) (delta 
 			} else {
 				delta.Changes, err = p.trackPaths(paths, run)
 			}
-			return errors.Join(err, p.record(delta.Changes))
+			return cmp.Or(p.record(delta.Changes), err)
 		})
 	}
 	if command && err != nil && ctx.Err() == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -143,7 +144,10 @@ func TestStatsSpareANewProcess(t *testing.T) {
 func TestCollect(t *testing.T) {
 	p := newProject(t, "echo base >base; sleep 0.05")
 	kept, purged, pending := p.run("echo kept >a").Changes, p.run("echo secret >b").Changes, p.run("echo pending >c").Changes
-	line, err := claim{os.Getppid(), time.Now(), pending}.line()
+	other := exec.Command("sleep", "60")
+	p.must(other.Start())
+	defer func() { _, _ = other.Process.Kill(), other.Wait() }()
+	line, err := claim{other.Process.Pid, time.Now(), pending}.line()
 	p.must(err)
 	p.must(os.WriteFile(p.path("log"), line, 0o600))
 	p.sh("rm b")

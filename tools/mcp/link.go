@@ -69,7 +69,7 @@ func (l *link) serve(transport sdk.Transport, patience time.Duration) error {
 
 // orExit prefers the news that the process has ended to err, which is then only its symptom.
 func (l *link) orExit(err error) error {
-	if p := l.process.Load(); p != nil && p.exitsWithin(parting) {
+	if p := l.process.Load(); p != nil && !errors.Is(err, errTooLong) && p.exitsWithin(parting) {
 		return fmt.Errorf("its process exited with code %d", p.ExitCode())
 	}
 	return err
@@ -104,9 +104,13 @@ func (l *link) do(ctx context.Context, limit time.Duration, request func(context
 	go func() { done <- request(call) }() // apart, because a write to a full pipe heeds no context
 	select {
 	case err := <-done:
-		if err == nil || refusal(err) != nil {
+		switch {
+		case err == nil || refusal(err) != nil:
 			return err
-		} else if ctx.Err() == nil {
+		case ctx.Err() != nil || l.life.Err() != nil:
+		case l.process.Load() == nil && !errors.Is(err, sdk.ErrSessionMissing):
+			return err // an HTTP session, and the state that it holds, outlasts one failed request
+		default:
 			l.end(l.orExit(err))
 		}
 	case <-l.life.Done():

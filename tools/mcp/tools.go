@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -114,8 +115,14 @@ func (h *Hub) Describe(ctx context.Context, tool string) (string, error) {
 	if i < 0 {
 		return "", fmt.Errorf("%s has no tool %q; the list action shows its tools", server, name)
 	}
-	schema, err := json.Marshal(tools[i].InputSchema, json.Deterministic(true))
-	return plain.Valid(strings.TrimSpace(tools[i].Description + "\nInput: " + string(schema))), err
+	return plain.Valid(strings.TrimSpace(tools[i].Description + "\nInput: " + encode(tools[i].InputSchema))), nil
+}
+
+// encode writes a value that the SDK decoded, with keys sorted. Its numbers may be of the standard library's type.
+func encode(value any) string {
+	numbers := json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })
+	data, _ := json.Marshal(value, json.Deterministic(true), json.WithMarshalers(numbers), jsontext.AllowInvalidUTF8(true))
+	return string(data)
 }
 
 // Call runs the tool "server/name" on a JSON object, which may be left empty. Failed means that the server refused or
@@ -146,9 +153,9 @@ func (h *Hub) Call(ctx context.Context, tool, inputJSON string) (text string, im
 // refusal is the error that a healthy server answered with, if err is one.
 func refusal(err error) *jsonrpc.Error {
 	// The SDK reports faults of the connection under codes of its own.
-	const clientClosing, serverClosing, rejected = -32003, -32004, -32005
+	const closing, rejected = -32004, -32005
 	answer, ok := errors.AsType[*jsonrpc.Error](err)
-	if !ok || errors.Is(err, sdk.ErrSessionMissing) || answer.Code == clientClosing || answer.Code == serverClosing || answer.Code == rejected {
+	if !ok || errors.Is(err, sdk.ErrSessionMissing) || answer.Code == closing || answer.Code == rejected {
 		return nil
 	}
 	return answer
@@ -157,9 +164,12 @@ func refusal(err error) *jsonrpc.Error {
 func render(result *sdk.CallToolResult) (text string, images []llm.Image) {
 	var parts []string
 	binary := func(mediaType string, data []byte) {
-		if strings.HasPrefix(mediaType, "image/") {
+		switch kind, _, _ := strings.Cut(mediaType, "/"); kind {
+		case "image":
 			images = append(images, llm.Image{MediaType: mediaType, Data: data})
-		} else {
+		case "text":
+			parts = append(parts, plain.Decode(data))
+		default:
 			parts = append(parts, fmt.Sprintf("[%d bytes of %s, not shown]", len(data), cmp.Or(mediaType, "binary data")))
 		}
 	}
@@ -183,8 +193,7 @@ func render(result *sdk.CallToolResult) (text string, images []llm.Image) {
 		}
 	}
 	if result.StructuredContent != nil && !worded { // otherwise the text repeats it
-		data, _ := json.Marshal(result.StructuredContent, json.Deterministic(true)) // it was decoded from JSON
-		parts = append(parts, string(data))
+		parts = append(parts, encode(result.StructuredContent))
 	}
 	return strings.Join(parts, "\n"), images
 }
