@@ -74,7 +74,7 @@ func (f field) read() (values []string, isList bool, err error) {
 			if !strings.Contains(raw[1:], closing) {
 				return nil, false, errors.New("has no closing " + closing)
 			}
-			if strings.HasSuffix(raw, closing) {
+			if strings.HasSuffix(raw, closing) && !strings.Contains(raw, closing+" ") {
 				raw = raw[1 : len(raw)-1] // 'it's' and "C:\docs"
 			}
 		}

@@ -1,0 +1,115 @@
+package skills
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"stet/tools/permit"
+)
+
+func TestFrontMatter(t *testing.T) {
+	for front, want := range map[string]Skill{
+		"":                                       {Description: "Title"},
+		"name: Other\ndescription: Use when: x":  {Name: "other", Description: "Use when: x"},
+		"name: PDF tools\nDescription : fix #12": {Description: "fix #12"},
+		"description: >-\n  one\n\n  two: 2\n  ---":                     {Description: "one two: 2 ---"},
+		"description: |\n\ttabbed\nlicense: [a] [b":                     {Description: "tabbed"},
+		"description: wrapped\nwithout an indent, see: this":            {Description: "wrapped without an indent, see: this"},
+		"description:\n  below":                                         {Description: "below"},
+		`description: "a \"b\"" # note`:                                 {Description: `a "b"`},
+		`description: 'it's here'`:                                      {Description: "it's here"},
+		`description: [WIP] "soon"`:                                     {Description: `[WIP] "soon"`},
+		`description: "Deploy" or "ship"`:                               {Description: `"Deploy" or "ship"`},
+		"  # note\n  description: d\n  metadata:\n    model: not-this":  {Description: "d"},
+		"description: d\nmodel: inherit # same\nfork: Yes":              {Description: "d", Fork: true},
+		"description: d\ncontext: fork\nagent: Explore\nmodel: haiku":   {Description: "d", ReadOnly: true, Model: "haiku"},
+		"description: d\nread_only: 'true'\ndisableModelInvocation: on": {Description: "d", ReadOnly: true, UserOnly: true},
+	} {
+		got, mistakes, _ := parse("\n--- \n"+front+"\n---\n\n# Title\ntext\n", "folder")
+		if want.Body = "# Title\ntext"; want.Name == "" {
+			want.Name = "folder"
+		}
+		if !reflect.DeepEqual(got, want) || mistakes != nil {
+			t.Errorf("%q gave %+v %v", front, got, mistakes)
+		}
+	}
+}
+
+func TestAllowedTools(t *testing.T) {
+	for written, want := range map[string]string{
+		"Read, Grep,Glob": "read|grep|glob",
+		"Read Bash(git diff:*) Bash (npm run *) # note": "read|bash(git diff *)|bash(npm run *)",
+		"[Edit, MultiEdit, 'Bash(*)', WebSearch]":       "edit|bash",
+		"[Bash(git add:*, git commit:*), Task]":         "bash(git add *)|bash(git commit *)|invoke_skill",
+		"\n- Read(src/**)\n- WebFetch(domain:a.test)":   "read(src/**)|fetch(a.test)",
+		"\n  - mcp__db__query # why\n  - mcp__docs":     "mcp(db/query)|mcp(docs/*)",
+		"[\n  Read,\n  Write\n]":                        "read|write",
+		`"Read", "Write"`:                               "read|write",
+		"Bash(git log #1)":                              "todo",
+		"WebSearch":                                     "todo",
+		"[]":                                            "todo",
+		"Bash(git diff":                                 "todo",
+		"'*'":                                           "",
+		"# none":                                        "",
+		"":                                              "",
+	} {
+		skill, _, _ := parse("---\nallowed-tools: "+written+"\n---\nbody", "x")
+		if got := strings.Join(skill.Tools, "|"); got != want {
+			t.Errorf("%q gave %q, want %q", written, got, want)
+		}
+	}
+}
+
+func TestBrokenSkills(t *testing.T) {
+	for text, want := range map[string]mistake{
+		"\n---\nname: x\nbody":                    {2, "the front matter that starts here has no closing ---"},
+		"---\nname: x\nstray words\n---\nbody":    {3, `expected "key: value"`},
+		"---\nname: x\ndescription: \"a\n---\nb":  {3, `description has no closing "`},
+		"---\n\nallowed-tools: [Read\n---\nbody":  {3, "allowed-tools has no closing ]"},
+		"---\nread-only: perhaps\n---\nbody":      {2, "read-only must be true or false"},
+		"---\nname: x\ndescription:\n---\n\n\t\n": {1, "has neither a description nor instructions"},
+	} {
+		if _, mistakes, usable := parse(text, "x"); usable || !reflect.DeepEqual(mistakes, []mistake{want}) {
+			t.Errorf("%q gave %v", text, mistakes)
+		}
+	}
+}
+
+func TestPrompt(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Fix $ARGUMENTS now", " $1 & $ARGUMENTS ", "Fix $1 & $ARGUMENTS now"},
+		{"$2 then $1, $ARGUMENTS[0].", `"a b" c`, "c then a b, a b."},
+		{"$1", "don't stop", "don't\n\nTask: don't stop"},
+		{"Under $10 or $1.50; awk '{print $2}'", "go", "Under $10 or $1.50; awk '{print $2}'\n\nTask: go"},
+		{"Plain", "", "Plain"},
+	} {
+		if got := (Skill{Body: c[0]}).Prompt(c[1]); got != c[2] {
+			t.Errorf("%q with %q gave %q", c[0], c[1], got)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"name: a\ndescription: b: c", "description: |\n  a", "tools: [Bash(a:*, b:*), mcp__a]", "description: '\nmodel: &a [*a]", "tools:\n- a: b"} {
+		f.Add(seed, "a 'b c'")
+	}
+	f.Fuzz(func(t *testing.T, front, args string) {
+		text := strings.ToValidUTF8("---\n"+front+"\n---\n$1 $ARGUMENTS[3]", "?")
+		skill, mistakes, usable := parse(text, "x")
+		for _, m := range mistakes {
+			if m.line < 1 || m.line > 1+strings.Count(text, "\n") {
+				t.Errorf("line %d", m.line)
+			}
+		}
+		if !usable && mistakes == nil || usable && (skill.Name == "" || strings.ContainsAny(skill.Name+skill.Description, "\n\x1b")) || !utf8.ValidString(skill.Prompt(args)) {
+			t.Errorf("%+v %v", skill, mistakes)
+		}
+		for _, rule := range skill.Tools {
+			if err := permit.CheckRule(rule); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
