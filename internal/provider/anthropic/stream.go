@@ -60,12 +60,12 @@ type status struct {
 }
 
 type event struct {
-	status  `json:",embed"`
+	status
 	Message status         `json:"message"`
 	Index   int            `json:"index"`
 	Block   jsontext.Value `json:"content_block"`
 	Delta   struct {
-		status      `json:",embed"`
+		status
 		Text        string `json:"text"`
 		Thinking    string `json:"thinking"`
 		Signature   string `json:"signature"`

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func (f Format) result(m *llm.Result) llm.Encoded {
 	}
 	encoded := llm.Encoded{Data: wire.JSON(part{Response: r}), Result: true}
 	if apart {
-		c.Text = wire.ImageCaption(r.Name)
+		c.Text = wire.ImageCaption(cmp.Or(r.ID, r.Name))
 		return wire.Defer(encoded, user(c))
 	}
 	return encoded

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"strings"
@@ -194,7 +195,10 @@ func (p *parser) Finish(context.Context) (string, error) {
 	if end <= 0 || !said && !wire.Blank(p.Reply().Text) {
 		return "", nil
 	}
-	return string(wire.JSON(items[:end])), nil
+	if native := wire.JSON(items[:end]); !bytes.Equal(native, bare(p.Reply())) {
+		return string(native), nil
+	}
+	return "", nil
 }
 
 // call adds a call and gives its item, or nil for half of one.

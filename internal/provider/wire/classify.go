@@ -98,6 +98,9 @@ func classify(status int, header http.Header, data []byte) *failure {
 func describe(data []byte) (message string, status int) {
 	var list []jsontext.Value
 	if Decode(data, &message) == nil {
+		if isObject(message) { // a gateway quotes the body that it got
+			return describe([]byte(message))
+		}
 		return message, 0
 	}
 	if Decode(data, &list) == nil && len(list) > 0 {

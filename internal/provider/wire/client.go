@@ -138,8 +138,9 @@ func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body b
 	resp := answer.response()
 	if err == nil {
 		resp.Reply.Calls, resp.Reply.Stop, resp.Reply.Native = answer.calls, answer.Stop, native
-	} else if f, failed := errors.AsType[*failure](err); failed && f.fault == llm.FaultRefusal {
-		resp.Reply.Text, resp.Reply.Thinking = "", "" // what precedes a refusal is not to be kept
+	} else if f, failed := errors.AsType[*failure](err); failed && (f.fault == llm.FaultRefusal || f.fault == llm.FaultOverflow) {
+		// Neither the start of a refusal nor the answer to a truncated prompt is to be kept.
+		resp.Reply.Text, resp.Reply.Thinking = "", ""
 	}
 	return resp, err
 }

@@ -90,7 +90,7 @@ func (r *response) events(parser Parser, answer *Answer, whole bool) error {
 		return nil
 	}
 	// Gemini may end a stream with an error that is not framed as an event.
-	if at := bytes.LastIndex(append([]byte("\n"), r.tail...), []byte("\n{")); at >= 0 && bytes.Contains(r.tail[at:], []byte(`"error"`)) {
+	if at := bytes.LastIndex(r.tail, []byte("\n{")); at >= 0 && bytes.Contains(r.tail[at:], []byte(`"error"`)) {
 		return classify(0, nil, r.tail[at:])
 	}
 	if err == nil || errors.Is(err, ErrDone) || errors.Is(err, io.ErrUnexpectedEOF) {

@@ -153,7 +153,7 @@ func (x exchange) send(ctx context.Context, key string, read func(*response) err
 	resp, err := httpClient().Do(req)
 	if err == nil {
 		defer resp.Body.Close() //nolint:errcheck // nothing more is read
-		r := &response{Response: resp, timer: timer, idle: x.idle}
+		r := &response{Response: resp, timer: timer, idle: x.idle, tail: []byte("\n")}
 		if resp.StatusCode != http.StatusOK {
 			data, _ := io.ReadAll(io.LimitReader(r, 64<<10)) // the status speaks for a body that is cut
 			return classify(resp.StatusCode, resp.Header, data)
