@@ -19,7 +19,7 @@ type mistake struct {
 
 // parse reads a skill that is called name unless it says otherwise. One that is usable may still have mistakes.
 func parse(text, name string) (skill Skill, mistakes []mistake, usable bool) {
-	fields, body, broken := splitFrontMatter(text)
+	fields, body, broken := splitFrontMatter(strings.ReplaceAll(text, "\r", "\n"))
 	if broken != nil {
 		return Skill{}, []mistake{*broken}, false
 	}

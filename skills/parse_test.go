@@ -17,6 +17,7 @@ func TestFrontMatter(t *testing.T) {
 		"description: >-\n  one\n\n  two: 2\n  ---":                     {Description: "one two: 2 ---"},
 		"description: |\n\ttabbed\nlicense: [a] [b":                     {Description: "tabbed"},
 		"description: wrapped\nwithout an indent, see: this":            {Description: "wrapped without an indent, see: this"},
+		"description: d\rread-only: true":                               {Description: "d", ReadOnly: true},
 		"description:\n  below":                                         {Description: "below"},
 		`description: "a \"b\"" # note`:                                 {Description: `a "b"`},
 		`description: 'it's here'`:                                      {Description: "it's here"},
@@ -99,7 +100,7 @@ func FuzzParse(f *testing.F) {
 		text := strings.ToValidUTF8("---\n"+front+"\n---\n$1 $ARGUMENTS[3]", "?")
 		skill, mistakes, usable := parse(text, "x")
 		for _, m := range mistakes {
-			if m.line < 1 || m.line > 1+strings.Count(text, "\n") {
+			if m.line < 1 || m.line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") {
 				t.Errorf("line %d", m.line)
 			}
 		}

@@ -26,9 +26,11 @@ func parseCatalogue() modelTable {
 	return table
 }
 
+const longestPattern = 200
+
 // apply overlays the rows that match ref, from the widest pattern to the model's own row.
 func (t modelTable) apply(row *modelSpec, ref string) {
-	for end := range len(ref) + 1 {
+	for end := range min(len(ref), longestPattern) + 1 {
 		if family, ok := t[ref[:end]+"*"]; ok {
 			overlay(row, family)
 		}

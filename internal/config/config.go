@@ -171,7 +171,7 @@ func (c *Config) checkNames(l *layer) error {
 			mistakes = append(mistakes, l.mistake("names an "+err.Error(), "model"))
 		}
 	}
-	return errors.Join(mistakes...)
+	return errors.Join(mistakes[:min(len(mistakes), maxMistakes)]...)
 }
 
 // CheckRules gives each permission rule in force to check, and names the file and line of those that it refuses.

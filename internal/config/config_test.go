@@ -97,7 +97,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nmodle = 'x'":                                    ":2: unknown key modle; the nearest valid key is model",
+		"\nmdel = 'x'":                                     ":2: unknown key mdel; the nearest valid key is model",
+		"mdoe = 'ask'":                                     "nearest valid key is mode",
 		"budget = 5000":                                    ":1: unknown key budget; the nearest valid key is context_budget",
 		"keepAlive = true":                                 "nearest valid key is keep_alive",
 		"\n[permission]\ndeny = []":                        ":2: unknown key permission; the nearest valid key is permissions",
@@ -232,13 +233,17 @@ func FuzzFiles(f *testing.F) {
 		shared.subject = "toml"
 		c := &Config{layers: []*layer{{settings: settings{Model: "ollama/x"}}, shared, servers}}
 		c.merge()
-		c.Untrusted()
+		if lines := strings.Join(c.Untrusted(), ""); strings.ContainsAny(lines, "\n\r\x1b") {
+			t.Errorf("unsafe to print: %q", lines)
+		}
 		if c.Mode == "yolo" || c.Model != "ollama/x" || len(c.MCP)+len(c.Permissions.Allow)+len(c.models) > 0 || !reflect.DeepEqual(c.providers, builtInProviders()) {
 			t.Errorf("an untrusted project got its way: %s", summary(c))
 		}
 		c.granted = map[string]string{"toml": digest(text), "json": digest(text)}
 		c.merge()
-		c.Models()
+		for _, m := range c.Models() {
+			equal(t, m.Provider != "" && m.Window >= 0, true)
+		}
 	})
 }
 

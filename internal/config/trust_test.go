@@ -85,7 +85,9 @@ func TestOnlyAStricterModeApplies(t *testing.T) {
 func TestAsk(t *testing.T) {
 	h := newHome(t)
 	c := h.load()
-	equal(t, c.Ask("use a\nb") || c.Ask("use a\nb"), false)
+	for range 2 {
+		equal(t, c.Ask("use a\nb"), false)
+	}
 	equal(t, c.Untrusted(), []string{"use a␊b"})
 	h.must(c.Trust())
 	equal(t, c.Ask("use a\nb") && c.Trusted(), true)

@@ -1,6 +1,9 @@
 package memory
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // entry is a preference and its lines [from, to).
 type entry struct {
@@ -18,7 +21,7 @@ func parse(text string) []entry {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		content := strings.TrimSpace(line)
-		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		indent := len(line) - len(strings.TrimLeftFunc(line, unicode.IsSpace))
 		_, bullet := cutBullet(content)
 		last := len(entries) - 1
 		adjoins := last >= 0 && entries[last].to == i
@@ -41,7 +44,7 @@ func parse(text string) []entry {
 		case strings.HasPrefix(strings.TrimLeft(content, "#")+" ", " "):
 			listed = false
 		default:
-			fence := (strings.HasPrefix(content, "```") || strings.HasPrefix(content, "~~~")) && !strings.Contains(content[3:], "` ") && strings.Count(content, content[:3]) == 1
+			fence := (strings.HasPrefix(content, "```") || strings.HasPrefix(content, "~~~")) && !strings.Contains(strings.TrimLeft(content, "`"), "`")
 			if fence {
 				closer = content[:3]
 			}
@@ -56,7 +59,7 @@ func parse(text string) []entry {
 	for _, e := range entries {
 		own := make([]string, 0, e.to-e.from)
 		for _, line := range lines[e.from:e.to] {
-			own = append(own, strings.TrimRight(line, " \t\r"))
+			own = append(own, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 		own[0], _ = cutBullet(strings.TrimSpace(own[0]))
 		if e.text = strings.TrimSpace(strings.Join(own, "\n")); e.text != "" {
@@ -70,7 +73,7 @@ func isRule(line string) bool { return len(line) >= 3 && strings.Trim(line, "-=*
 
 // cutBullet removes a list marker, if the line has one.
 func cutBullet(line string) (string, bool) {
-	end := strings.IndexAny(line+" ", " \t")
+	end := strings.IndexFunc(line+" ", unicode.IsSpace)
 	marker := line[:end]
 	number := strings.TrimLeft(marker, "0123456789")
 	if marker == "-" || marker == "*" || marker == "+" || marker == "•" || marker == "–" || number != marker && (number == "." || number == ")") {

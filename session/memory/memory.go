@@ -65,7 +65,7 @@ func read(path string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return text, err
+	return strings.ReplaceAll(text, "\r", "\n"), err
 }
 
 // All lists the user's preferences, then the project's. With an error it still gives those that it could read.
@@ -155,8 +155,8 @@ func (s *Store) change(scope Scope, edit func(raw string, entries []entry) (stri
 			}
 			mode = info.Mode().Perm()
 		}
-		if bytes.IndexByte(raw, 0) >= 0 {
-			raw = []byte(text) // UTF-16 cannot be edited line by line
+		if bytes.IndexByte(raw, 0) >= 0 || bytes.Count(raw, []byte("\n")) != strings.Count(text, "\n") {
+			raw = []byte(text) // with UTF-16 or lone CRs, the bytes' lines are not the text's
 		}
 		edited, err := edit(string(raw), parse(text))
 		if err != nil {

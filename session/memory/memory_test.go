@@ -56,6 +56,17 @@ func TestFilesEditedByHand(t *testing.T) {
 	}
 }
 
+func TestOtherSpacesAndLineEnds(t *testing.T) {
+	for _, text := range []string{"# T\r- a\r- b\r", "-\u00a0a\n-\u00a0b", "\xff\xfea\x00\n\x00b\x00"} {
+		s := newStore(t, text)
+		must(t, s.Add(User, "c"))
+		must(t, s.Remove(Item{User, "a"}))
+		if got := stored(t, s); !slices.Equal(got, []string{"b", "c"}) {
+			t.Errorf("%q gave %q", text, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	s := newStore(t, "<!-- open")
 	for want, err := range map[string]error{
