@@ -140,9 +140,17 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 		if total-start > maxPrinted {
 			return fmt.Errorf("[stopped: over the limit of %d GB of output]", maxPrinted>>30)
 		}
-		if c.Output != nil && total != shown {
-			shown = total
-			c.Output(c.clean(lean.Screen(j.Output.Last(2048), 6)))
+		if total == shown {
+			continue
+		}
+		shown = total
+		tail := lean.Screen(j.Output.Last(2048), 6)
+		// Other editors give up without a terminal. Vim warns, pauses and then waits for ever.
+		if strings.HasSuffix(tail, "Vim: Warning: Input is not from a terminal") {
+			return errors.New("[stopped: there is no terminal for an editor; use edit or write]")
+		}
+		if c.Output != nil {
+			c.Output(c.clean(tail))
 		}
 	}
 }

@@ -19,8 +19,10 @@ func TestCommands(t *testing.T) {
 	r.bash("kill -9 $$").fails("[exit 137]")
 	r.bash("read -s password </dev/tty").fails("/dev/tty")
 	r.bash(`sh -c "$GIT_EDITOR message.txt"`).fails("no editor here")
+	r.bash("echo 'Vim: Warning: Input is not from a terminal'; sleep 60").fails("no terminal for an editor")
 	r.bash(`printf '\0\377\376\375\1\377\376\375'`).says("8 bytes of binary output")
 	r.bash(`printf 'a\0b caf\351'`).is("a␀b caf\uFFFD")
+	r.bash("echo 'Vim: Warning: Input is not from a terminal'; sleep 60").fails("no terminal for an editor")
 	r.bash(`printf '\033[31m` + secret[:5] + `\033[0m` + secret[5:] + `'`).is(blanked)
 	r.do(callOf("bash", bashArgs{Command: "trap '' TERM; echo so far; sleep 60 | sleep 60", Timeout: 0.5})).fails("killed after 500ms")
 }

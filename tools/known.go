@@ -29,11 +29,10 @@ type Known struct {
 // knowledge is immutable, so that clones can share it.
 type knowledge struct {
 	hash    string
-	unread  bool    // edited without being read in this state, so the file holds what the model has never seen
-	held    []span  // the lines whose present text the history holds
-	edited  []span  // those among them that it holds only as edits
-	pointed int     // the sighting that answered with a pointer
-	told    *string // the hash on disk that a notice last reported
+	unread  bool   // edited without being read in this state, so the file holds what the model has never seen
+	held    []span // the lines whose present text the history holds
+	edited  []span // those among them that it holds only as edits
+	pointed int    // the sighting that answered with a pointer
 }
 
 // stamp spares reading a file whose size and time have not changed.
@@ -52,22 +51,17 @@ func (k *Known) Clone() *Known {
 	return &Known{files: maps.Clone(k.files), stamps: maps.Clone(k.stamps), sightings: k.sightings, lastEdit: k.lastEdit}
 }
 
-// Learn takes in what a stored result showed, or what a notice said of an entry from Stale.
+// Learn takes in what a stored result showed.
 func (k *Known) Learn(seen effect.Seen) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.sightings++
 	file, ok := k.files[seen.Path]
 	switch {
-	case seen.How == effect.Outdated || seen.How == effect.Pointed:
-		if !ok {
-			return
-		}
-		if seen.How == effect.Outdated {
-			file.told = &seen.Hash
-		} else {
-			file.pointed = k.sightings
-		}
+	case seen.How == effect.Pointed && !ok:
+		return
+	case seen.How == effect.Pointed:
+		file.pointed = k.sightings
 	case seen.Base == "":
 		if seen.Hash != file.hash || seen.How == effect.Changed {
 			file = knowledge{}
@@ -112,14 +106,12 @@ func (k *Known) of(path string) (file knowledge, justPointed bool) {
 }
 
 // Stale lists the known files that now differ on disk, by path, with their present hash or none if they are gone.
-// Once an entry has been passed to Learn, it is not listed again until the file changes again.
 func (k *Known) Stale() (stale []effect.Seen) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, path := range slices.Sorted(maps.Keys(k.files)) {
-		file, hash := k.files[path], k.hashOnDisk(path)
-		if hash != file.hash && (file.told == nil || *file.told != hash) {
-			stale = append(stale, effect.Seen{Path: path, Hash: hash, How: effect.Outdated})
+		if hash := k.hashOnDisk(path); hash != k.files[path].hash {
+			stale = append(stale, effect.Seen{Path: path, Hash: hash})
 		}
 	}
 	return stale

@@ -129,12 +129,10 @@ func TestStale(t *testing.T) {
 	if len(stale) != 2 || stale[0].Hash != hashOf([]byte("two")) || stale[1].Path != r.path("gone") || stale[1].Hash != "" {
 		t.Fatal(stale)
 	}
-	r.caller.Known.Learn(stale[0])
-	r.caller.Known.Learn(stale[1])
-	if len(r.caller.Known.Stale()) != 0 || len(clone.Stale()) != 2 {
-		t.Fatal("a change is to be reported once on each branch")
+	r.read("changed").says()
+	if len(r.caller.Known.Stale()) != 1 || len(clone.Stale()) != 2 {
+		t.Fatal("a read is to bring only its own branch up to date")
 	}
-	r.write("changed", "three").fails("has changed")
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -81,9 +81,9 @@ func (c call) todo(ctx context.Context, args todoArgs) (Outcome, error) {
 }
 
 type mcpArgs struct {
-	Action string `json:"action" jsonschema:"enum=list,enum=describe,enum=call"`
-	Input  object `json:"input,omitempty"`
-	Tool   string `json:"tool,omitempty" jsonschema_description:"server/name; for list, a server"`
+	Action string  `json:"action" jsonschema:"enum=list,enum=describe,enum=call"`
+	Input  *object `json:"input,omitempty"`
+	Tool   string  `json:"tool,omitempty" jsonschema_description:"server/name; for list, a server"`
 }
 
 // object is JSON that is passed on as the model wrote it, so that large numbers and the order of keys survive.
@@ -116,9 +116,10 @@ func (c call) mcp(ctx context.Context, args mcpArgs) (out Outcome, err error) {
 
 func (c call) callMCP(ctx context.Context, args mcpArgs) (out Outcome, err error) {
 	input := "{}"
-	if kind := args.Input.Kind(); kind == '{' {
+	if args.Input != nil {
 		input = args.Input.String()
-	} else if kind != 0 && kind != 'n' {
+	}
+	if !strings.HasPrefix(input, "{") {
 		return out, errors.New("input must be a JSON object, not a string or an array")
 	}
 	if err = c.obey(ctx, c.judge(permit.MCP, args.Tool), args.Tool+" "+input, ""); err != nil {

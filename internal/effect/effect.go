@@ -40,8 +40,6 @@ const (
 	Shown   Sight = "shown"   // the result holds its text
 	Pointed Sight = "pointed" // the result points to an earlier copy
 	Changed Sight = "changed" // the model wrote or edited it
-	// Outdated means that the model was told of an outside change, but not shown it.
-	Outdated Sight = "outdated"
 )
 
 // Todo is one step of the plan.

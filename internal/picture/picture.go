@@ -57,7 +57,7 @@ func Fit(data []byte) (llm.Image, error) {
 	if (format == "png" || format == "jpeg") && len(data) <= maxBytes && max(size.Width, size.Height) <= maxSide {
 		return llm.Image{MediaType: "image/" + format, Data: data}, nil
 	}
-	return encode(shrink(img, maxSide), format != "jpeg")
+	return encode(shrink(img), format != "jpeg")
 }
 
 // encode prefers PNG for what may be a screenshot, whose text JPEG would blur.
@@ -80,17 +80,17 @@ func encode(img *image.RGBA, tryPNG bool) (llm.Image, error) {
 	}
 }
 
-func shrink(img image.Image, side int) *image.RGBA {
+// shrink goes by steps of at most a half, so that every pixel counts. The library's kernels would do that in one
+// step, but with hundreds of megabytes of scratch space.
+func shrink(img image.Image) *image.RGBA {
 	size := img.Bounds().Size()
-	long := max(size.X, size.Y, side)
-	out := image.NewRGBA(image.Rect(0, 0, max(size.X*side/long, 1), max(size.Y*side/long, 1)))
-	// The kernel's scratch space is 32 bytes for each source row and target column, so a huge image is thinned first.
-	if long > 3*side {
-		thin := image.NewRGBA(image.Rectangle{Max: out.Rect.Max.Mul(2)})
-		draw.ApproxBiLinear.Scale(thin, thin.Rect, img, img.Bounds(), draw.Src, nil)
-		draw.ApproxBiLinear.Scale(out, out.Rect, thin, thin.Rect, draw.Src, nil)
-		return out
+	long := max(size.X, size.Y, maxSide)
+	for side := long; ; {
+		side = max(side/2, maxSide)
+		out := image.NewRGBA(image.Rect(0, 0, max(size.X*side/long, 1), max(size.Y*side/long, 1)))
+		draw.ApproxBiLinear.Scale(out, out.Rect, img, img.Bounds(), draw.Src, nil)
+		if img = out; side == maxSide {
+			return out
+		}
 	}
-	draw.BiLinear.Scale(out, out.Rect, img, img.Bounds(), draw.Src, nil)
-	return out
 }

@@ -11,23 +11,36 @@ import (
 // worthwhile is the fewest bytes that a fold must save, given that it costs a line to say where the rest is.
 const worthwhile = 120
 
+// piece is about how many bytes are folded at a time. A line costs some 60 bytes meanwhile, even one from yes.
+const piece = 128 << 10
+
 // Fold shortens output as far as its kind allows. It reports whether any text was dropped, colours aside.
 func Fold(kind Kind, output string) (text string, dropped bool) {
 	if kind == Text {
 		return output, false
 	}
 	output = uncoloured(output)
-	if kind == Matches {
-		return grouped(strings.Split(output, "\n")), false
+	var parts []string
+	for rest, more := output, true; more; {
+		end := min(len(rest), piece)
+		var lastLine, after string
+		lastLine, after, more = strings.Cut(rest[end:], "\n")
+		parts, rest = append(parts, foldPiece(kind, strings.Split(rest[:end+len(lastLine)], "\n"))), after
 	}
-	lines := strings.Split(output, "\n")
+	if text = strings.Join(parts, "\n"); kind == Log && len(output)-len(text) < worthwhile {
+		return output, false
+	}
+	return text, kind == Log
+}
+
+func foldPiece(kind Kind, lines []string) string {
+	if kind == Matches {
+		return grouped(lines)
+	}
 	for i, line := range lines {
 		lines[i] = lastWritten(line)
 	}
-	if text = strings.Join(withoutRepeats(withoutRoutine(lines)), "\n"); len(output)-len(text) < worthwhile {
-		return output, false
-	}
-	return text, true
+	return strings.Join(withoutRepeats(withoutRoutine(lines)), "\n")
 }
 
 // Screen gives the last n lines as a terminal would show them.

@@ -2,6 +2,7 @@ package lean
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -64,6 +65,17 @@ func TestFold(t *testing.T) {
 		if got, dropped := Fold(c.kind, c.in); got != c.want || dropped != c.dropped {
 			t.Errorf("%.40q: got %q, %v", c.in, got, dropped)
 		}
+	}
+}
+
+func TestPiecesJoinUp(t *testing.T) {
+	var input strings.Builder
+	for i := 0; input.Len() < 5*piece/2; i++ {
+		fmt.Fprintln(&input, i)
+	}
+	got, _ := Fold(Log, input.String()+strings.Repeat("y\n", 99))
+	if got != input.String()+"y\n[last line 98 more times]\n" {
+		t.Fatal(got[len(got)-99:])
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // routine is a kind of line that only says that all is well.
-type routine int
+type routine uint8
 
 const (
 	notable   routine = iota
@@ -80,7 +80,7 @@ func withoutRoutine(lines []string) []string {
 			kinds[i] = notable
 		}
 	}
-	var kept []string
+	kept := make([]string, 0, len(lines))
 	for start := 0; start < len(lines); {
 		var counts [routines]int
 		end := start

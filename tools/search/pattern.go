@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -15,6 +16,7 @@ type Pattern struct {
 	re *regexp.Regexp
 	// Every match holds one of the needles, which are found far faster than the expression runs.
 	needles [][]byte
+	run     *run // stands in where there are no needles
 	folded  bool // the needles are in lower case, and so must the text be
 }
 
@@ -33,6 +35,9 @@ func Compile(expr string) (*Pattern, error) {
 			needle = lower(nil, needle)
 		}
 		p.needles = append(p.needles, needle)
+	}
+	if literals == nil {
+		p.run = requiredRun(tree)
 	}
 	return p, nil
 }
@@ -84,11 +89,19 @@ func shortest(literals []literal) int {
 // lower puts the ASCII letters of src in lower case, reusing dst. Offsets stay as they were.
 func lower(dst, src []byte) []byte {
 	dst = slices.Grow(dst[:0], len(src))[:len(src)]
-	for i, c := range src {
-		if c-'A' < 26 {
-			c += 'a' - 'A'
+	// Eight bytes at a time: the sums carry into a byte's top bit from 'A' on, and from beyond 'Z'.
+	const ones = 0x0101010101010101
+	i := 0
+	for ; i+8 <= len(src); i += 8 {
+		word := binary.LittleEndian.Uint64(src[i:])
+		low := word & (0x7f * ones)
+		upper := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & (0x80 * ones)
+		binary.LittleEndian.PutUint64(dst[i:], word|upper>>2)
+	}
+	for ; i < len(src); i++ {
+		if dst[i] = src[i]; src[i]-'A' < 26 {
+			dst[i] += 'a' - 'A'
 		}
-		dst[i] = c
 	}
 	return dst
 }
@@ -113,9 +126,12 @@ func (p *Pattern) lines(data []byte, scratch *[]byte, found func(start int) bool
 					next[i] = from + n
 				}
 			}
-			if at = slices.Min(next); at == len(data) {
-				return
-			}
+			at = slices.Min(next)
+		} else if p.run != nil {
+			at = p.run.find(data, from)
+		}
+		if at == len(data) {
+			return
 		}
 		start := from + bytes.LastIndexByte(data[from:at], '\n') + 1
 		line, end := lineAt(data, start)

@@ -30,9 +30,9 @@ func agrees(fatalf func(string, ...any), expr, text string) {
 }
 
 func TestShortCutsChangeNoResult(t *testing.T) {
-	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, `\s`, "(ab)"}
+	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, "[a-b1]{2}", `\s`, "(ab)"}
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`([abAB1 éÉ]|\n|\r\n){0,40}`).Draw(t, "text")
+		text := rapid.StringMatching(`([abAB1 éÉ@Z]|\n|\r\n){0,40}`).Draw(t, "text")
 		for range 30 {
 			agrees(t.Fatalf, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5).Draw(t, "expr"), ""), text)
 		}
