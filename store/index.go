@@ -79,13 +79,20 @@ func (p *Project) Recent(limit int, except string) (found []Summary) {
 		if len(found) == limit {
 			break
 		}
-		if s.ID != except {
+		if _, err := os.Stat(p.path(s.ID) + forgottenSuffix); err != nil && s.ID != except {
 			if s.Title = p.firstPrompt(s.ID); s.Title != "" {
 				found = append(found, s)
 			}
 		}
 	}
 	return found
+}
+
+const forgottenSuffix = ".forgotten"
+
+// Forget keeps a session out of Recent.
+func (p *Project) Forget(id string) error {
+	return os.WriteFile(p.path(id)+forgottenSuffix, nil, 0o600)
 }
 
 func (p *Project) firstPrompt(id string) (title string) {

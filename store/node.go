@@ -80,10 +80,10 @@ type Body struct {
 	Reply  *llm.Reply  `json:"reply,omitzero"`
 	Result *llm.Result `json:"result,omitzero"`
 
-	Command string `json:"command,omitempty"` // that the person ran
-	Reset  *Reset         `json:"reset,omitzero"`
-	Effect *effect.Record `json:"effect,omitzero"`
-	State  State          `json:"state,omitzero"`
+	Command string         `json:"command,omitempty"` // that the person ran
+	Reset   *Reset         `json:"reset,omitzero"`
+	Effect  *effect.Record `json:"effect,omitzero"`
+	State   State          `json:"state,omitzero"`
 }
 
 // Reset says why the prefix was given up.

@@ -13,6 +13,7 @@ import (
 func (p *Project) Remove(id string) error {
 	return p.exclusively(id, func() error {
 		_ = os.Remove(p.path(id) + damagedSuffix)
+		_ = os.Remove(p.path(id) + forgottenSuffix)
 		return os.Remove(p.path(id))
 	})
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"slices"
 	"strconv"
+
+	"stet/store/checkpoint"
 )
 
 // Head is where this process stands.
@@ -111,6 +113,15 @@ func (t *Tree) Legs(from, to ID) (up, down []*Node) {
 		shared++
 	}
 	return a[shared:], b[shared:]
+}
+
+// Between lists the changes that lead from the files at one node to those at another.
+func (t *Tree) Between(from, to ID) (changes []checkpoint.Change) {
+	up, down := t.Legs(from, to)
+	for _, c := range slices.Backward(Changes(up)) {
+		changes = append(changes, checkpoint.Change{Path: c.Path, Before: c.After, After: c.Before, Added: c.Removed, Removed: c.Added})
+	}
+	return append(changes, Changes(down)...)
 }
 
 // Follow goes down from id along the newest children, and ends before a node that satisfies stop.

@@ -34,6 +34,11 @@ type Answer struct {
 	Reason string // for the model, with No
 }
 
+// Refused is the Summary of a call that was not allowed to run.
+const Refused = "refused"
+
+type refusal struct{ error }
+
 func (c call) judge(kind permit.Kind, target string) permit.Decision {
 	return c.opts.Policy.Judge(permit.Action{Tool: c.tool, Kind: kind, Target: target}, c.Limits)
 }
@@ -54,13 +59,13 @@ func (c call) obey(ctx context.Context, d permit.Decision, subject, diff string)
 	case d.Verdict == permit.Allow:
 		return nil
 	case d.Verdict == permit.Deny:
-		return fmt.Errorf("denied: %s", d.Reason)
+		return refusal{fmt.Errorf("denied: %s", d.Reason)}
 	case c.Approve == nil:
 		how := "run stet interactively, or with --mode yolo"
 		if len(d.Always) > 0 {
 			how = fmt.Sprintf("add %s to allow under [permissions] in the config, or %s", strings.Join(d.Always, " and "), how)
 		}
-		return fmt.Errorf("refused: this needs approval (%s) and nobody can be asked. To allow it, the user can %s", d.Reason, how)
+		return refusal{fmt.Errorf("refused: this needs approval (%s) and nobody can be asked. To allow it, the user can %s", d.Reason, how)}
 	}
 	answer := c.Approve(ctx, Approval{Tool: c.tool, Subject: c.clean(subject), Reason: c.clean(d.Reason), Diff: c.cleanDiff(diff), Always: d.Always})
 	switch {

@@ -141,6 +141,9 @@ func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Ou
 		if errors.Is(err, context.Canceled) || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			err = errors.New("interrupted")
 		}
+		if errors.As(err, new(refusal)) {
+			out.Effect.Summary = Refused
+		}
 		out.Text, out.Failed = joinLines(out.Text, err.Error()), true
 	}
 	if out.Text = c.clean(joinLines(out.Text, *c.aside)); strings.TrimSpace(out.Text) == "" {

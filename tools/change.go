@@ -58,8 +58,8 @@ func (c call) change(ctx context.Context, name string, how revise) (Outcome, err
 	if err != nil && reading.Verdict == permit.Allow {
 		return Outcome{}, err
 	}
-	if refusal := c.obey(ctx, d, name, r.outcome.Effect.Diff); refusal != nil || err != nil {
-		return Outcome{}, cmp.Or(refusal, err)
+	if refused := c.obey(ctx, d, name, r.outcome.Effect.Diff); refused != nil || err != nil {
+		return Outcome{}, cmp.Or(refused, err)
 	}
 	return c.track(ctx, []string{d.Path}, func() (Outcome, error) {
 		c.writing.Lock()

@@ -25,7 +25,9 @@ type provider struct {
 
 func builtInProviders() map[string]provider {
 	all := map[string]provider{}
+	saved, _ := readState[choices](choicesFile()) // damaged, it only loses the first screen's choice
 	add := func(name string, wire llm.Wire, address, model, vendorKey string) {
+		address = cmp.Or(saved.Servers[name], address)
 		spec := providerSpec{Wire: string(wire), DefaultModel: model, Local: new(model == "")}
 		all[name] = provider{providerSpec: spec, name: name, rank: len(all) + 1, vendorURL: address, vendorKey: vendorKey}
 	}

@@ -96,7 +96,8 @@ func (c *Config) RemoveRule(rule string) error {
 }
 
 type choices struct {
-	Model string `json:"model"`
+	Model   string            `json:"model"`
+	Servers map[string]string `json:"servers,omitempty"` // by provider: addresses that replace the usual ones
 }
 
 func choicesFile() string { return filepath.Join(DataDir(), "choices.json") }
@@ -108,6 +109,16 @@ func (c *Config) SaveModel(ref string) error {
 	}
 	c.Model = ref
 	return updateState(choicesFile(), func(saved *choices) { saved.Model = ref })
+}
+
+// SaveServer remembers where a local provider's server is, for whenever nothing else says.
+func SaveServer(provider, address string) error {
+	return updateState(choicesFile(), func(saved *choices) {
+		if saved.Servers == nil {
+			saved.Servers = map[string]string{}
+		}
+		saved.Servers[provider] = address
+	})
 }
 
 // savedModel lapses with its provider or its key, so that a logout leads back to the first screen.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stet/internal/cache"
+	"stet/internal/llm"
 )
 
 // Paint styles a report. Nothing depends on it: each kind of token has a shade of its own too.
@@ -132,4 +133,16 @@ func Sum(c cache.Compaction) string {
 	}
 	return text + fmt.Sprintf("; costs about %s and saves %s a step, %s over the %d steps expected",
 		Dollars(c.Cost), Dollars(c.PerStep), Dollars(new(*c.PerStep*float64(c.Steps))), c.Steps)
+}
+
+// Model gives a model's window and its prices for a million tokens.
+func Model(m llm.Model) string {
+	window := "window unknown"
+	if m.Window > 0 {
+		window = Tokens(m.Window)
+	}
+	if m.Prices == nil {
+		return window
+	}
+	return fmt.Sprintf("%s · in $%g, read $%g, out $%g", window, m.Prices.Input, m.Prices.Read, m.Prices.Output)
 }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"stet/internal/cache"
 	"stet/store"
@@ -21,6 +23,14 @@ type Group struct {
 	Name string `json:"name"`
 	Usage
 	Sum cache.Total `json:"-"`
+}
+
+// Title names a session in a list.
+func Title(s store.Summary) string {
+	if s.Problem != "" {
+		return "(unreadable; opening it says why)"
+	}
+	return cmp.Or(s.Title, "(no prompt)")
 }
 
 // TotalsOf groups what sessions spent.
@@ -47,4 +57,23 @@ func TotalsOf(sessions []store.Summary) Totals {
 		Projects: group(func(s store.Summary, _ store.Spent) string { return s.Folder }),
 		Models:   group(func(_ store.Summary, s store.Spent) string { return s.Model }),
 	}
+}
+
+// Session is a session as scripts get it.
+type Session struct {
+	ID      string    `json:"id"`
+	Folder  string    `json:"folder"`
+	Title   string    `json:"title"`
+	Prompts int       `json:"prompts"`
+	Updated time.Time `json:"updated"`
+	Usage   Usage     `json:"usage"`
+	Problem string    `json:"problem,omitempty"`
+}
+
+// SessionsOf converts summaries.
+func SessionsOf(sessions []store.Summary) (list []Session) {
+	for _, s := range sessions {
+		list = append(list, Session{s.ID, s.Folder, s.Title, s.Prompts, s.Updated, UsageOf(s.Total()), s.Problem})
+	}
+	return list
 }

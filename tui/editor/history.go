@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/go-json-experiment/json"
 
+	"stet/internal/atomicfile"
 	"stet/internal/plain"
 	"stet/tui/picker"
 )
@@ -85,7 +86,7 @@ func (h *history) add(parts []cell) error {
 	return nil
 }
 
-// store appends in one write, which others cannot split. Nothing is rewritten, so nobody waits for a lock.
+// store appends in one write, which others cannot split. So nobody waits for a lock.
 func (h *history) store(parts []cell) error {
 	line, err := json.Marshal(parts)
 	if err != nil {
@@ -110,6 +111,30 @@ func (h *history) rotate(file *os.File) error {
 	// Another instance may have moved this file aside already.
 	if current, err := os.Stat(h.path); err == nil && os.SameFile(own, current) {
 		return os.Rename(h.path, h.path+".old")
+	}
+	return nil
+}
+
+// Forget erases the entries with these texts from a history file.
+func Forget(path string, texts []string) error {
+	for _, path := range []string{path + ".old", path} {
+		text, err := plain.ReadFile(path, 16*maxGeneration)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		var kept strings.Builder
+		for line := range strings.Lines(text) {
+			var parts []cell
+			if json.Unmarshal([]byte(line), &parts) == nil && !slices.Contains(texts, join(parts)) {
+				kept.WriteString(line)
+			}
+		}
+		if err == nil {
+			err = atomicfile.Write(path, strings.NewReader(kept.String()), 0o600)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

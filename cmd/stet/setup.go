@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"stet/internal/config"
+	"stet/internal/connect"
+	"stet/internal/doctor"
+	"stet/internal/plain"
+	"stet/internal/report"
+	"stet/session/workspace"
+	"stet/tui"
+)
+
+// configured makes a command that needs this folder's settings.
+func configured(use, short string, most int, run func(cmd *cobra.Command, p place, arg string) error) *cobra.Command {
+	return subcommand(use, short, 0, most, func(cmd *cobra.Command, args []string) error {
+		p, err := locate(flags{})
+		if err != nil {
+			return err
+		}
+		return run(cmd, p, strings.ToLower(strings.Join(args, "")))
+	})
+}
+
+func modelsCommand() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(configured("models [PROVIDER]", "List the known models and their prices, or ask a local server for its own", 1, func(_ *cobra.Command, p place, provider string) error {
+		models, err := connect.Listed(p.cfg, provider)
+		if err != nil {
+			return err
+		}
+		list := report.ModelsOf(models, p.cfg.HasKey)
+		if asJSON {
+			return writeJSON(os.Stdout, list)
+		}
+		rows := [][]string{{"MODEL", "KEY", "WINDOW", "INPUT", "READ", "WRITE", "LONG", "OUTPUT", "CHECKED"}}
+		for _, m := range list {
+			row := []string{plain.Line(m.ID, 200), map[bool]string{true: "yes", false: "no"}[m.Ready], report.Tokens(m.Window)}
+			for _, price := range []*float64{m.Input, m.Read, m.Write, m.WriteLong, m.Output} {
+				if row = append(row, "-"); price != nil {
+					row[len(row)-1] = fmt.Sprintf("%g", *price)
+				}
+			}
+			rows = append(rows, append(row, m.Checked))
+		}
+		return printTable(append(rows, []string{"Prices are US dollars for a million tokens."}))
+	}), &asJSON)
+}
+
+func loginCommand() *cobra.Command {
+	return configured("login [PROVIDER]", "Store a provider's key, typed or piped, readable by you alone", 1, func(cmd *cobra.Command, p place, provider string) error {
+		providers := connect.Hosted(p.cfg)
+		var err error
+		switch typed := term.IsTerminal(os.Stdin.Fd()); {
+		case provider == "" && !typed, provider != "" && !slices.Contains(p.cfg.Providers(), provider):
+			return usageError{errors.New("name a provider: " + strings.Join(providers, ", "))}
+		case typed:
+			if provider != "" {
+				providers = []string{provider}
+			}
+			err = tui.AskKey(cmd.Context(), providers, connect.UseKey)
+		default:
+			var key []byte
+			if key, err = io.ReadAll(io.LimitReader(os.Stdin, 1<<16)); err == nil {
+				_, err = connect.UseKey(provider, plain.Decode(key))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return printLines("Stored in " + config.KeyFile())
+	})
+}
+
+func logoutCommand() *cobra.Command {
+	return configured("logout [PROVIDER]", "Forget a provider's stored key, or all of them", 1, func(_ *cobra.Command, p place, provider string) error {
+		var forgotten []string
+		for _, name := range p.cfg.Providers() {
+			if provider == "" && config.RemoveKey(name) == nil {
+				forgotten = append(forgotten, name)
+			}
+		}
+		if provider != "" {
+			if err := config.RemoveKey(provider); err != nil {
+				return err
+			}
+		}
+		return printLines("Keys forgotten: " + cmp.Or(provider, strings.Join(forgotten, ", "), "none"))
+	})
+}
+
+func trustCommand() *cobra.Command {
+	return configured("trust", "Let this project have what its settings and skills now ask for", 0, func(_ *cobra.Command, p place, _ string) error {
+		requests := workspace.Requests(p.cfg, p.root)
+		if len(requests) == 0 {
+			return printLines("This project asks for nothing that it does not have.")
+		}
+		if err := p.cfg.Trust(); err != nil {
+			return err
+		}
+		return printLines("Until its requests change, this project may:\n  - " + strings.Join(requests, "\n  - "))
+	})
+}
+
+func doctorCommand() *cobra.Command {
+	var f flags
+	var probe bool
+	cmd := configured("doctor", "Check the set-up", 0, func(cmd *cobra.Command, p place, _ string) error {
+		w, err := p.workspace(f)
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		findings := doctor.Check(cmd.Context(), w, p.model(f))
+		failed := func(f doctor.Finding) bool { return f.Level == doctor.Failed }
+		if probe && !slices.ContainsFunc(findings, failed) {
+			provider, model, err := connect.Model(p.cfg, p.model(f))
+			if err != nil {
+				return err
+			}
+			findings = append(findings, doctor.Probe(cmd.Context(), provider, model))
+		}
+		lines := []string{"stet " + versionText()}
+		for _, f := range findings {
+			lines = append(lines, fmt.Sprintf("%-4s  %-11s  %s", f.Level, f.Topic, strings.ReplaceAll(f.Text, "\n", "\n"+strings.Repeat(" ", 19))))
+		}
+		if err := printLines(lines...); err != nil || !slices.ContainsFunc(findings, failed) {
+			return err
+		}
+		return errors.New("a check failed")
+	})
+	cmd.Flags().BoolVar(&probe, "probe", false, "send two small requests to see whether cache discounts come through")
+	cmd.Flags().StringVarP(&f.model, "model", "m", "", "check `PROVIDER/MODEL` instead of the default")
+	return cmd
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"stet/internal/config"
+	"stet/internal/connect"
+	"stet/internal/llm"
+	"stet/internal/plain"
+	"stet/internal/report"
+	"stet/store"
+)
+
+func statsCommand() *cobra.Command {
+	var asJSON, all bool
+	cmd := sessionCommand("stats", "Show what a session read, wrote, missed and cost", func(_ *cobra.Command, tree *store.Tree) error {
+		if asJSON {
+			return writeJSON(os.Stdout, report.StatsOf(tree))
+		}
+		return printLines(report.Cache(tree, width(), report.NoPaint())...)
+	})
+	one := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if all {
+			return printTotals(report.TotalsOf(summaries(true)), asJSON)
+		}
+		return one(cmd, args)
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "give the totals of all sessions by day, project and model")
+	return jsonFlag(cmd, &asJSON)
+}
+
+func printTotals(totals report.Totals, asJSON bool) error {
+	if asJSON {
+		return writeJSON(os.Stdout, totals)
+	}
+	var rows [][]string
+	for i, groups := range [][]report.Group{totals.Days, totals.Projects, totals.Models} {
+		rows = append(rows, []string{[]string{"DAY", "PROJECT", "MODEL"}[i], "READ", "WRITE", "MISS", "OUTPUT", "HIT", "COST", "SAVED"})
+		for _, g := range groups {
+			t := g.Sum
+			rows = append(rows, []string{plain.Line(g.Name, 200), report.Tokens(t.Read), report.Tokens(t.Write), report.Tokens(t.Miss),
+				report.Tokens(t.Output), report.Percent(t.Hit()), report.Cost(t), report.Dollars(g.Saved)})
+		}
+		rows = append(rows, nil)
+	}
+	return printTable(rows[:len(rows)-1])
+}
+
+func auditCommand() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(sessionCommand("audit", "Check offline that each request of a session extended the last", func(_ *cobra.Command, tree *store.Tree) error {
+		cfg, err := config.Load(tree.Folder)
+		if err != nil {
+			return err
+		}
+		encoders := map[string]func(llm.Message) llm.Encoded{}
+		for _, n := range tree.Nodes() {
+			if n.Model != "" && encoders[n.Model] == nil {
+				if encoders[n.Model], err = connect.Encoder(cfg, n.Model); err != nil {
+					return err
+				}
+			}
+		}
+		audit, err := report.Audited(tree, func(model string) func(llm.Message) llm.Encoded { return encoders[model] })
+		if err != nil {
+			return err
+		}
+		lines := []string{fmt.Sprintf("%s, %s, %s", plain.Count(audit.Requests, "request"),
+			plain.Count(audit.Resets, "declared reset"), plain.Count(len(audit.Breaks), "undeclared break"))}
+		for _, b := range audit.Breaks[:min(len(audit.Breaks), 10)] {
+			lines = append(lines, fmt.Sprintf("request %d, at node %s: %s", b.Request, b.Node, strings.Join(report.Difference(b.Change), "\n  ")))
+		}
+		if asJSON {
+			err = writeJSON(os.Stdout, audit)
+		} else {
+			err = printLines(lines...)
+		}
+		if err == nil && len(audit.Breaks) > 0 {
+			err = fmt.Errorf("session %s has an undeclared break", tree.ID)
+		}
+		return err
+	}), &asJSON)
+}

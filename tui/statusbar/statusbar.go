@@ -1,0 +1,129 @@
+// Package statusbar draws the two lines under the editor: the model and the cache's state, then the figures.
+package statusbar
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"stet/internal/llm"
+	"stet/internal/plain"
+	"stet/internal/report"
+	"stet/session"
+	"stet/tools/permit"
+	"stet/tui/theme"
+)
+
+// Bar is what the lines are drawn from.
+type Bar struct {
+	session.Status
+	Label string // such as "simulated"
+	Jobs  int
+	Now   time.Time
+}
+
+// part is a piece of a line. Where the line is too long, those of the highest rank go first; rank 0 never does.
+type part struct {
+	text string
+	rank int
+}
+
+// Lines draws the bar.
+func (b Bar) Lines(width int, t *theme.Theme) []string {
+	mode := t.Dim
+	switch b.Mode {
+	case permit.ModeYolo:
+		mode = t.Bad
+	case permit.ModePlan, permit.ModeAsk:
+		mode = t.Accent
+	}
+	first := []part{
+		{t.Warn(b.Label), 0}, {plain.Line(b.Model.ID, 60), 0}, {t.Dim(b.Effort), 4}, {mode(string(b.Mode)), 0},
+		{t.Dim(fmt.Sprintf("ctx %d%%", b.Outlook.Tokens*100/max(b.Budget, 1))), 1}, {b.warmth(t), 2},
+	}
+	if b.Renewals > 0 {
+		first = append(first, part{t.Dim(plain.Count(b.Renewals, "keep-alive")), 3})
+	} else if b.Keeping {
+		first = append(first, part{t.Dim("keep-alive on"), 5})
+	}
+	if b.Jobs > 0 {
+		first = append(first, part{t.Accent(plain.Count(b.Jobs, "job")), 3})
+	}
+	return []string{fit(first, width, t), b.figures(width, t)}
+}
+
+func fit(parts []part, width int, t *theme.Theme) (line string) {
+	for rank := 5; rank >= 0; rank-- {
+		var kept []string
+		for _, p := range parts {
+			if p.rank <= rank && theme.Width(p.text) > 0 {
+				kept = append(kept, p.text)
+			}
+		}
+		if line = strings.Join(kept, t.Dim(" · ")); theme.Width(line) <= width {
+			break
+		}
+	}
+	return theme.Truncate(line, width)
+}
+
+func (b Bar) warmth(t *theme.Theme) string {
+	o, left := b.Outlook, b.Outlook.Expires.Sub(b.Now)
+	switch {
+	case !b.Started && b.Session.Requests == 0, o.Tokens < b.Model.Cache.Minimum:
+		return ""
+	case o.Read == 0:
+		return t.Warn("cold, next prompt " + report.Price(o))
+	case o.Expires.IsZero():
+		return t.Dim(report.Warmth(o))
+	case left >= time.Hour:
+		return t.Good(report.Warmth(o) + " " + report.Span(left))
+	}
+	seconds := int(left.Round(time.Second).Seconds())
+	return t.Good(fmt.Sprintf("%s %d:%02d", report.Warmth(o), seconds/60, seconds%60))
+}
+
+// figures keeps the three counts, a share and the cost for as long as any form of them fits.
+func (b Bar) figures(width int, t *theme.Theme) string {
+	cost, saved := report.Cost(b.Session), ""
+	if b.Session.Saved > 0 {
+		saved = ", saved " + report.Dollars(&b.Session.Saved)
+	}
+	if b.Model.Prices == nil && b.Model.Cache.Style == llm.CacheLocal {
+		cost, saved = fmt.Sprintf("first token %.2fs", b.FirstByte.Seconds()), ", prefill saved "+report.Tokens(b.Session.Read)
+	}
+	session := " · "
+	if b.Session.Requests > 0 {
+		session = " · session " + report.Percent(b.Session.Hit()) + " · "
+	}
+	wide, narrow := report.Counts(b.Turn, "  "), report.Counts(b.Turn, " ")
+	forms := []string{
+		"turn: " + wide + session + cost + saved, "turn: " + narrow + session + cost + saved, "turn: " + wide + session + cost,
+		narrow + session + cost, "turn: " + narrow + " · " + cost, narrow + " · " + cost, narrow + " " + cost,
+	}
+	for _, form := range forms {
+		if theme.Width(form) <= width {
+			return t.Dim(form)
+		}
+	}
+	return t.Dim(theme.Truncate(forms[len(forms)-1], width))
+}
+
+// Next is how long the bar stays true, or 0 if it does until something happens. Once the person has been away
+// for a while the countdown moves in larger steps, so that an idle stet sleeps.
+func (b Bar) Next(idle time.Duration) time.Duration {
+	left := b.Outlook.Expires.Sub(b.Now)
+	step := time.Second
+	switch {
+	case b.Outlook.Expires.IsZero() && b.Jobs == 0:
+		return 0
+	case left > time.Hour && b.Jobs == 0:
+		step = time.Minute
+	case idle > 5*time.Second:
+		step = 10 * time.Second
+	}
+	if left <= 0 {
+		return step
+	}
+	return left%step + time.Millisecond
+}

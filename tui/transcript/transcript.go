@@ -1,0 +1,218 @@
+// Package transcript turns a session's events into lines: finished ones for the terminal's own scrollback, and live
+// ones for what is still going on.
+package transcript
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"stet/internal/cache"
+	"stet/internal/llm"
+	"stet/internal/report"
+	"stet/session"
+	"stet/store"
+	"stet/tools"
+	"stet/tui/markdown"
+)
+
+// Transcript follows one session. Its zero value needs only a Look.
+type Transcript struct {
+	Look
+	Page
+
+	reply    reply
+	held     [][]string // blocks that wait for the reply's end, so as not to land in its middle
+	calls    []*call
+	runs     []*run
+	activity string
+	retry    llm.Retry
+	retryAt  time.Time
+	causes   []string // the quiet ones of this turn
+}
+
+// reply is the one that is streaming.
+type reply struct {
+	thinking strings.Builder
+	text     markdown.Stream
+	speaking bool // its text has begun
+	printed  bool // some of that is in the scrollback
+}
+
+type call struct {
+	id, title, tail string
+	since           time.Time
+}
+
+type run struct {
+	id           store.ID
+	title, doing string
+	total        cache.Total
+}
+
+// Print adds a block of lines.
+func (t *Transcript) Print(lines ...string) {
+	if t.reply.printed {
+		t.held = append(t.held, lines)
+	} else {
+		t.add("", lines)
+	}
+}
+
+// Handle takes in an event.
+func (t *Transcript) Handle(event session.Event, now time.Time) {
+	switch e := event.(type) {
+	case session.Streamed:
+		if r := t.run(e.Run); r == nil {
+			t.streamed(e.Progress, now)
+		} else if retry, ok := e.Progress.(llm.Retry); ok {
+			r.doing = "retrying: " + retry.Reason
+		}
+	case session.Stored:
+		t.stored(e)
+	case session.Started:
+		title := e.Call.Tool + " " + tools.Describe(e.Call)
+		if r := t.run(e.Run); r != nil {
+			r.doing = title
+		} else if t.activity = "Working"; e.Call.Tool != "invoke_skill" {
+			t.calls = append(t.calls, &call{id: e.Call.ID, title: title, since: now})
+		}
+	case session.Printed:
+		if e.CallID == "" && len(t.calls) == 0 {
+			t.calls = []*call{{since: now}} // the person's own command
+		}
+		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.id == e.CallID }); i >= 0 {
+			t.calls[i].tail = e.Tail
+		}
+	case session.Billed:
+		t.billed(e)
+	case session.Compacting:
+		if r := t.run(e.Run); r != nil {
+			r.doing = "compacting"
+		} else {
+			t.activity = "Compacting " + report.Tokens(e.Sum.Before) + " tokens"
+		}
+	case session.Ended:
+		t.runs = slices.DeleteFunc(t.runs, func(r *run) bool { return r.id == e.Run })
+	case session.Warned:
+		t.Print(t.Note(t.Theme.Warn, "! "+string(e))...)
+	}
+}
+
+func (t *Transcript) run(id store.ID) *run {
+	if i := slices.IndexFunc(t.runs, func(r *run) bool { return r.id == id }); i >= 0 {
+		return t.runs[i]
+	}
+	return nil
+}
+
+// RunTitle names a run that is under way.
+func (t *Transcript) RunTitle(id store.ID) string {
+	if r := t.run(id); r != nil {
+		return r.title
+	}
+	return ""
+}
+
+func (t *Transcript) streamed(progress llm.Progress, now time.Time) {
+	t.retryAt = time.Time{}
+	switch p := progress.(type) {
+	case llm.ThinkingDelta:
+		t.activity = "Thinking"
+		t.reply.thinking.WriteString(string(p))
+	case llm.TextDelta:
+		t.activity, t.reply.speaking = "Writing", true
+		t.reply.text.Write(string(p))
+	case llm.CallDelta:
+		t.activity = "Preparing " + p.Tool
+		if p.Bytes > 2000 {
+			t.activity += " (" + report.Bytes(int64(p.Bytes)) + ")"
+		}
+	case llm.Retry:
+		t.retry, t.retryAt = p, now.Add(p.Wait)
+		t.drop("the reply broke off, and starts again")
+	}
+}
+
+// Flush moves the lines of the streaming reply that have become final to the page.
+func (t *Transcript) Flush() {
+	if t.reply.speaking {
+		t.say(t.reply.text.Take(t.Width, t.Theme))
+	}
+}
+
+func (t *Transcript) say(lines []string) {
+	switch {
+	case len(lines) == 0:
+	case t.reply.printed:
+		t.lines = append(t.lines, lines...)
+	default:
+		t.add(store.KindReply, t.thinking(t.reply.thinking.String()))
+		t.add(store.KindReply, lines)
+		t.reply.printed = true
+	}
+}
+
+// drop ends a reply that will not be stored. Printed lines cannot be taken back, so a divider voids them.
+func (t *Transcript) drop(why string) {
+	if t.reply.printed {
+		t.add("", t.Divider(why))
+	}
+	t.endReply()
+}
+
+func (t *Transcript) endReply() {
+	for _, lines := range t.held {
+		t.add("", lines)
+	}
+	t.reply, t.held = reply{}, nil
+}
+
+func (t *Transcript) stored(e session.Stored) {
+	switch {
+	case e.Node.Kind == store.KindRun:
+		t.runs = append(t.runs, &run{id: e.Node.ID, title: e.Node.Title})
+		return
+	case e.Run != 0:
+		return
+	case e.Node.Kind == store.KindReply && t.reply.printed:
+		t.say(append(t.reply.text.Finish(t.Width, t.Theme), t.ending(e.Body.Reply)...))
+	default:
+		if e.Node.Kind != store.KindReply {
+			t.drop("the reply broke off")
+		}
+		t.add(e.Node.Kind, t.Node(e.Node, e.Body))
+	}
+	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
+	if t.endReply(); len(t.calls) == 0 && e.Node.Open == 0 {
+		t.activity = ""
+	}
+}
+
+func (t *Transcript) billed(e session.Billed) {
+	if r := t.run(e.Run); r != nil {
+		r.total = r.total.Plus(e.Request.Total())
+	}
+	verdict := e.Request.Verdict
+	if verdict.Alert() {
+		t.Print(t.Note(t.Theme.Warn, "! cache miss, "+strings.Join(report.Explain(verdict), "\n  "))...)
+	} else if cause := strings.ReplaceAll(string(verdict.Cause), "_", " "); cause != "" && !slices.Contains(t.causes, cause) {
+		t.causes = append(t.causes, cause)
+	}
+}
+
+// End closes a piece of work with what it took.
+func (t *Transcript) End(total cache.Total, took time.Duration) {
+	t.drop("the reply broke off")
+	if total.Requests > 0 {
+		parts := []string{report.Span(took), report.Counts(total, "  ")}
+		if len(t.causes) > 0 {
+			parts[1] += " (" + strings.Join(t.causes, ", ") + ")"
+		}
+		if total.Priced > 0 {
+			parts = append(parts, report.Cost(total))
+		}
+		t.add("", t.Note(t.Theme.Dim, strings.Join(parts, " · ")))
+	}
+	t.calls, t.activity, t.retryAt, t.causes = nil, "", time.Time{}, nil
+}

@@ -1,0 +1,144 @@
+package treeview
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"stet/internal/plain"
+	"stet/internal/report"
+	"stet/store"
+	"stet/tui/diffview"
+	"stet/tui/theme"
+	"stet/tui/transcript"
+)
+
+type preview struct {
+	of            item
+	width, height int
+	lines         []string
+}
+
+// View fills the screen: the rows above, the selected one's preview below.
+func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) {
+	s.page = max(min(max(len(s.items), len(s.outline)), (height-4)/2), 1)
+	s.top = max(min(s.top, s.selected-1, len(s.items)-s.page), min(s.selected+2, len(s.items))-s.page, 0)
+	past, future := cells("age", "files", "cache", "price", width)
+	columns := past + future
+	lines := []string{t.Heading(theme.Pad(theme.Truncate("Session "+s.tree.ID, width-theme.Width(columns)), width-theme.Width(columns))) + t.Dim(columns)}
+	for i := s.top; i < s.top+s.page; i++ {
+		switch {
+		case i < len(s.items):
+			lines = append(lines, s.row(s.items[i], i == s.selected, width, t))
+		case i == 0:
+			lines = append(lines, t.Dim("  Nothing matches."))
+		default:
+			lines = append(lines, "")
+		}
+	}
+	lines = append(lines, t.Dim(strings.Repeat("─", width)))
+	room := max(height-len(lines)-1, 0)
+	foot := "↑↓ move · → steps · / search · o open · Esc closes"
+	if len(s.items) > 0 {
+		it := s.items[s.selected]
+		lines, foot = append(lines, s.previewOf(it, width, room, t)...), "Enter "+it.action()+" · "+foot
+	}
+	lines = append(lines, make([]string, max(height-1-len(lines), 0))...)
+	if s.search == nil {
+		return append(lines, t.Dim(theme.Truncate(foot, width))), nil
+	}
+	cursor := s.search.Cursor()
+	cursor.Y = len(lines)
+	return append(lines, theme.Truncate(s.search.View(), width)), cursor
+}
+
+func (it item) action() string {
+	switch {
+	case it.node().Aside:
+		return "opens"
+	case it.step == nil && !it.row.Tip:
+		return "goes back before it"
+	}
+	return "continues here"
+}
+
+// cells lays out the columns to the right of a row's text: what happened, and what continuing would cost.
+func cells(age, files, cache, price string, width int) (past, future string) {
+	filesWidth, cacheWidth := 18, 13
+	if width < 100 {
+		filesWidth, files = 11, strings.NewReplacer(" files", "f", " file", "f").Replace(files)
+	}
+	if width < 76 {
+		cacheWidth, cache = 5, strings.NewReplacer("probably warm", "warm?", "partly warm", "part").Replace(cache)
+	}
+	return fmt.Sprintf(" %3s  %-*s ", age, filesWidth, files), fmt.Sprintf("%-*s %8s", cacheWidth, cache, price)
+}
+
+func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
+	n, lead, text, changes := it.node(), it.row.Lead, it.row.Symbol()+" "+it.row.Title(), it.node().Changes
+	if it.step != nil {
+		lead, text = it.row.Under, "  · "+n.Title
+		if n.Aside && n.Kind != store.KindRun {
+			text = "    " + text
+		}
+	} else {
+		changes = it.row.Changes()
+	}
+	if s.query != "" {
+		lead = "" // the lines would join rows that are not neighbours
+	}
+	var warmth, price string
+	if !n.Aside {
+		o := s.outlook(it)
+		warmth, price = report.Warmth(o), report.Price(o)
+	}
+	past, future := cells(report.Span(s.now.Sub(n.Time)), report.Changed(changes), warmth, price, width)
+	room := max(width-theme.Width(past+future)-2-theme.Width(lead), 4)
+	text = theme.Pad(theme.Truncate(plain.Visible(text), room), room)
+	if selected {
+		return theme.Truncate(t.Selected("❯ "+lead+text+past+future), width)
+	}
+	paint, state := t.Dim, t.Warn
+	if it.row.Current && it.step == nil {
+		paint = t.Plain
+	}
+	if strings.HasSuffix(warmth, "warm") {
+		state = t.Good
+	}
+	return theme.Truncate("  "+t.Dim(lead)+paint(text)+t.Dim(past)+state(future), width)
+}
+
+// previewOf shows the start and the end of a turn, then its diff.
+func (s *Screen) previewOf(it item, width, height int, t *theme.Theme) []string {
+	if p := s.preview; p.of == it && p.width == width && p.height == height {
+		return p.lines
+	}
+	look, nodes := transcript.Look{Width: width, Theme: t}, s.nodes(it)
+	changes := store.Changes(nodes)
+	var steps []string
+	if len(nodes) > 2 {
+		steps = []string{t.Dim(fmt.Sprintf("  … %s (→ unfolds, o opens)", plain.Count(len(nodes)-2, "step")))}
+	}
+	lines := append(look.Nodes(s.tree, nodes[:1]), steps...)
+	if len(nodes) > 1 {
+		lines = append(lines, look.Nodes(s.tree, nodes[len(nodes)-1:])...)
+	}
+	if len(changes) > 0 && !showsDiff(nodes) {
+		diff := s.source.Diff(changes[:min(len(changes), height)])
+		lines = append(lines[:min(len(lines), max(height/3, 3))], "")
+		lines = append(lines, diffview.Render(plain.Valid(diff[:min(len(diff), 4*width*height)]), width, t)...)
+	}
+	lines = lines[:min(len(lines), height)]
+	for i, line := range lines {
+		lines[i] = theme.Truncate(theme.ExpandTabs(line, 4), width)
+	}
+	s.preview = preview{it, width, height, lines}
+	return lines
+}
+
+// showsDiff reports whether the nodes are a single edit, which is drawn with its diff.
+func showsDiff(nodes []*store.Node) bool {
+	tool, _, _ := strings.Cut(nodes[0].Title, " ")
+	return nodes[0].Kind == store.KindResult && (tool == "edit" || tool == "write")
+}

@@ -1,0 +1,172 @@
+// Package treeview is the screen on which a session's branches are seen, priced and jumped between.
+package treeview
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"stet/internal/cache"
+	"stet/internal/report"
+	"stet/store"
+	"stet/store/checkpoint"
+	"stet/tui/dialog"
+	"stet/tui/pager"
+)
+
+// Source is what the screen needs of a session.
+type Source interface {
+	Tree() *store.Tree
+	Outlook(store.ID) cache.Outlook
+	Diff([]checkpoint.Change) string
+}
+
+// Pick is a place to jump to.
+type Pick struct {
+	Node   store.ID
+	Before bool // the node is a prompt, to be edited and sent again
+}
+
+// Screen lists the tree. Only the rows on show are priced, and only the selected one is read.
+type Screen struct {
+	source   Source
+	tree     *store.Tree
+	now      time.Time
+	onPick   func(Pick) tea.Cmd
+	onOpen   func(title string, nodes []*store.Node)
+	outline  []*report.Row
+	unfolded map[*report.Row]bool
+	outlooks map[store.ID]cache.Outlook
+
+	items         []item
+	selected, top int
+	page          int
+	search        *textinput.Model
+	query         string
+	preview       preview
+}
+
+// item is a row of the outline, or one step of an unfolded turn.
+type item struct {
+	row  *report.Row
+	step *store.Node
+}
+
+// New opens the screen at the last prompt of the current branch. onOpen shows nodes whole.
+func New(source Source, now time.Time, onPick func(Pick) tea.Cmd, onOpen func(string, []*store.Node)) *Screen {
+	s := &Screen{
+		source: source, tree: source.Tree(), now: now, onPick: onPick, onOpen: onOpen,
+		unfolded: map[*report.Row]bool{}, outlooks: map[store.ID]cache.Outlook{},
+	}
+	s.outline = report.Outline(s.tree)
+	s.list()
+	for i, it := range s.items {
+		if it.row.Current && !it.row.Tip {
+			s.selected = i
+		}
+	}
+	return s
+}
+
+// list rebuilds the items for the query and the unfolded turns, keeping the selection where it can.
+func (s *Screen) list() {
+	var was item
+	if s.selected < len(s.items) {
+		was = s.items[s.selected]
+	}
+	words := strings.Fields(strings.ToLower(s.query))
+	matches := func(text string) bool {
+		text = strings.ToLower(text)
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	}
+	s.items = s.items[:0]
+	for _, row := range s.outline {
+		whole := len(words) == 0 || matches(row.Title())
+		if whole {
+			s.items = append(s.items, item{row: row})
+		}
+		for _, step := range row.Steps {
+			if whole && s.unfolded[row] && step.Title != "" || !whole && matches(step.Title) {
+				s.items = append(s.items, item{row, step})
+			}
+		}
+	}
+	if s.selected = slices.Index(s.items, was); s.selected < 0 {
+		s.selected = max(len(s.items)-1, 0)
+	}
+}
+
+// Update handles a key, and reports whether the screen is closed.
+func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
+	key, _ := msg.(tea.KeyPressMsg)
+	name := key.String()
+	switch {
+	case name == "esc" && (s.search != nil || s.query != ""):
+		s.search, s.query = nil, ""
+		s.list()
+	case name == "ctrl+c", s.search == nil && (name == "esc" || name == "q"):
+		return nil, true
+	case s.search != nil && name != "up" && name != "down" && name != "enter":
+		*s.search, _ = s.search.Update(msg)
+		s.query = s.search.Value()
+		s.list()
+	case name == "/":
+		s.search = dialog.Input(dialog.Field{Prompt: "/", Value: s.query})
+	case len(s.items) > 0:
+		return s.act(name, s.items[s.selected])
+	}
+	return nil, false
+}
+
+func (s *Screen) act(key string, it item) (cmd tea.Cmd, done bool) {
+	switch {
+	case key == "o", key == "ctrl+o", key == "enter" && it.node().Aside:
+		s.onOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
+	case key == "enter":
+		return s.onPick(Pick{it.node().ID, it.step == nil && !it.row.Tip}), true
+	case key == "right", key == "l", key == "left", key == "h", key == "tab":
+		s.unfolded[it.row] = key == "right" || key == "l" || key == "tab" && !s.unfolded[it.row]
+		if !s.unfolded[it.row] {
+			s.items[s.selected].step = nil
+		}
+		s.list()
+	default:
+		s.selected = max(min(s.selected+pager.Move(key, s.page, len(s.items)), len(s.items)-1), 0)
+	}
+	return nil, false
+}
+
+func (it item) node() *store.Node {
+	if it.step != nil {
+		return it.step
+	}
+	return it.row.Node
+}
+
+// nodes are what an item stands for.
+func (s *Screen) nodes(it item) []*store.Node {
+	switch n := it.node(); {
+	case n.Kind == store.KindRun:
+		return s.tree.Subtree(n.ID)
+	case it.step != nil, it.row.Tip:
+		return []*store.Node{n}
+	}
+	return slices.DeleteFunc(append([]*store.Node{it.row.Node}, it.row.Steps...), func(n *store.Node) bool { return n.Aside })
+}
+
+// outlook prices what Enter would do.
+func (s *Screen) outlook(it item) cache.Outlook {
+	id := it.node().ID
+	if it.step == nil && !it.row.Tip {
+		id = it.node().Parent
+	}
+	o, ok := s.outlooks[id]
+	if !ok {
+		o = s.source.Outlook(s.tree.Boundary(id))
+		s.outlooks[id] = o
+	}
+	return o
+}

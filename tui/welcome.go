@@ -1,0 +1,130 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"stet/internal/plain"
+	"stet/tui/dialog"
+	"stet/tui/theme"
+	"stet/tui/transcript"
+)
+
+// alone is a program of questions, for before there is a session.
+type alone struct {
+	look     transcript.Look
+	height   int
+	question *dialog.Dialog
+}
+
+func (a *alone) Init() tea.Cmd { return nil }
+
+func (a *alone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		a.look.Width, a.height = max(msg.Width, minWidth), msg.Height
+	case tea.KeyPressMsg, tea.PasteMsg:
+		if asked := a.question; asked != nil {
+			key, _ := msg.(tea.KeyPressMsg)
+			if _, done := asked.Update(msg); done && a.question == asked || key.String() == "ctrl+d" {
+				a.question = nil
+				return a, tea.Quit
+			}
+		}
+	}
+	return a, nil
+}
+
+func (a *alone) View() (view tea.View) {
+	if a.question != nil {
+		var lines []string
+		// Nothing here can be paged, so a long question scrolls instead of being cut.
+		lines, view.Cursor = a.question.View(a.look.Width, 1<<20, a.look.Theme)
+		view.SetContent(strings.Join(lines, "\n"))
+	}
+	return view
+}
+
+func (a *alone) ask(title, body string, choices ...dialog.Choice) {
+	a.question = &dialog.Dialog{Title: title, Choices: choices, Body: func(width int) []string { return theme.Wrap(plain.Visible(body), width) }}
+}
+
+func (a *alone) run(ctx context.Context) error {
+	a.look, a.height = firstLook("auto")
+	_, err := newProgram(ctx, a).Run()
+	return err
+}
+
+// AskTrust asks whether the project may have what it requests.
+func AskTrust(ctx context.Context, requests []string) (trusted bool, err error) {
+	// The list is printed, so that it can be scrolled however long it is.
+	fmt.Println("This project asks to:\n  - " + plain.Visible(strings.Join(requests, "\n  - ")))
+	var a alone
+	a.ask("Trust this project?", "You are asked again whenever its requests change.",
+		dialog.Choice{Key: "n", Label: "No, go on without any of that"},
+		dialog.Choice{Key: "y", Label: "Yes, I trust it", Do: func(string) tea.Cmd { trusted = true; return nil }})
+	err = a.run(ctx)
+	return trusted, err
+}
+
+// Setup is what the first screen can do. Each function gives the model to start with.
+type Setup struct {
+	Providers []string // that take a key
+	UseKey    func(provider, key string) (string, error)
+	UseServer func(address string) (string, error)
+}
+
+func (a *alone) askKey(providers []string, use func(provider, key string)) {
+	var choices []dialog.Choice
+	for i, provider := range providers {
+		choices = append(choices, dialog.Choice{
+			Key: strconv.Itoa(i + 1), Label: provider, Ask: &dialog.Field{Prompt: provider + " key:", Secret: true},
+			Do: func(key string) tea.Cmd { use(provider, key); return nil },
+		})
+	}
+	a.ask("Enter an API key", "It is stored where only you can read it, and sent only to its provider.", choices...)
+}
+
+// AskKey takes a key for one of the providers.
+func AskKey(ctx context.Context, providers []string, use func(provider, key string) (string, error)) error {
+	var a alone
+	outcome := errors.New("no key was entered")
+	a.askKey(providers, func(provider, key string) { _, outcome = use(provider, key) })
+	err := a.run(ctx)
+	return cmp.Or(err, outcome)
+}
+
+// Welcome lets a person without a key choose how to start. It gives a model, or demo, or neither if they leave.
+func Welcome(ctx context.Context, setup Setup) (model string, demo bool, err error) {
+	var a alone
+	var start func(problem string)
+	finish := func(ref string, err error) tea.Cmd {
+		if err != nil {
+			start("That did not work: " + err.Error())
+		} else {
+			model = ref
+		}
+		return nil
+	}
+	key := func(string) tea.Cmd {
+		a.askKey(setup.Providers, func(provider, key string) { finish(setup.UseKey(provider, key)) })
+		a.question.Cancel = func() tea.Cmd { start(""); return nil }
+		return nil
+	}
+	start = func(problem string) {
+		a.ask("Welcome to stet. Which model should it use?", cmp.Or(problem, "No key, such as ANTHROPIC_API_KEY, is in the environment."),
+			dialog.Choice{Key: "k", Label: "A hosted model: enter an API key", Do: key},
+			dialog.Choice{Key: "l", Label: "A local server, such as llama.cpp or Ollama", Ask: &dialog.Field{Prompt: "Address (empty tries the usual ports):"},
+				Do: func(address string) tea.Cmd { return finish(setup.UseServer(address)) }},
+			dialog.Choice{Key: "d", Label: "The demo: real tools on a simulated model, in a scratch folder", Do: func(string) tea.Cmd { demo = true; return nil }})
+	}
+	start("")
+	err = a.run(ctx)
+	return model, demo, err
+}
