@@ -70,7 +70,7 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 	p := policy(t, root, Options{Sandboxed: yes, Checkpointed: yes, Allow: []string{"bash(git *)", "bash(rm run.log)"}})
 	expect(t, p, Limits{}, "bash", verdicts{
 		Allow: {
-			"go test ./...", "git commit -am 'fix: x'", "rm main.go", "rm -rf secrets", "rm -f missing.log", "rm latest", "git clean -fd",
+			"go test ./...", "git commit -am 'fix: x'", "rm main.go", "rm ../extra/x.txt", "rm -rf secrets", "rm -f missing.log", "rm latest", "git clean -fd",
 			"git clean -nx", "git reset HEAD~1", "git stash", "rm run.log", "go test > new.log", "echo x >> run.log", "mv main.go src",
 			"rm -rf /tmp/scratch", "echo .env >> .gitignore", "cat .env.example", "ls -la .env", "cat /etc/hostname", "i=$((i+1)); echo $i",
 			"find secrets -name '*.txt' -delete", "python3 - <<'E'\nprint(1)\nE", "cat .git/config", "grep -r x --exclude=.env .",
@@ -80,7 +80,7 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 			"git clean -fdx", "git clean -ffd", "git -C src clean -X -f", "git reset --hard", "git reset --har HEAD~1", "git stash drop",
 			"git branch -D x", "git push -f", "git checkout -f", "rm -rf .git", "rm .git/HEAD", "rm -rf build", "rm -r docs", "rm -rf *", "rm -rf .",
 			"rm -rf ..", "rm -rf latest/", "cd docs && rm *.log", "rm $X", "ls | xargs rm", "find . -delete", `find . -exec rm {} +`, "rm -r src",
-			"echo > run.log", "mv main.go run.log", "bash -c 'rm -rf build'", "rm ../extra/x.txt", "if then", "$X",
+			"echo > run.log", "mv main.go run.log", "bash -c 'rm -rf build'", "if then", "$X",
 			`d=$(mktemp -d); d=build; rm -rf "$d"`,
 		},
 	})

@@ -17,7 +17,7 @@ import (
 )
 
 // largeFile is the size above which a checkpoint leaves out a file that a command changes.
-const largeFile = 8 << 20
+const largeFile = 16 << 20
 
 // destructive asks about a command that would destroy what no checkpoint holds. It catches slips, not intent: a
 // script can delete the same files unseen. Only a rule without wildcards spares the question.
@@ -150,19 +150,17 @@ func isLink(path string) bool {
 // unheld names something at or beneath path that checkpoints leave out, or is empty.
 func (s *state) unheld(path string) string {
 	info, err := os.Lstat(path)
+	root := enclosing(s.project, path)
 	switch {
 	case err != nil:
 		return ""
 	case path != s.root && sandbox.Inside(path, s.root):
 		return "the whole project"
-	case !sandbox.Inside(s.root, path):
-		if enclosing(s.project, path) == "" {
-			return "" // the sandbox's business, or the business of the rule that allows it
-		}
-		return path
-	case strings.Contains(strings.ToLower(path[len(s.root):])+"/", "/.git/"):
+	case root == "":
+		return "" // the sandbox's business, or that of the rule that allows it
+	case strings.Contains(strings.ToLower(path[len(root):])+"/", "/.git/"):
 		return s.show(path)
-	case walk.Ignored(s.root, path):
+	case walk.Ignored(root, path):
 		return "the ignored " + s.show(path)
 	case !info.IsDir() && info.Size() > largeFile:
 		return "the very large " + s.show(path)

@@ -68,7 +68,7 @@ func (s *state) protected(path string) bool {
 // consent to git hooks, but edit(.git/hooks/*) is.
 func (s *state) unlocks(kind Kind, path string, guarded func(string) bool) bool {
 	return first(s.allow, func(r *rule) bool {
-		return r.covers("", kind) && r.pattern != "" && r.allowsPath(path) && guarded(filepath.Join(r.dir.given, r.pattern))
+		return r.covers("", kind) && r.pattern != "" && r.allowsPath(path) && guarded(strings.TrimSuffix(filepath.Join(r.dir.given, r.pattern), "/**"))
 	}) != nil
 }
 

@@ -14,12 +14,12 @@ var printingSed = sync.OnceValue(func() *regexp.Regexp {
 		return `(?:[^\\\n\[` + d + `]|\\.|\[\^?(?:\[:[a-z]+:\]|[^\]\[\n\\^` + d + `]|\\[a-z])+\])*` + d
 	}
 	address := `(?:\d+(?:~\d+)?|\$|\+\d+|/` + pattern("/") + `I?)`
-	commands := `[pPdDnNgGhHxl=]|[qQ]\d*`
+	commands := []string{`[pPdDnNgGhHxl=]`, `[qQ]\d*`}
 	for _, d := range []string{"/", `\|`, "#", ",", "@"} {
-		commands += `|s` + d + pattern(d) + `(?:[^\\\n` + d + `]|\\.)*` + d + `[gpiI\d]*`
+		commands = append(commands, `s`+d+pattern(d)+`(?:[^\\\n`+d+`]|\\.)*`+d+`[gpiI\d]*`)
 	}
 	selector := `(?:` + address + `(?: *, *` + address + `)?)? *!? *`
-	return regexp.MustCompile(`^(?:[;}\s]|` + selector + `(?:\{|(?:` + commands + `) *(?:[;}\n]|$)))*$`)
+	return regexp.MustCompile(`^(?:[;}\s]|` + selector + `(?:\{|(?:` + strings.Join(commands, "|") + `) *(?:[;}\n]|$)))*$`)
 })
 
 func readingSed(args []word) bool {
@@ -43,7 +43,7 @@ func readingSed(args []word) bool {
 }
 
 // readingAwk accepts a program that neither redirects nor runs commands. Telling strings and regular expressions from
-// code takes a parser, so all of it counts as code: > is a comparison only before the first print.
+// code takes a parser, so all of it counts as code: > and | are harmless only before the first print.
 func readingAwk(args []word) bool {
 	flags, rest := leadingFlags(args, "-F -v")
 	for i := 0; i < len(flags); i++ {
@@ -58,8 +58,8 @@ func readingAwk(args []word) bool {
 	if len(rest) == 0 || !(call{words: args[:len(flags)+1]}).known() || len(operands(rest)) != len(rest) {
 		return false
 	}
-	program := strings.ReplaceAll(rest[0].text, "||", "")
-	_, printing, _ := strings.Cut(program, "print")
-	return !strings.ContainsAny(program, "|@") && !strings.Contains(program, "\\\n") && !strings.Contains(program, "system") &&
-		!strings.Contains(program, "getline") && !strings.Contains(printing, ">")
+	program := rest[0].text
+	_, printing, _ := strings.Cut(strings.ReplaceAll(program, "||", " "), "print")
+	return !strings.ContainsAny(printing, ">|") &&
+		!slices.ContainsFunc([]string{"system", "getline", "@", "\\\n"}, func(s string) bool { return strings.Contains(program, s) })
 }

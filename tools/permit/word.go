@@ -48,7 +48,7 @@ func readWord(w *syntax.Word) word {
 			case *syntax.Lit:
 				for s := part.Value; s != ""; s = s[1:] {
 					switch {
-					case s[0] == '\\' && len(s) > 1 && (!quoted || strings.Contains("$`\"\\", s[1:2])):
+					case s[0] == '\\' && len(s) > 1 && (!quoted || strings.ContainsAny(s[1:2], "$`\"\\")):
 						s = s[1:]
 						add(s[:1])
 					case !quoted && expands(s, w):

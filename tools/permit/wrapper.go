@@ -47,11 +47,9 @@ func (s *script) unwrap(c call, stmt *syntax.Stmt, depth int) (inner [][]word, t
 		valued = "-u --unset"
 	case "sudo", "doas":
 		valued = "-u -g -h -p -C -R -T -U -r -t --user --group"
-	case "exec", "nohup", "setsid", "time", "ionice", "busybox":
-		valued = "-a -o -f -c -n"
-		if c.name() == "setsid" {
-			valued = ""
-		}
+	case "exec", "time":
+		valued = "-a -o -f"
+	case "nohup", "setsid", "busybox":
 	default:
 		return nil, false
 	}
@@ -68,8 +66,11 @@ func (s *script) unwrap(c call, stmt *syntax.Stmt, depth int) (inner [][]word, t
 		}
 	case "xargs":
 		transparent = plainXargs(flags)
+		for _, text := range placeholders(flags) {
+			rest = filled(rest, text)
+		}
 		if len(rest) > 0 {
-			rest = append(filled(rest, placeholder(flags)), word{text: unknown, shape: unknown, splits: true})
+			rest = append(rest, word{text: unknown, shape: unknown, splits: true})
 		}
 	}
 	if len(rest) == 0 {
@@ -122,17 +123,17 @@ func plainXargs(flags []word) bool {
 	})
 }
 
-// placeholder is the text that xargs replaces.
-func placeholder(flags []word) string {
+// placeholders are the texts that xargs may replace.
+func placeholders(flags []word) []string {
+	texts := []string{"{}"}
 	for i, w := range flags {
-		if _, text, ok := strings.Cut(w.text, "I"); ok && strings.HasPrefix(w.text, "-") {
-			if text == "" && i+1 < len(flags) {
-				return flags[i+1].text
-			}
-			return text
+		if _, text, ok := strings.Cut(w.text, "I"); ok && text == "" && i+1 < len(flags) {
+			texts = append(texts, flags[i+1].text)
+		} else if ok {
+			texts = append(texts, text)
 		}
 	}
-	return "{}"
+	return texts
 }
 
 // filled marks where a wrapper puts names into its command.

@@ -1,6 +1,9 @@
 package sandbox
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Blocked says why the sandbox made a command fail, judging by its output, or is empty if nothing points to it.
 func Blocked(output string) (why string) {
@@ -42,10 +45,5 @@ func Blocked(output string) (why string) {
 }
 
 func namesSecret(line string) bool {
-	for _, name := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" /:'\"‘’,\n", r) }) {
-		if secretName(name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" /:'\"‘’,\n", r) }), secretName)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stet/internal/plain"
+	"stet/internal/walk"
 )
 
 const maxSmallFile = 1 << 20
@@ -19,21 +20,17 @@ const maxSmallFile = 1 << 20
 type repository struct{ top, dir, common string }
 
 func findRepository(root string) repository {
-	for top := root; ; top = filepath.Dir(top) {
-		dir := filepath.Join(top, ".git")
-		if target, ok := strings.CutPrefix(readSmall(dir), "gitdir: "); ok {
-			return linkedRepository(top, relativeTo(top, target))
-		}
-		if readSmall(dir+"/HEAD") != "" && Real(dir) == dir { // a command could point a link at any repository
-			return repository{top, dir, dir}
-		}
-		if top == filepath.Dir(top) {
-			return repository{}
-		}
+	found, ok := walk.FindRepo(root)
+	if !ok {
+		return repository{}
 	}
+	if dir := Real(found.Dir); dir != filepath.Join(found.Top, ".git") {
+		return linkedRepository(found.Top, dir)
+	}
+	return repository{found.Top, found.Dir, found.Dir}
 }
 
-// linkedRepository believes a .git file only if its target points back. Otherwise a command could write one, and so
+// linkedRepository believes a .git file or link only if its target points back. Otherwise a command could write one, and so
 // gain the right to change any other repository.
 func linkedRepository(top, dir string) repository {
 	if relativeTo(dir, readSmall(dir+"/gitdir")) == filepath.Join(top, ".git") {

@@ -42,7 +42,9 @@ func reserve(v view, keeperDone <-chan struct{}) (held []string, status *os.File
 	ended := make(chan struct{})
 	go func() {
 		_, _ = watch.Read(make([]byte, 1))
+		syscall.ForkLock.RLock() // orders this after the caller's Start, which is the last to use the file
 		_ = status.Close()
+		syscall.ForkLock.RUnlock()
 		_, _ = io.Copy(io.Discard, watch)
 		close(ended)
 	}()
