@@ -23,7 +23,7 @@ func (r *runner) keepWarm() {
 	r.s.mu.Lock()
 	defer r.s.mu.Unlock()
 	v := r.view
-	if r.s.Config.KeepAlive && v.model.Cache.Renewable && r.s.termsOf(v).Warm(v.survey.Entry) {
+	if r.s.Config.KeepAlive && v.model.Cache.Renewable && v.survey.Previous != nil && r.s.termsOf(v).Warm(v.survey.Entry) {
 		r.keeper.pause = &cache.Pause{Entry: v.survey.Entry}
 		r.schedule(r.keeper.pause)
 	}

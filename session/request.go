@@ -68,7 +68,7 @@ func (r *runner) send(ctx context.Context, kind store.RequestKind, end history.P
 	evidence := r.evidence(v, end)
 	line := func(kind store.RequestKind, response llm.Response) *store.Request {
 		l := r.line(v, kind, end, response.Usage, r.s.now().Add(-time.Since(response.Started)))
-		l.Response, l.FirstByte = response.ID, response.FirstByte
+		l.Response, l.FirstByte = response.ID, response.FirstByte.Seconds()
 		terms := r.s.termsOf(v)
 		terms.Now = l.Time
 		l.Verdict = terms.Diagnose(response.Usage, evidence, response.Diagnosis)

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"time"
-
 	"stet/internal/cache"
 	"stet/internal/effect"
 	"stet/internal/llm"
@@ -24,7 +22,7 @@ type Status struct {
 	Renewals      int               // in this pause
 	Offer         *cache.Compaction // for a large context that has gone cold
 	Turn, Session cache.Total
-	FirstByte     time.Duration // of the last request
+	FirstByte     float64 // seconds, of the last request
 	Plan          []effect.Todo
 	Pins          []store.Pin
 	Steering      []Prompt
@@ -62,7 +60,7 @@ func (s *Session) Outlook(id store.ID) cache.Outlook {
 // tally is the running count behind the status and the limits.
 type tally struct {
 	session, turn cache.Total
-	firstByte     time.Duration
+	firstByte     float64
 	turnID        store.ID
 	working       bool
 	steps         int

@@ -31,7 +31,7 @@ func (s *Session) Send(ctx context.Context, p Prompt) (answer Answer, err error)
 			return err
 		}
 		s.redo = nil
-		s.Files.Warm()
+		s.Warm()
 		prompt := r.head()
 		answer.Text, err = r.loop(ctx)
 		answer.Kept = r.head() >= prompt

@@ -162,8 +162,8 @@ type Request struct {
 	Bill      *cache.Bill   `json:"bill,omitzero"`
 	Verdict   cache.Verdict `json:"verdict,omitzero"`
 	Response  string        `json:"response,omitempty"`
-	FirstByte time.Duration `json:"first_byte,omitzero,format:nano"`
-	Inherited bool          `json:"inherited,omitzero"` // paid for by the session that this one was forked from
+	FirstByte float64       `json:"first_byte,omitzero"` // seconds
+	Inherited bool          `json:"inherited,omitzero"`  // paid for by the session that this one was forked from
 }
 
 // Total is what the request adds to its session's figures.

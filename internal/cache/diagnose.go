@@ -45,13 +45,13 @@ type Evidence struct {
 
 // Verdict explains a request's use of the cache.
 type Verdict struct {
-	Cause      Cause         `json:"cause,omitempty"`
-	Lost       int           `json:"lost,omitzero"` // tokens that were reusable; any raise an alert
-	LostCost   *float64      `json:"lost_cost,omitzero"`
-	Idle       time.Duration `json:"idle,omitzero,format:nano"`
-	Change     *Change       `json:"change,omitzero"`
-	Undeclared bool          `json:"undeclared,omitzero"`
-	Opinion    string        `json:"opinion,omitempty"` // the provider's own diagnosis
+	Cause      Cause    `json:"cause,omitempty"`
+	Lost       int      `json:"lost,omitzero"` // tokens that were reusable; any raise an alert
+	LostCost   *float64 `json:"lost_cost,omitzero"`
+	Idle       float64  `json:"idle,omitzero"` // seconds
+	Change     *Change  `json:"change,omitzero"`
+	Undeclared bool     `json:"undeclared,omitzero"`
+	Opinion    string   `json:"opinion,omitempty"` // the provider's own diagnosis
 }
 
 // Alert reports whether the person should be told.
@@ -73,7 +73,7 @@ func (t Terms) Diagnose(u llm.Usage, ev Evidence, opinion string) Verdict {
 		v.Cause, v.Change, v.Opinion = t.blame(u, ev), ev.Change, opinion
 		v.Lost, v.LostCost = lost, t.Loss(u.Prompt(), lost)
 		if v.Cause == Expired || v.Cause == Branch {
-			v.Idle = t.Now.Sub(ev.Used)
+			v.Idle = t.Now.Sub(ev.Used).Seconds()
 		}
 	case !low || ev.Undeclared:
 	case ev.Compacted:

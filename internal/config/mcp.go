@@ -36,6 +36,9 @@ func (s MCPServer) complaint(name string) string {
 func readMCP(path string) *layer {
 	text, err := readOptional(path)
 	l := &layer{path: path, text: text}
+	if info, _ := os.Stat(path); info != nil && info.IsDir() {
+		return l // the sandbox of another stet holds the name with a folder
+	}
 	if err != nil {
 		l.notes = []error{err}
 	} else if strings.TrimSpace(text) != "" {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"stet/internal/sim"
@@ -114,7 +115,7 @@ func script(p *sim.Prompt) sim.Reply {
 	var steps []sim.Reply
 	for _, block := range p.Blocks {
 		if block.Role == sim.User && block.Kind == sim.TextBlock {
-			steps = turns[block.Text]
+			steps = turns[block.Text[strings.LastIndexByte(block.Text, '\n')+1:]] // the prompt comes after any notices
 		}
 	}
 	if p.Step() < len(steps) {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"time"
 
 	"stet/internal/cache"
 	"stet/internal/plain"
@@ -55,7 +56,7 @@ func reason(v cache.Verdict) string {
 	case cache.NewContent:
 		return "much of it was new"
 	case cache.Expired:
-		return "idle for " + Span(v.Idle) + ", past the cache's lifetime"
+		return "idle for " + Span(time.Duration(v.Idle*float64(time.Second))) + ", past the cache's lifetime"
 	case cache.Branch:
 		return "the provider no longer held this branch up to its fork"
 	case cache.Compacted:

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"stet/internal/cache"
+	"stet/internal/llm"
 	"stet/store"
 )
 
@@ -48,7 +49,13 @@ func Surveyed(tree *store.Tree, head store.ID, terms func(model string) cache.Te
 		}
 	}
 	slices.SortStableFunc(touches, func(a, b cache.Touch) int { return a.At.Compare(b.At) })
-	s.Entry = terms(s.Model).Newest(touches)
+	t := terms(s.Model)
+	if s.Previous == nil && frozen == store.Root && len(touches) > 0 && t.Rules.Style != llm.CacheUnits {
+		// Before the first prompt there is the prefix, which every request of the session has kept in use.
+		last := &touches[len(touches)-1]
+		*last = cache.Touch{At: last.At, Depth: int(store.Root), Ends: true, Tokens: path[0].Size}
+	}
+	s.Entry = t.Newest(touches)
 	var counted store.ID
 	if s.Previous != nil {
 		s.Tokens, counted, s.Reset = s.Previous.Tokens, s.Previous.Tail, s.Previous.Tail < frozen

@@ -32,6 +32,7 @@ type Workspace struct {
 	Box       *tools.Box
 	Memory    *memory.Store
 
+	warming  sync.WaitGroup
 	reported sync.Map // problems that the person has been told of
 }
 
@@ -46,6 +47,7 @@ func Open(cfg *config.Config, project *store.Project, root string, extraDirs []s
 	}
 	w := &Workspace{Root: root, ExtraDirs: extraDirs, Config: cfg, Store: project, Memory: memory.Open(config.Dir(), root)}
 	w.Files = checkpoint.Open(project.CheckpointDir(), append([]string{root}, extraDirs...)...)
+	w.Files.Transient = sandbox.Placeholder
 	private := []string{config.Dir(), config.DataDir()}
 	readable := append(w.discover().Dirs(), project.SpillDir())
 	w.Policy, err = permit.New(permit.Options{
@@ -73,8 +75,17 @@ func Open(cfg *config.Config, project *store.Project, root string, extraDirs []s
 	return w, nil
 }
 
+// Warm gets the checkpoints and the sandbox ready in the background, while the model thinks.
+func (w *Workspace) Warm() {
+	w.Files.Warm()
+	if w.Policy.Mode() != permit.ModeYolo {
+		w.warming.Go(func() { _ = w.Sandbox.Available() }) // the first command hears the answer
+	}
+}
+
 // Close ends every process that the workspace started.
 func (w *Workspace) Close() {
+	w.warming.Wait()
 	w.Box.Close()
 	w.MCP.Close()
 	w.Sandbox.Close()

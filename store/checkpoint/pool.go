@@ -28,6 +28,9 @@ import (
 
 // Pool is one process's handle on a project's checkpoints. It is safe for concurrent use.
 type Pool struct {
+	// Transient, if set before the first scan, picks out folders that count as absent.
+	Transient func(path string) bool
+
 	dir    string
 	places func() places
 	limits limits

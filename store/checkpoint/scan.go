@@ -97,6 +97,9 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 				omit(name)
 				return fs.SkipDir
 			}
+			if e.Type.IsDir() && p.Transient != nil && p.Transient(filepath.Join(root, e.Path)) {
+				return fs.SkipDir
+			}
 			if count.Add(1) > int64(p.limits.entries) {
 				return fmt.Errorf("%w: over %d files that are not ignored", errTooLarge, p.limits.entries)
 			}

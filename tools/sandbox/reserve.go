@@ -62,6 +62,9 @@ func reserve(v view, keeperDone <-chan struct{}) (held []string, status *os.File
 // Placeholder reports whether path is an empty folder that only holds a name while confined commands run, and so
 // counts as absent. The sticky bit tells it from the person's own.
 func Placeholder(path string) bool {
+	if !strings.HasPrefix(filepath.Base(path), ".") {
+		return false // scans ask this of every folder
+	}
 	info, err := os.Lstat(path)
 	if err != nil || !info.IsDir() || info.Mode()&fs.ModeSticky == 0 {
 		return false
