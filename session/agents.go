@@ -58,6 +58,11 @@ func (r *runner) depth() int {
 	return r.parent.depth() + 1
 }
 
+// aside reports whether the branch serves a side question, which must not hold up the turn with questions of its own.
+func (r *runner) aside() bool {
+	return r.kind == store.RequestSide || r.parent != nil && r.parent.aside()
+}
+
 func narrowed(limits permit.Limits, skill skills.Skill) permit.Limits {
 	if limits.ReadOnly = limits.ReadOnly || skill.ReadOnly; len(skill.Tools) > 0 {
 		limits.Only = append(slices.Clip(limits.Only), skill.Tools)
@@ -94,8 +99,8 @@ func (r *runner) report(ctx context.Context, n *store.Node, body *store.Body, br
 		}
 		prefix, told = r.branch.Prefix, r.branch.Told
 	}
-	facts := append(r.standing(told, prefix, *body.State.Pins), notice.Fact{Text: briefing})
-	body.Input.Context, body.State.Told = notice.News(told, facts)
+	notices, added := notice.News(told, r.standing(told, prefix, *body.State.Pins))
+	body.Input.Context, body.State.Told = strings.TrimSpace(notices+"\n"+notice.Defuse(r.s.Box.Redact(briefing))), added
 	if err := r.append(n, body, nil); err != nil {
 		return "", err
 	}

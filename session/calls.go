@@ -171,7 +171,7 @@ func (r *runner) caller(callID string) tools.Caller {
 			return found
 		},
 	}
-	if s.client.Approve != nil {
+	if s.client.Approve != nil && !r.aside() {
 		c.Approve = func(ctx context.Context, a tools.Approval) tools.Answer {
 			answer := tools.Answer{Choice: tools.No}
 			_ = hold(ctx, s.asking, func() { answer = s.client.Approve(ctx, r.run, a) }) // interrupted means no

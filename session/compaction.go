@@ -24,16 +24,20 @@ const (
 // coldOffer is the size from which compacting is offered for a context that has gone cold.
 const coldOffer = 50_000
 
-func (r *runner) budget(m llm.Model) int {
-	if r.window > 0 {
-		m.Window = r.window
+func (s *Session) budget(v view) int { return cache.Budget(s.Config.ContextBudget, v.model) }
+
+// warnIfCramped says so when the prefix leaves too little room for compaction to help.
+func (r *runner) warnIfCramped() {
+	v := r.look()
+	if prefix, budget := history.PrefixSize(v.branch.Prefix), r.s.budget(v); prefix > budget/2 && r.branch.Steps == 0 {
+		r.s.emit(Warned(fmt.Sprintf("Tools and instructions take about %d of the %d tokens available. Give the model a larger "+
+			"window or context_budget, or shorten the instructions.", prefix, budget)))
 	}
-	return cache.Budget(r.s.Config.ContextBudget, m)
 }
 
 // weigh prices compacting the branch now.
-func (s *Session) weigh(v view, budget int) cache.Compaction {
-	terms := s.termsOf(v)
+func (s *Session) weigh(v view) cache.Compaction {
+	terms, budget := s.termsOf(v), s.budget(v)
 	after := history.PrefixSize(v.branch.Prefix) + compact.Expected(budget/3)
 	return terms.Compaction(terms.Outlook(v.survey.Entry, v.survey.Tokens), after, budget, v.branch.Steps)
 }
@@ -41,11 +45,11 @@ func (s *Session) weigh(v view, budget int) cache.Compaction {
 // compactIfDue compacts when that pays, or when the branch and incoming more tokens would not fit.
 func (r *runner) compactIfDue(ctx context.Context, incoming int, midturn bool) error {
 	v, end := r.look(), r.branch.End()
-	budget, heavy := r.budget(v.model), end.Images > maxImages || end.Bytes > maxBytes
+	budget, heavy := r.s.budget(v), end.Images > maxImages || end.Bytes > maxBytes
 	if !heavy && (!cache.Near(v.survey.Tokens+incoming, budget) || v.survey.Tokens <= max(budget/3, r.retryAt) || r.branch.Steps == 0) {
 		return nil
 	}
-	sum := r.s.weigh(v, budget)
+	sum := r.s.weigh(v)
 	if sum.Before += incoming; !heavy && !sum.Due() {
 		return nil
 	}
@@ -70,8 +74,7 @@ func (s *Session) Compact(ctx context.Context, focus string) (total cache.Total,
 		}
 		s.startTurn()
 		defer s.endTurn()
-		v := r.look()
-		err := r.compact(ctx, s.weigh(v, r.budget(v.model)), focus, false, false)
+		err := r.compact(ctx, s.weigh(r.look()), focus, false, false)
 		total = s.Status().Turn
 		return err
 	})
@@ -79,12 +82,14 @@ func (s *Session) Compact(ctx context.Context, focus string) (total cache.Total,
 }
 
 // overflowed makes room after the provider has refused a request as too large.
-func (r *runner) overflowed(ctx context.Context, cause error) error {
+func (r *runner) overflowed(ctx context.Context, cause *llm.Error) error {
 	v, head := r.look(), r.branch.Head()
-	window := r.window
-	if e, ok := errors.AsType[*llm.Error](cause); ok && e.Window > 0 && e.Window != r.window {
-		window = e.Window
-	} else if r.branch.End().Images <= maxImages/5 {
+	window := cause.Window
+	if window > 0 && window != v.model.Window {
+		if v = r.learnWindow(window); v.survey.Tokens < cache.Budget(math.MaxInt, v.model) {
+			return nil // perhaps only the room asked for the answer was too much
+		}
+	} else if r.branch.End().Images == 0 {
 		window = v.survey.Tokens * 9 / 10 // all that is known is that this was too much
 	}
 	// A prompt that no compaction could carry whole is taken back, so that the session stays usable.
@@ -92,10 +97,21 @@ func (r *runner) overflowed(ctx context.Context, cause error) error {
 		if err := r.moveHead(head.Parent); err != nil {
 			return err
 		}
-		return fmt.Errorf("the prompt does not fit, and was taken back; shorten it, or /compact first: %w", cause)
+		return fmt.Errorf("the prompt does not fit, and was taken back: %w", cause)
 	}
-	r.window = window
-	return r.compact(ctx, r.s.weigh(v, r.budget(v.model)), "", true, true)
+	if window > 0 && (v.model.Window == 0 || window < v.model.Window) {
+		v = r.learnWindow(window)
+	}
+	return r.compact(ctx, r.s.weigh(v), "", true, true)
+}
+
+// learnWindow corrects the model's window for as long as this process lives.
+func (r *runner) learnWindow(window int) view {
+	r.s.mu.Lock()
+	defer r.s.mu.Unlock()
+	r.view.model.Window = window
+	r.s.models[r.view.survey.Model] = r.view.connection
+	return r.view
 }
 
 var errNoSummary = errors.New("the model gave no usable summary")
@@ -103,9 +119,10 @@ var errNoSummary = errors.New("the model gave no usable summary")
 // compact appends a compaction node. Without a summary it does so only if that is needed to go on at all.
 func (r *runner) compact(ctx context.Context, sum cache.Compaction, focus string, needed, midturn bool) error {
 	r.s.emit(Compacting{Run: r.run, Sum: sum})
-	src := compact.Source{Tree: r.tree, Head: r.head(), Plan: r.branch.Plan}
+	src := compact.Source{Tree: r.tree, Head: r.head(), Plan: r.branch.Plan, Midturn: midturn}
 	var err error
-	src.Summary, src.Covers, err = r.summarise(ctx, sum.Budget, focus)
+	var paid *cache.Bill
+	src.Summary, src.Covers, paid, err = r.summarise(ctx, sum.Budget, focus)
 	if err != nil && (!needed || !errors.Is(err, errNoSummary)) {
 		return err
 	}
@@ -119,16 +136,16 @@ func (r *runner) compact(ctx context.Context, sum cache.Compaction, focus string
 	}
 	input.Context = notices + "\n" + input.Context
 	body := &store.Body{Prefix: &prefix, Input: input, State: store.State{Told: told, Pins: &r.branch.Pins, Plan: &r.branch.Plan}}
-	sum.After = history.PrefixSize(&prefix) + history.Size(body)
+	sum = r.s.termsOf(r.look()).Compacted(sum, history.PrefixSize(&prefix)+history.Size(body), paid)
 	body.Reset = &store.Reset{Reason: "compaction", Cost: sum.Cost, Sum: &sum}
 	return r.append(&store.Node{Kind: store.KindCompaction, Title: "compaction", Base: true, Midturn: midturn}, body, nil)
 }
 
 // summarise sends the longest part of the branch that fits, unchanged, so that it is read from the cache.
-func (r *runner) summarise(ctx context.Context, budget int, focus string) (summary string, covers store.ID, err error) {
+func (r *runner) summarise(ctx context.Context, budget int, focus string) (summary string, covers store.ID, paid *cache.Bill, err error) {
 	v := r.look()
 	limit := budget
-	if v.survey.Previous != nil && r.window == 0 && !v.survey.Reset {
+	if v.survey.Previous != nil && !v.survey.Reset {
 		limit = max(limit, v.survey.Previous.Tokens) // the provider has taken that much before
 	}
 	for range 2 {
@@ -138,18 +155,18 @@ func (r *runner) summarise(ctx context.Context, budget int, focus string) (summa
 		}
 		response, request, err := r.send(ctx, store.RequestSummary, end, compact.Instruction(focus))
 		if failed := r.record(request); failed != nil {
-			return "", 0, failed
+			return "", 0, nil, failed
 		}
 		switch fault := llm.FaultOf(err); {
 		case err == nil && compact.Usable(response.Reply):
-			return response.Reply.Text, end.Node.ID, nil
+			return response.Reply.Text, end.Node.ID, request.Bill, nil
 		case fault == llm.FaultOverflow:
 			limit = tokens / 2
 		case fault == llm.FaultKey, fault == llm.FaultQuota, fault == llm.FaultUnavailable, err != nil && fault == "":
-			return "", 0, err
+			return "", 0, nil, err
 		}
 	}
-	return "", 0, errNoSummary
+	return "", 0, nil, errNoSummary
 }
 
 // fit finds the last point of the branch with no open call where a request of at most limit tokens ends.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 
 // keeper renews a branch's cache entry while the model is kept waiting.
 type keeper struct {
-	timer *time.Timer
+	stop  func() bool
 	pause *cache.Pause // stands for this wait; a renewal that returns after another has begun is only billed
 }
 
@@ -32,14 +33,14 @@ func (r *runner) keepWarm() {
 // schedule needs s.mu.
 func (r *runner) schedule(pause *cache.Pause) {
 	wait := r.s.termsOf(r.view).RenewalDue(pause.Entry).Sub(r.s.now())
-	r.keeper.timer = time.AfterFunc(wait, func() { r.renew(pause) })
+	r.keeper.stop = r.s.opts.After(wait, func() { r.renew(pause) })
 }
 
 func (r *runner) stopKeeping() {
 	r.s.mu.Lock()
 	defer r.s.mu.Unlock()
-	if r.keeper.timer != nil {
-		r.keeper.timer.Stop()
+	if r.keeper.stop != nil {
+		r.keeper.stop()
 	}
 	r.keeper = keeper{}
 }
@@ -67,6 +68,11 @@ func (r *runner) renew(pause *cache.Pause) {
 		return
 	}
 	defer r.s.renewals.Done()
+	defer func() { // on a timer's goroutine, a panic would leave the terminal raw
+		if cause := recover(); cause != nil {
+			r.s.emit(Warned(fmt.Sprint("Keep-alive stopped through a fault in stet: ", cause)))
+		}
+	}()
 	ctx, cancel := context.WithTimeout(r.s.life, renewalTimeout)
 	defer cancel()
 	end, terms := v.branch.At(store.ID(pause.Entry.Depth)), r.s.termsOf(v)

@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"stet/internal/plain"
 	"stet/store"
@@ -57,33 +58,47 @@ func (s *Session) takeBack(changes []checkpoint.Change) error {
 // land moves the head. Where the files then differ from the conversation, a mark holds the difference, so that the
 // changes along every path still add up to what is on disk.
 func (r *runner) land(j Jump, scope Scope, l *Landing) error {
-	mark := func(parent store.ID, title string, changes []checkpoint.Change, differ []string) error {
-		for _, c := range checkpoint.Files(changes) {
-			differ = append(differ, plain.Valid(c.Path))
-		}
+	mark := func(parent store.ID, title string, changes []checkpoint.Change) error {
 		n := &store.Node{Kind: store.KindMark, Parent: parent, Title: title, Changes: changes, Commit: checkpoint.GitHead(r.s.Root).Commit}
-		return r.append(n, &store.Body{State: store.State{Differ: differ}}, nil)
+		return r.append(n, &store.Body{State: store.State{Differ: names(checkpoint.Files(changes))}}, nil)
 	}
+	// These stay one by one, since a gap between two is how someone else's change is known.
 	made := r.tree.Between(j.To, j.From)
-	drift := checkpoint.Net(made)
+	only := func(paths []string) []checkpoint.Change {
+		slices.Sort(paths)
+		return slices.DeleteFunc(slices.Clone(made), func(c checkpoint.Change) bool {
+			_, found := slices.BinarySearch(paths, plain.Valid(c.Path))
+			return !found
+		})
+	}
+	drift := only(names(checkpoint.Net(made)))
 	switch {
 	case scope == FilesOnly && len(l.Changes) == 0:
 		return nil
 	case scope == FilesOnly:
-		return mark(r.head(), "files moved to node "+j.To.String(), l.Changes, nil)
+		return mark(r.head(), "files moved to node "+j.To.String(), l.Changes)
 	case scope == ConversationOnly && len(drift) > 0:
-		return mark(j.To, "files kept from node "+j.From.String(), drift, nil)
+		return mark(j.To, "files kept from node "+j.From.String(), drift)
 	}
 	if theirs := overwritten(made, l.Changes); len(theirs) > 0 {
-		if err := mark(r.head(), overwrote, theirs, nil); err != nil {
+		if err := mark(r.head(), overwrote, theirs); err != nil {
 			return err
 		}
 		l.Back = r.head()
 	}
 	if len(l.Left) > 0 {
-		return mark(j.To, "conflicts left alone", nil, l.Left)
+		return mark(j.To, "conflicts left alone", only(l.Left))
 	}
 	return r.moveHead(j.To)
+}
+
+// names lists the paths of changes, each once.
+func names(changes []checkpoint.Change) (paths []string) {
+	for _, c := range changes {
+		paths = append(paths, plain.Valid(c.Path))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // overwritten lists other people's changes that a restore replaced: those from what stet had left to what was found.

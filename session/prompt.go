@@ -33,17 +33,18 @@ func (r *runner) prompt(ctx context.Context, p Prompt, midturn bool) error {
 	if err := r.settle(); err != nil {
 		return err
 	}
-	body, err := r.compose(p)
+	body, err := r.compose(ctx, p)
 	if err != nil {
 		return err
 	}
 	if !midturn {
+		r.warnIfCramped()
 		before := r.head()
 		if err := r.compactIfDue(ctx, history.Size(body), false); err != nil {
 			return err
 		}
 		if r.head() != before { // an attachment may have pointed to a copy that is now gone
-			if body, err = r.compose(p); err != nil {
+			if body, err = r.compose(ctx, p); err != nil {
 				return err
 			}
 		}
@@ -64,7 +65,7 @@ func (r *runner) prompt(ctx context.Context, p Prompt, midturn bool) error {
 }
 
 // compose expands a prompt's skill and attachments.
-func (r *runner) compose(p Prompt) (*store.Body, error) {
+func (r *runner) compose(ctx context.Context, p Prompt) (*store.Body, error) {
 	text := p.Text
 	if strings.TrimSpace(p.Piped) != "" {
 		text = strings.TrimLeft(text+"\n\n", "\n") + notice.Defuse(p.Piped)
@@ -76,14 +77,14 @@ func (r *runner) compose(p Prompt) (*store.Body, error) {
 	var parts []string
 	if name, args := SplitCommand(p.Text); name != "" {
 		if skill, ok := r.s.Skills().Get(name); ok {
-			parts = append(parts, notice.Wrap("The person runs the skill "+skill.Name+":\n"+skill.Prompt(args)))
+			parts = append(parts, notice.Defuse("Follow the skill "+skill.Name+":\n"+r.s.Box.Redact(skill.Prompt(args))))
 		}
 	}
 	size := len(text)
 	for _, m := range r.s.mentions(p.Text) {
-		out := r.s.Box.Attach(r.caller(""), m.path, m.from, m.to)
+		out := r.s.Box.Attach(ctx, r.caller(""), m.path, m.from, m.to)
 		if out.Failed {
-			return nil, fmt.Errorf("cannot attach %s: %s", m.name, out.Text)
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot attach %s: %s", m.name, out.Text))
 		}
 		parts = append(parts, notice.Defuse("Attached: "+m.name+"\n"+out.Text))
 		body.Input.Images = append(body.Input.Images, out.Images...)

@@ -12,7 +12,6 @@ import (
 	"stet/internal/cache"
 	"stet/internal/llm"
 	"stet/session/history"
-	"stet/session/workspace"
 	"stet/store"
 )
 
@@ -21,11 +20,15 @@ func (r *runner) step(ctx context.Context) (llm.Reply, error) {
 	tried := map[llm.Fault]int{}
 	for {
 		reply, err := r.ask(ctx)
-		fault := llm.FaultOf(err)
+		rejection, ok := errors.AsType[*llm.Error](err)
+		if !ok {
+			return reply, err
+		}
+		fault := rejection.Fault
 		tried[fault]++
 		switch {
-		case fault == llm.FaultOverflow && tried[fault] <= 3:
-			err = r.overflowed(ctx, err)
+		case fault == llm.FaultOverflow && tried[fault] <= 4:
+			err = r.overflowed(ctx, rejection)
 		case fault == llm.FaultThinking && tried[fault] == 1:
 			err = r.repair(store.Reset{Reason: "the provider rejected earlier thinking, which is left out from here"})
 		case fault == llm.FaultImage && tried[fault] == 1:
@@ -99,7 +102,7 @@ func (r *runner) send(ctx context.Context, kind store.RequestKind, end history.P
 
 func (r *runner) requestTo(v view, end history.Point) llm.Request {
 	shape := v.branch.Shape(end)
-	request := llm.Request{Prefix: shape.Prefix, History: shape.History, Tokens: v.tokensTo(end), Affinity: r.tree.Affinity}
+	request := llm.Request{Prefix: shape.Prefix, History: shape.History, Tokens: v.tokensTo(end), Window: v.model.Window, Affinity: r.tree.Affinity}
 	request.Anchor = min(v.branch.At(store.ID(v.survey.Entry.Depth)).Messages, end.Messages)
 	if v.survey.Previous != nil && v.survey.Previous.Model == v.survey.Model {
 		request.PreviousID = v.survey.Previous.Response
@@ -117,22 +120,6 @@ func (v view) tokensTo(end history.Point) int {
 		tokens -= p.Node.Size
 	}
 	return max(tokens, 1)
-}
-
-// evidence is the guard: it checks that the request extends the branch's last one, and notes all that could explain
-// a miss. An undeclared break is a bug, which the verdict reports while the work goes on.
-func (r *runner) evidence(v view, end history.Point) cache.Evidence {
-	var active time.Time
-	if ledger := r.tree.Requests(); len(ledger) > 0 {
-		active = ledger[len(ledger)-1].Time
-	}
-	if v.survey.Previous != nil && end.Node.ID < v.survey.Previous.Tail {
-		return cache.Evidence{Compacted: true} // a summary of only the part that fits
-	}
-	ev := v.survey.Evidence(active)
-	ev.Change = r.branch.Departure(r.tree, v.survey.Previous, r.s.encoder, workspace.SourceAt)
-	ev.Undeclared = ev.Change != nil && !v.survey.Reset
-	return ev
 }
 
 func (r *runner) line(v view, kind store.RequestKind, end history.Point, usage llm.Usage, at time.Time) *store.Request {

@@ -27,7 +27,6 @@ type runner struct {
 
 	branch *history.Branch
 	known  *tools.Known
-	window int // learned from an overflow
 	// A compaction that failed is not tried again until the branch is this large.
 	retryAt int
 

@@ -34,7 +34,9 @@ type Options struct {
 	MaxCost       float64 // for each turn; 0 is no limit
 	MaxSteps      int
 	Connect       func(ref string) (llm.Provider, llm.Model, error)
-	Now           func() time.Time
+	// The clock, for those that replay work; nil is the real one. After must not call do before it has returned.
+	Now   func() time.Time
+	After func(wait time.Duration, do func()) (stop func() bool)
 }
 
 // Session is a conversation in a workspace. Operations that change it run one at a time; the rest may be called
@@ -71,6 +73,9 @@ func Open(w *workspace.Workspace, tree *store.Tree, opts Options, client Client)
 	s.life, s.end = context.WithCancel(context.Background())
 	if s.opts.Now == nil {
 		s.opts.Now = time.Now
+	}
+	if s.opts.After == nil {
+		s.opts.After = func(wait time.Duration, do func()) func() bool { return time.AfterFunc(wait, do).Stop }
 	}
 	if opts.Mode != "" {
 		w.Policy.SetMode(opts.Mode)

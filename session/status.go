@@ -35,7 +35,7 @@ func (s *Session) Status() Status {
 	v := s.main.view
 	st := Status{
 		ID: s.main.tree.ID, Model: v.model, Effort: effortOf(&v.branch), Mode: s.Policy.Mode(),
-		Budget: cache.Budget(s.Config.ContextBudget, v.model), Outlook: s.termsOf(v).Outlook(v.survey.Entry, v.survey.Tokens),
+		Budget: s.budget(v), Outlook: s.termsOf(v).Outlook(v.survey.Entry, v.survey.Tokens),
 		Started: v.survey.Previous != nil, Turn: s.tally.turn, Session: s.tally.session, FirstByte: s.tally.firstByte,
 		Plan: v.branch.Plan, Pins: v.branch.Pins, Steering: s.steering,
 	}
@@ -43,7 +43,7 @@ func (s *Session) Status() Status {
 		st.Keeping, st.Renewals = true, pause.Renewals
 	}
 	if o := st.Outlook; !s.tally.working && o.Read == 0 && o.Cost != nil && o.Tokens >= coldOffer {
-		st.Offer = new(s.weigh(v, st.Budget))
+		st.Offer = new(s.weigh(v))
 	}
 	return st
 }

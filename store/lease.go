@@ -58,8 +58,13 @@ func (t *Tree) Claim() (shared bool, err error) {
 		shared = true
 		t.lease, err = t.project.lease(t.ID, slot)
 	}
+	if err != nil {
+		return shared, err
+	}
 	if shared {
 		t.head = t.Boundary(t.head)
+	} else if err = t.Refresh(); err == nil { // its last holder may have moved it since the tree was read
+		t.head = t.heads[t.lease.slot].Node
 	}
 	return shared, err
 }

@@ -88,6 +88,7 @@ func (t *Tree) Purge(id ID) (gone []*Node, err error) {
 		for _, r := range t.Requests() {
 			c.requests = append(c.requests, *r)
 		}
+		_ = os.Remove(t.Path() + damagedSuffix) // the copy that a repair kept, if any
 		return c.write(t.Path())
 	})
 	return gone, err
@@ -138,11 +139,14 @@ func salvage(data []byte, fallback Meta) (contents, error) {
 	}
 	kept := map[ID]bool{}
 	for _, n := range salvaged[Node](found[tableNodes]) {
-		if _, err := c.body(n.ID); err == nil && (n.ID == Root || kept[n.Parent]) {
+		if _, err := c.body(n.ID); err == nil && (n.ID == Root && n.Parent == 0 || kept[n.Parent] && n.Parent < n.ID) {
 			if kept[n.ID], c.nodes = true, append(c.nodes, &n); !n.Aside {
 				c.head = n.ID
 			}
 		}
+	}
+	if c.meta.Format > Format {
+		return c, c.meta.tooNew()
 	}
 	if !kept[Root] {
 		return c, errors.New("too little of it is left to recover")

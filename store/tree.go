@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"go.etcd.io/bbolt"
 )
@@ -16,6 +17,10 @@ type Meta struct {
 	Format   int    `json:"format"`
 	Folder   string `json:"folder"`
 	Affinity string `json:"affinity"` // the routing key, which forks keep
+}
+
+func (m Meta) tooNew() error {
+	return fmt.Errorf("it has format %d and this stet reads up to %d; upgrade stet", m.Format, Format)
 }
 
 // head is where one process stands.
@@ -65,7 +70,7 @@ func (p *Project) Open(id string) (*Tree, error) {
 			return err
 		}
 		if t.Meta = *meta; t.Format > Format {
-			return fmt.Errorf("it has format %d and this stet reads up to %d; upgrade stet", t.Format, Format)
+			return t.tooNew()
 		}
 		if err := t.catchUp(tx); err != nil {
 			return err
@@ -165,6 +170,9 @@ func (t *Tree) Commit(w Write) error {
 	if err := t.save(); err != nil {
 		return err
 	}
+	if w.Request != nil && w.Request.Kind == RequestKeepAlive {
+		defer t.stayUnused()()
+	}
 	if err := transact(t.Path(), writing, apply); err != nil {
 		return err
 	}
@@ -183,6 +191,16 @@ func (t *Tree) Commit(w Write) error {
 		t.head, t.heads[t.lease.slot] = w.Head, moved
 	}
 	return nil
+}
+
+// stayUnused keeps a write from making this the latest session, while the index still sees that it changed.
+func (t *Tree) stayUnused() (after func()) {
+	info, err := os.Stat(t.Path())
+	return func() {
+		if err == nil {
+			_ = os.Chtimes(t.Path(), time.Time{}, info.ModTime().Add(time.Microsecond)) // failing, it only sorts earlier
+		}
+	}
 }
 
 // save puts a new session on disk.

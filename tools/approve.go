@@ -89,7 +89,9 @@ func (c call) readable(ctx context.Context, name string) (string, error) {
 		return path, nil
 	}
 	if c.personal {
-		return c.judge(permit.Read, name).Path, nil
+		if d := c.judge(permit.Read, name); d.Verdict != permit.Deny && !c.opts.Policy.Secret(name) {
+			return d.Path, nil
+		}
 	}
 	d, err := c.permit(ctx, permit.Read, name)
 	if err == nil && d.Verdict == permit.Ask {

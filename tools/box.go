@@ -110,9 +110,9 @@ func (b *Box) Shell(ctx context.Context, caller Caller, command string) Outcome 
 	})
 }
 
-// Attach reads a file that the person named, with no approval. Zero for from or to means the file's start or end.
-func (b *Box) Attach(caller Caller, path string, from, to int) Outcome {
-	ctx := context.Background()
+// Attach reads a file that the person named, with no approval unless it is secret or denied: a prompt may hold
+// pasted text. Zero for from or to means the file's start or end.
+func (b *Box) Attach(ctx context.Context, caller Caller, path string, from, to int) Outcome {
 	return call{Box: b, Caller: caller, tool: "read", personal: true}.answer(ctx, func(c call) (Outcome, error) {
 		args := readArgs{File: path, Offset: from}
 		if to > 0 {
@@ -128,7 +128,8 @@ func (b *Box) Attach(caller Caller, path string, from, to int) Outcome {
 func (b *Box) Concurrent(c llm.Call) bool {
 	if c.Tool == "bash" {
 		args, err := decode[bashArgs](c.Args)
-		return err == nil && !args.Background && permit.ReadOnly(args.Command)
+		// Questions are to come in the order of the calls.
+		return err == nil && !args.Background && permit.ReadOnly(args.Command) && b.opts.Policy.Mode() != permit.ModeAsk
 	}
 	return slices.Contains([]string{"read", "grep", "glob", "fetch", "recall", "invoke_skill"}, c.Tool)
 }

@@ -87,7 +87,7 @@ func TestDescribeAndConcurrent(t *testing.T) {
 		{"bash", `{"comm`, "", false},
 	} {
 		call := llm.Call{Tool: c.tool, Args: c.args}
-		if line, concurrent := Describe(call), New(Options{}).Concurrent(call); line != c.line || concurrent != c.concurrent {
+		if line, concurrent := Describe(call), newRig(t, permit.ModeAuto).Concurrent(call); line != c.line || concurrent != c.concurrent {
 			t.Errorf("%s: got %q, %v", c.args, line, concurrent)
 		}
 	}
@@ -121,8 +121,8 @@ func TestEditIsNoWayToReadAGuardedFile(t *testing.T) {
 			t.Error(out.Text)
 		}
 	}
-	if out := r.Attach(r.caller, ".env", 1, 1); !strings.Contains(out.Text, "swordfish") {
-		t.Errorf("the person's own attachment: %s", out.Text)
+	if out := r.Attach(t.Context(), Caller{}, ".env", 1, 1); !out.Failed || strings.Contains(out.Text, "swordfish") {
+		t.Errorf("an attachment that nobody approved: %s", out.Text)
 	}
 }
 

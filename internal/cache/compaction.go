@@ -34,11 +34,18 @@ type Compaction struct {
 // Compaction prices shrinking a branch to after tokens. A branch that has run for so many steps is expected to run
 // half as many again.
 func (t Terms) Compaction(now Outlook, after, budget, steps int) Compaction {
-	c := Compaction{Budget: budget, Before: now.Tokens, After: min(after+summaryTokens, now.Tokens), Steps: steps / 2}
+	c := Compaction{Budget: budget, Before: now.Tokens, Steps: steps / 2}
+	var summary *Bill
 	if t.Prices != nil {
-		summary := t.input(now.Tokens, now.Read) + dollars(summaryTokens, rates(t.Prices, now.Tokens, t.Now).Output)
-		c.Cost = new(summary + t.input(c.After, 0))
-		c.PerStep = new(t.input(c.Before, c.Before) - t.input(c.After, c.After))
+		summary = &Bill{Cost: t.input(now.Tokens, now.Read) + dollars(summaryTokens, rates(t.Prices, now.Tokens, t.Now).Output)}
+	}
+	return t.Compacted(c, min(after+summaryTokens, now.Tokens), summary)
+}
+
+// Compacted completes a sum from what is left and what the summary cost.
+func (t Terms) Compacted(c Compaction, after int, summary *Bill) Compaction {
+	if c.After = after; t.Prices != nil && summary != nil {
+		c.Cost, c.PerStep = new(summary.Cost+t.input(after, 0)), new(t.input(c.Before, c.Before)-t.input(after, after))
 	}
 	return c
 }

@@ -40,6 +40,7 @@ type Evidence struct {
 	Change     *Change   // where this request stops extending the last one
 	Undeclared bool      // no reset accounts for Change
 	Compacted  bool
+	FirstImage bool // on Anthropic, whether a prompt has any image is part of the messages' cache key
 	Branched   bool // another branch went on from the last request
 }
 
@@ -70,6 +71,9 @@ func (t Terms) Diagnose(u llm.Usage, ev Evidence, opinion string) Verdict {
 	low := float64(u.Read) < healthyHit*float64(u.Prompt())
 	switch {
 	case !ev.Compacted && lost > slack+t.Rules.Grain:
+		if ev.FirstImage && t.Warm(ev.Entry) {
+			ev.Change = &Change{Cause: SettingsChanged, Block: "images", Source: "the branch's first image"}
+		}
 		v.Cause, v.Change, v.Opinion = t.blame(u, ev), ev.Change, opinion
 		v.Lost, v.LostCost = lost, t.Loss(u.Prompt(), lost)
 		if v.Cause == Expired || v.Cause == Branch {

@@ -79,7 +79,7 @@ func (c *Config) Providers() []string {
 func (c *Config) provider(name string) (provider, error) {
 	p, ok := c.providers[strings.ToLower(name)]
 	if !ok {
-		return p, fmt.Errorf("unknown provider %q; the nearest is %s, and a [providers.NAME] table in config.toml adds one", name, nearest(name, c.Providers()))
+		return p, fmt.Errorf("unknown provider %q; %s, and a [providers.NAME] table in config.toml adds one", name, c.suggest(name, c.Providers()))
 	}
 	return p, nil
 }
@@ -106,7 +106,16 @@ func (c *Config) split(ref string) (provider, string, error) {
 	if newest != "" {
 		return c.providers["anthropic"], newest, nil
 	}
-	return p, "", fmt.Errorf("unknown model or provider %q; the nearest is %s, and any other model is written PROVIDER/MODEL", name, nearest(name, names))
+	return p, "", fmt.Errorf("unknown model or provider %q; %s, and any other model is written PROVIDER/MODEL", name, c.suggest(name, names))
+}
+
+// suggest names the nearest choice, or the providers if none is near.
+func (c *Config) suggest(name string, choices []string) string {
+	word, best := strings.ToLower(name[:min(len(name), 100)]), nearest(name, choices)
+	if distance(word, best) <= len(word)/3+1 || strings.Contains(best, word) {
+		return "the nearest is " + best
+	}
+	return "the providers are " + strings.Join(c.Providers(), ", ")
 }
 
 // Resolve gives the endpoint and what is known of the model. A provider named alone stands for its default

@@ -45,6 +45,12 @@ type Model struct {
 // Ref is the model's name as the person writes it.
 func (m Model) Ref() string { return m.Provider + "/" + m.ID }
 
+// MayDropThinking reports whether a user message may remove the thinking before it from the prompt, as older models
+// and many chat templates do.
+func (m Model) MayDropThinking() bool {
+	return m.Thinking == ThinkingBudget || m.Cache.Style == CacheLocal || m.Cache.Style == CachePrefix || m.Cache.Style == ""
+}
+
 // Thinking is how a model is asked to think. Empty asks nothing.
 type Thinking string
 

@@ -56,6 +56,7 @@ type Request struct {
 	// Anchor counts the messages of History up to the newest point that an answered request wrote, or is 0.
 	Anchor     int
 	Tokens     int    // an estimate of the prompt's size, for wires that must fit the output beside it
+	Window     int    // replaces the model's, once an overflow has shown it to be another
 	Affinity   string // one routing value for a session, its branches and its sub-agents
 	PreviousID string // the Response.ID to compare with, for providers that diagnose misses
 }

@@ -200,7 +200,7 @@ func (x *exchange) compose() {
 		x.parts = append(x.parts, Block{Role: Assistant, Kind: TextBlock, Text: x.reply.Text})
 	}
 	for i, call := range x.reply.Calls {
-		id := fmt.Sprintf("call_%s_%d", x.id, i)
+		id := cmp.Or(call.ID, fmt.Sprintf("call_%s_%d", x.id, i))
 		x.parts = append(x.parts, Block{Role: Assistant, Kind: CallBlock, Tool: call.Tool, ID: id, Text: cmp.Or(call.Args, "{}")})
 	}
 	if n := len(x.parts) - 1; x.reply.CutAtLimit && n >= 0 {

@@ -33,10 +33,11 @@ type Reply struct {
 	Hold <-chan struct{} // pauses in mid-stream until it is closed or the client leaves
 }
 
-// Call is a tool call. The server gives it a unique id.
+// Call is a tool call.
 type Call struct {
 	Tool string
 	Args string // a JSON object; empty is {}
+	ID   string // empty lets the server make a unique one
 }
 
 // Fault is a failure in place of a whole reply. Set one of Status, Quota, Reset, Cut, Stall and InStream.

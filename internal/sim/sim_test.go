@@ -48,7 +48,7 @@ func TestStreamsCarryAnyText(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	calls := []Call{{"write", `{"file":"first","text":"and then the second"}`}}
+	calls := []Call{{Tool: "write", Args: `{"file":"first","text":"and then the second"}`}}
 	for _, w := range wires {
 		r := newRig(t, Options{})
 		send := func(reply Reply) answer {

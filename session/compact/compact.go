@@ -37,13 +37,15 @@ type Source struct {
 	Summary string
 	Covers  store.ID // the last node that the summary has seen
 	Plan    []effect.Todo
+	Midturn bool
 	Room    int // tokens that the message may take
 }
 
 const (
-	usualTokens = 6000 // for the requests, and again for the recent steps
-	stepBytes   = 1500 // of an older step, which the summary has covered
-	lastImages  = 4
+	usualTokens  = 6000 // for the recent steps
+	requestBytes = 6000 // of an earlier request
+	stepBytes    = 1500 // of an older step, which the summary has covered
+	lastImages   = 4
 )
 
 // Expected is about how many tokens a compaction adds to its summary.
@@ -60,7 +62,7 @@ func Compose(src Source) (*llm.Input, error) {
 		}
 	}
 	section("Summary", notice.Defuse(clip(strings.TrimSpace(src.Summary), room/3, 0)))
-	requests, err := requestsOf(src, usual)
+	requests, err := requestsOf(src, room/4)
 	if err != nil {
 		return nil, err
 	}
@@ -72,9 +74,12 @@ func Compose(src Source) (*llm.Input, error) {
 	section("Plan", notice.Defuse(clip(strings.Join(plan, "\n"), usual, 0)))
 	steps, images, err := recent(src, room-out.Len(), usual)
 	section("The last steps", steps)
-	opening := notice.Wrap("What follows replaces the earlier conversation. The recall tool finds anything left out, by " +
-		"words or by #number. Read a file again before you edit it. If the last request is unfinished, carry on with it.")
-	return &llm.Input{Context: opening + out.String(), Images: images}, err
+	opening := "What follows replaces the earlier conversation. The recall tool finds anything left out, by words or by " +
+		"#number. Read a file again before you edit it."
+	if src.Midturn {
+		opening += " Carry on with the last request."
+	}
+	return &llm.Input{Context: notice.Wrap(opening) + out.String(), Images: images}, err
 }
 
 // requestsOf lists the person's words, the newest first in line for the room.
@@ -85,11 +90,11 @@ func requestsOf(src Source, room int) (string, error) {
 	}
 	var texts []entry
 	err := src.Tree.Bodies(prompts, func(n *store.Node, body *store.Body) {
-		text := body.Text()
-		if n.Kind == store.KindRun {
-			text = body.Input.Content()
+		text := clip(body.Text(), min(room/4, requestBytes), n.ID)
+		if n == prompts[len(prompts)-1] { // it may be unfinished, so its skill and attachments still matter
+			text = clip(strings.TrimSpace(notice.Strip(body.Input.Context)+"\n"+body.Input.Text), room*3/4, n.ID)
 		}
-		texts = append(texts, entry{n.ID, clip(text, room/2, n.ID)})
+		texts = append(texts, entry{n.ID, text})
 	})
 	return newest(texts, room), err
 }

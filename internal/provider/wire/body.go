@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 
@@ -124,11 +125,12 @@ func (r *bodyReader) Read(p []byte) (n int, err error) {
 
 // Room is the output limit for servers that refuse one that does not fit beside the prompt. 0 stays unknown.
 func Room(limit int, model llm.Model, req llm.Request) int {
-	if model.Window == 0 {
+	window := cmp.Or(req.Window, model.Window)
+	if window == 0 {
 		return limit
 	}
 	// The prompt's size is an estimate, hence the margin.
-	return min(limit, max(model.Window-req.Tokens-req.Tokens/8, 1024))
+	return min(limit, max(window-req.Tokens-req.Tokens/8, 1024))
 }
 
 // CacheControl is the value of a cache_control marker.

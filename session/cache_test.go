@@ -1,0 +1,318 @@
+package session_test
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"stet/internal/cache"
+	"stet/internal/llm"
+	"stet/internal/sim"
+	"stet/session"
+	"stet/store"
+	"stet/tools"
+	"stet/tools/permit"
+)
+
+func (d *desk) apply(reset session.Reset, err error) session.Reset {
+	d.t.Helper()
+	check(d.t, err)
+	check(d.t, d.Apply(reset))
+	return reset
+}
+
+// olderPrefix stands for a session that another version of stet began.
+func (d *desk) olderPrefix(change func(*llm.Prefix)) {
+	body, err := d.Tree().Body(store.Root)
+	check(d.t, err)
+	prefix := *body.Prefix
+	change(&prefix)
+	n := &store.Node{Kind: store.KindReset, Parent: d.Tree().Head(), Model: prefix.Settings.Model}
+	check(d.t, d.Tree().Commit(store.Write{Node: n, Body: &store.Body{Prefix: &prefix, Reset: &store.Reset{Reason: "older"}}}))
+	d.open(true)
+	d.say("Under the older prefix.")
+}
+
+type respelled struct{ llm.Provider }
+
+func (p respelled) Encode(m llm.Message) llm.Encoded {
+	e := p.Provider.Encode(m)
+	e.Data = bytes.ReplaceAll(e.Data, []byte("trunk"), []byte("TRUNK"))
+	return e
+}
+
+func TestEachMissHasItsTrueCause(t *testing.T) {
+	for cause, c := range map[cache.Cause]struct {
+		model string
+		act   func(d *desk)
+		shows string // in the difference
+		quiet bool
+	}{
+		cache.Expired:  {act: func(d *desk) { d.clock.pass(6 * time.Minute) }},
+		cache.Provider: {act: func(d *desk) { d.sim.Evict() }},
+		cache.SystemChanged: {shows: "AGENTS.md spaces", act: func(d *desk) {
+			d.write("AGENTS.md", "Indent with spaces.")
+			d.apply(d.PlanReload())
+		}},
+		cache.ToolsChanged: {shows: "version Run", act: func(d *desk) {
+			d.sim.Evict()
+			d.olderPrefix(func(p *llm.Prefix) {
+				p.Tools = append([]llm.Tool{{Name: "bash", Description: "Old", Schema: p.Tools[0].Schema}}, p.Tools[1:]...)
+			})
+			d.apply(d.PlanReload())
+		}},
+		cache.ModelChanged:    {shows: "setting gpt", act: func(d *desk) { d.apply(d.PlanSettings(gpt, "")) }},
+		cache.SettingsChanged: {model: deepseek, shows: "effort max", act: func(d *desk) { d.apply(d.PlanSettings("", "max")) }},
+		cache.HistoryChanged: {model: deepseek, shows: "version", act: func(d *desk) {
+			d.tolerant, d.wrap = true, func(p llm.Provider) llm.Provider { return respelled{p} }
+			d.open(true)
+		}},
+		cache.NewContent: {quiet: true, act: func(d *desk) { check(d.t, d.Shell(d.t.Context(), "seq 100000 103000")) }},
+		cache.Compacted: {quiet: true, act: func(d *desk) {
+			d.sim.Queue(says(prose("summary", 800)))
+			_, err := d.Compact(d.t.Context(), "")
+			check(d.t, err)
+		}},
+	} {
+		t.Run(string(cause), func(t *testing.T) {
+			d := newDesk(t, cmp.Or(c.model, sonnet), "keep_alive = false")
+			d.write("AGENTS.md", "Indent with tabs.")
+			d.open(false)
+			if d.say(prose("trunk", 4000), says("Yes.")); d.verdict().Cause != cache.FirstRequest || d.verdict().Alert() {
+				t.Errorf("the first request: %+v", d.verdict())
+			}
+			if d.say("More."); d.verdict().Cause != "" {
+				t.Errorf("a healthy request: %+v", d.verdict())
+			}
+			c.act(d)
+			d.say("Now.")
+			v := d.verdict()
+			if v.Cause != cause || v.Alert() == c.quiet || !c.quiet && (v.Lost < 4000 || *v.LostCost <= 0) {
+				t.Fatalf("verdict %+v", v)
+			}
+			for word := range strings.FieldsSeq(c.shows) {
+				if !strings.Contains(v.Change.Source+v.Change.After, word) {
+					t.Errorf("the difference lacks %q: %+v", word, v.Change)
+				}
+			}
+			if broke := cause == cache.HistoryChanged; v.Undeclared != broke || len(d.audit().Breaks) > 0 != broke {
+				t.Errorf("undeclared %t, audit %+v", v.Undeclared, d.audit())
+			}
+			if d.say("And on."); d.verdict().Alert() {
+				t.Errorf("the next request: %+v", d.verdict())
+			}
+		})
+	}
+}
+
+func TestAPromptBelowTheMinimumAndMissingCountsRaiseNoAlert(t *testing.T) {
+	d := start(t, "anthropic/claude-haiku-4-5", "")
+	d.say("One.")
+	if d.say("Two."); d.verdict().Cause != cache.BelowMinimum {
+		t.Errorf("verdict %+v", d.verdict())
+	}
+	d.quiet()
+	for _, counts := range []sim.Counts{sim.NoCacheCounts, sim.NoUsage} {
+		d = start(t, deepseek, "")
+		d.sim.Set(func(o *sim.Options) { o.Counts = counts })
+		d.say("One.")
+		if total := d.say("Two.").Total; d.verdict() != (cache.Verdict{}) || total.Hit() != nil || total.Priced != 0 {
+			t.Errorf("verdict %+v, total %+v", d.verdict(), total)
+		}
+	}
+}
+
+func TestGeminisUncachedTailIsExpected(t *testing.T) {
+	d := start(t, gemini, "")
+	d.say(prose("trunk", 6000), does(bash("true")), does(bash("true")), says("Yes."))
+	if d.quiet(); d.last().Read == 0 || d.last().Miss < 2000 {
+		t.Errorf("usage %+v", d.last().Usage)
+	}
+}
+
+func TestEffortIsAppendedWhereTheModelAllows(t *testing.T) {
+	for _, model := range []string{sonnet, gpt} {
+		d := start(t, model, "")
+		d.say("One.", says("Yes."))
+		d.apply(d.PlanSettings("", "low"))
+		if reset := d.apply(d.PlanSettings("", "medium")); !reset.Appended || d.Status().Effort != "medium" {
+			t.Errorf("%s: %+v", model, reset)
+		}
+		d.open(true)
+		if d.say("Two.", says("Yes.")); !d.last().Prompt.Contains("medium") {
+			t.Errorf("%s was not told the effort", model)
+		}
+		d.say("Three.")
+		d.linear()
+		d.quiet()
+		d.apply(d.PlanSettings(deepseek, ""))
+		d.say("Four.")
+		if _, err := d.PlanSettings("", "extreme"); err == nil || !strings.Contains(err.Error(), "max") {
+			t.Errorf("an unknown effort gave %v", err)
+		}
+		d.verify()
+	}
+}
+
+func TestSwitchingWorksInEveryDirectionAtTheStatedPrice(t *testing.T) {
+	models := []string{sonnet, gpt, deepseek, gemini, "qwen/qwen4-max", "openrouter/anthropic/claude-sonnet-5.5", "ollama/sim"}
+	d := start(t, sonnet, "")
+	d.say(prose("trunk", 3000), does(bash("true")), says("Yes."))
+	if reset, _ := d.PlanSettings(gpt, ""); reset.Tokens < 3000 || *reset.Cost < 10**reset.Instead {
+		t.Errorf("the price of a switch: %+v", reset)
+	}
+	for _, from := range models {
+		for _, to := range models {
+			for _, model := range []string{from, to} {
+				d.apply(d.PlanSettings(model, ""))
+				d.say("On "+model, does(call("glob", "pattern", "x")), says("Yes."))
+			}
+		}
+	}
+}
+
+func TestARejectedHistoryIsRepairedByADeclaredReset(t *testing.T) {
+	for message, gone := range map[string]sim.BlockKind{
+		"messages.1.content.0: this thinking block is bound to a different conversation": sim.ThinkingBlock,
+		"messages.0.content.1.image.source.base64: Could not process image":              sim.ImageBlock,
+	} {
+		d := start(t, sonnet, "")
+		d.write("shot.png", pngOf(t, 40))
+		d.say("See @shot.png "+prose("trunk", 500), says("Seen."))
+		d.say("Again.", sim.Reply{Fault: sim.Fault{Status: 400, Message: message}}, sim.Reply{Text: "Fine."})
+		if slices.ContainsFunc(d.last().Prompt.Blocks, func(b sim.Block) bool { return b.Kind == gone }) {
+			t.Errorf("the %s is still sent", gone)
+		}
+		if change := d.Tree().Requests()[1].Verdict.Change; d.audit().Resets != 1 || change != nil && change.Before == change.After {
+			t.Errorf("audit %+v, change %+v", d.audit(), change)
+		}
+		repaired := d.last().Prompt
+		d.open(true)
+		d.say("Later.")
+		check(t, d.last().Prompt.Extends(repaired))
+	}
+}
+
+func warmedUp(t *testing.T, model, settings string) *desk {
+	d := start(t, model, settings)
+	d.say(prose("trunk", 20_000), does(bash("true")), says("Yes."))
+	return d
+}
+
+func TestKeepAliveCoversAboutAnHourAndStaysOutOfHistory(t *testing.T) {
+	d := warmedUp(t, sonnet, "")
+	nodes := d.Tree().Last()
+	if d.clock.pass(50 * time.Minute); d.Status().Outlook.Read < 20_000 || d.Status().Renewals != 11 || d.Tree().Last() != nodes {
+		t.Errorf("after 50 minutes: %+v", d.Status())
+	}
+	d.say("Back.")
+	d.quiet()
+	d.linear()
+	before := d.count(store.RequestKeepAlive)
+	d.clock.pass(10 * time.Hour)
+	if renewals, st := d.count(store.RequestKeepAlive)-before, d.Status(); renewals < 12 || renewals > 16 || st.Outlook.Read != 0 || st.Keeping {
+		t.Errorf("%d renewals in a night; %+v", renewals, st)
+	}
+	d.billed()
+}
+
+func TestKeepAliveHoldsThroughALongWaitButNeverPaysMoreThanTheMiss(t *testing.T) {
+	for _, model := range []string{sonnet, gpt} {
+		for _, lifetimes := range []time.Duration{3, 100} {
+			d := newDesk(t, model, "")
+			d.opts.Mode = permit.ModeAsk
+			d.approve(func(tools.Approval) tools.Answer {
+				d.clock.pass(lifetimes * d.Status().Model.Cache.TTL)
+				return tools.Answer{Choice: tools.Once}
+			})
+			d.open(false)
+			d.say(prose("trunk", 20_000))
+			d.say("Write.", does(call("write", "file", "a", "text", "x")), says("Yes."))
+			var spent float64
+			for _, e := range d.sim.Ledger() {
+				if e.Kind == sim.Ping {
+					spent += e.Cost
+				}
+			}
+			if v := d.verdict(); spent == 0 || v.Alert() != (lifetimes == 100) || v.Alert() && spent > *v.LostCost {
+				t.Errorf("%s, %d lifetimes: spent %v, verdict %+v", model, lifetimes, spent, v)
+			}
+			d.billed()
+		}
+	}
+}
+
+func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
+	for name, c := range map[string]struct {
+		desk     func(t *testing.T) *desk
+		renewals int
+	}{
+		"turned off":  {func(t *testing.T) *desk { return warmedUp(t, sonnet, "keep_alive = false") }, 0},
+		"deepseek":    {func(t *testing.T) *desk { return warmedUp(t, deepseek, "") }, 0},
+		"local":       {func(t *testing.T) *desk { return warmedUp(t, "llamacpp/sim", "") }, 0},
+		"unpriced":    {func(t *testing.T) *desk { return warmedUp(t, "anthropic/claude-unheard-of", "") }, 0},
+		"no read yet": {func(t *testing.T) *desk { d := start(t, sonnet, ""); d.say(prose("trunk", 20_000)); return d }, 0},
+		"asleep":      {func(t *testing.T) *desk { d := warmedUp(t, sonnet, ""); d.clock.sleep(5 * time.Minute); return d }, 0},
+		"missed":      {func(t *testing.T) *desk { d := warmedUp(t, sonnet, ""); d.sim.Evict(); return d }, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := c.desk(t)
+			if d.clock.pass(100 * time.Hour); d.count(store.RequestKeepAlive) != c.renewals {
+				t.Errorf("%d renewals", d.count(store.RequestKeepAlive))
+			}
+		})
+	}
+}
+
+func TestTheLongLifetimeIsFixedAtTheStart(t *testing.T) {
+	d := warmedUp(t, sonnet, "long_cache = true\nkeep_alive = false")
+	d.write("../home/.config/stet/config.toml", "keep_alive = false")
+	d.open(true)
+	d.clock.pass(50 * time.Minute)
+	if d.say("Back."); d.last().WriteLong == 0 {
+		t.Errorf("usage %+v", d.last().Usage)
+	}
+	d.quiet()
+	d.billed()
+}
+
+func TestThinkingThatTheModelDropsIsNoAlert(t *testing.T) {
+	for _, model := range []string{"llamacpp/sim", "anthropic/claude-haiku-4-5"} {
+		d := start(t, model, "")
+		d.say(prose("trunk", 5000), does(bash("seq 500")), does(bash("seq 600")), says("Yes."))
+		d.say("Next.")
+		d.quiet()
+		d.sim.Evict()
+		if d.say("Last."); d.verdict().Cause != cache.Provider {
+			t.Errorf("%s: a real loss gave %+v", model, d.verdict())
+		}
+	}
+}
+
+func TestAFirstImageIsNotBlamedOnTheProvider(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.write("shot.png", pngOf(t, 40))
+	d.say(prose("trunk", 5000))
+	if d.say("See ./shot.png"); d.verdict().Cause != cache.SettingsChanged || d.verdict().Change.Block != "images" {
+		t.Errorf("verdict %+v", d.verdict())
+	}
+}
+
+func TestAKeepAliveDoesNotMakeASessionTheLatest(t *testing.T) {
+	d := warmedUp(t, sonnet, "")
+	check(t, os.Chtimes(d.Tree().Path(), time.Time{}, time.Now().Add(-time.Hour)))
+	d.Store.Sessions()
+	other := d.process(false)
+	_, err := other.Send(t.Context(), session.Prompt{Text: "Newer."})
+	check(t, err)
+	other.Close()
+	other.Workspace.Close()
+	d.clock.pass(5 * time.Minute)
+	if list := d.Store.Sessions(); list[0].Title != "Newer." || list[1].Total().Requests != 3 {
+		t.Errorf("sessions %+v", list)
+	}
+}
