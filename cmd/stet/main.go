@@ -9,9 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,27 +31,44 @@ const (
 
 type usageError struct{ error }
 
+func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
 type signalled syscall.Signal
 
-func (s signalled) Error() string { return syscall.Signal(s).String() }
+func (s signalled) Error() string { return "stopped by a signal: " + syscall.Signal(s).String() }
+
+// grace is how long stet has to store its work after a signal, such as when its output is blocked.
+const grace = 5 * time.Second
 
 func main() {
+	ctx := untilSignalled()
+	root := rootCommand()
+	root.SetArgs(arguments(root, os.Args[1:]))
+	cmd, err := root.ExecuteContextC(ctx)
+	os.Exit(exitCode(ctx, cmd, err))
+}
+
+// untilSignalled ends at the first signal. A second one, or the end of the grace, ends the process.
+func untilSignalled() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	// Caught, a closed pipe is an error from Write, so that stet can finish storing and end its children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		first, _ := (<-signals).(syscall.Signal)
 		cancel(signalled(first))
-		signal.Reset(syscall.SIGINT, syscall.SIGTERM) // a second one ends it at once
+		signal.Reset(syscall.SIGINT, syscall.SIGTERM)
+		time.Sleep(grace)
+		os.Exit(128 + int(first))
 	}()
-	root := rootCommand()
-	root.SetArgs(arguments(root, os.Args[1:]))
-	os.Exit(exitCode(ctx, root.ExecuteContext(ctx)))
+	return ctx
 }
 
-func exitCode(ctx context.Context, err error) int {
+func exitCode(ctx context.Context, cmd *cobra.Command, err error) int {
 	if sig, ok := errors.AsType[signalled](context.Cause(ctx)); ok {
 		return 128 + int(sig)
 	}
@@ -64,7 +81,7 @@ func exitCode(ctx context.Context, err error) int {
 	warn(err.Error())
 	switch {
 	case errors.As(err, new(usageError)):
-		fmt.Fprintln(os.Stderr, "Run `stet --help` for the usage.")
+		fmt.Fprintf(os.Stderr, "Run `%s --help` for the usage.\n", cmd.CommandPath())
 		return exitUsage
 	case errors.As(err, new(session.LimitError)):
 		return exitLimit
@@ -73,22 +90,6 @@ func exitCode(ctx context.Context, err error) int {
 }
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "stet: "+plain.Visible(text)) }
-
-// arguments lets the prompt of -p be any text: the name of a subcommand, or a list that starts with a dash.
-func arguments(root *cobra.Command, args []string) []string {
-	at := slices.IndexFunc(args, func(arg string) bool { return arg == "-p" || arg == "--print" })
-	if at < 0 || slices.Contains(args[:at], cobra.ShellCompRequestCmd) {
-		return args
-	}
-	root.ResetCommands()
-	root.CompletionOptions.DisableDefaultCmd = true
-	if at++; at < len(args) && !slices.Contains(args, "--") {
-		if name, _, _ := strings.Cut(args[at], "="); strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \n") {
-			return slices.Concat(args[:at], args[at+1:], []string{"--", args[at]})
-		}
-	}
-	return args
-}
 
 func versionText() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {

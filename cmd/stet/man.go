@@ -24,14 +24,18 @@ func manual(root *cobra.Command) string {
 	options := func(cmd *cobra.Command) {
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			value, usage := pflag.UnquoteUsage(f)
-			if name := strings.TrimSpace("--" + f.Name + " " + value); f.Shorthand != "" {
-				entry("-"+f.Shorthand+", "+name, usage)
-			} else {
+			name := strings.TrimSpace("--" + f.Name + " " + value)
+			if f.Shorthand != "" {
+				name = "-" + f.Shorthand + ", " + name
+			}
+			if f.Name != "help" {
 				entry(name, usage)
 			}
 		})
 	}
-	fmt.Fprintf(&out, ".TH STET 1 \"\" \"stet %s\"\n.SH NAME\nstet \\- %s\n.SH SYNOPSIS\n\\fBstet\\fR [OPTIONS] [PROMPT]\n.SH OPTIONS\n", root.Version, root.Short)
+	fmt.Fprintf(&out, ".TH STET 1 \"\" \"stet %s\"\n.SH NAME\nstet \\- %s\n.SH SYNOPSIS\n\\fBstet\\fR [OPTIONS] [PROMPT]\n.br\n\\fBstet\\fR COMMAND [OPTIONS]\n", root.Version, root.Short)
+	fmt.Fprintf(&out, ".SH EXAMPLES\n.nf\n%s\n.fi\n.SH OPTIONS\n", escape(root.Example))
+	root.InitDefaultVersionFlag()
 	options(root)
 	out.WriteString(".SH COMMANDS\n")
 	var commands func(*cobra.Command)
@@ -52,6 +56,8 @@ func manual(root *cobra.Command) string {
 	for _, key := range append(keys, slash...) {
 		entry(key.Keys, key.Help)
 	}
+	out.WriteString(".SH ENVIRONMENT\n")
+	entry("NAME_API_KEY, NAME_BASE_URL", "the key and the address of the provider NAME, such as ANTHROPIC")
 	out.WriteString(".SH FILES\n")
 	entry("$XDG_CONFIG_HOME/stet/config.toml", "settings")
 	entry("$XDG_DATA_HOME/stet/", "sessions, checkpoints and stored keys")

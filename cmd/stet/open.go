@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,7 +65,7 @@ func (p place) workspace(f flags) (*workspace.Workspace, error) {
 	var dirs []string
 	for _, dir := range f.addDirs {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, usageError{fmt.Errorf("--add-dir %s is not a folder", dir)}
+			return nil, misuse("--add-dir %s is not a folder", dir)
 		}
 		dirs = append(dirs, realPath(dir))
 	}
@@ -81,10 +80,7 @@ func (p place) run(f flags, client session.Client, use func(*session.Session) er
 		Connect: func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(p.cfg, ref) },
 	}
 	if f.mode != "" {
-		var err error
-		if opts.Mode, err = permit.ParseMode(f.mode); err != nil {
-			return usageError{err}
-		}
+		opts.Mode, _ = permit.ParseMode(f.mode) // checked with the flags
 	}
 	if opts.Model == "" && p.tree == nil {
 		return errNoModel

@@ -1,12 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
+	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/go-json-experiment/json"
@@ -14,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stet/internal/plain"
+	"stet/session"
 )
 
 func jsonFlag(cmd *cobra.Command, value *bool) *cobra.Command {
@@ -36,12 +39,36 @@ func printLines(lines ...string) error {
 
 // printTable lines up rows of cells.
 func printTable(rows [][]string) error {
-	out := bufio.NewWriter(os.Stdout)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = io.WriteString(table, plain.Visible(strings.Join(row, "\t"))+"\n") // the flush reports it
+		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
-	return cmp.Or(table.Flush(), out.Flush())
+	return cmp.Or(table.Flush(), printLines(strings.TrimSuffix(text.String(), "\n")))
+}
+
+// readPiped gives standard input, unless that is a terminal.
+func readPiped(ctx context.Context) (string, error) {
+	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+		return "", nil
+	}
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, session.MaxPrompt+1))
+		read <- err
+	}()
+	defer time.AfterFunc(5*time.Second, func() { warn("waiting for standard input to end; add </dev/null if there is none") }).Stop()
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case err := <-read:
+		if len(data) > session.MaxPrompt {
+			return "", fmt.Errorf("standard input is over the limit of %d MB; save it in a file and name that", session.MaxPrompt>>20)
+		}
+		return plain.Decode(data), err
+	}
 }
 
 func width() int {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func modelsCommand() *cobra.Command {
 		if asJSON {
 			return writeJSON(os.Stdout, list)
 		}
-		rows := [][]string{{"MODEL", "KEY", "WINDOW", "INPUT", "READ", "WRITE", "LONG", "OUTPUT", "CHECKED"}}
+		rows := [][]string{{"MODEL", "READY", "WINDOW", "INPUT", "READ", "WRITE", "LONG", "OUTPUT", "CHECKED"}}
 		for _, m := range list {
 			row := []string{plain.Line(m.ID, 200), map[bool]string{true: "yes", false: "no"}[m.Ready], report.Tokens(m.Window)}
 			for _, price := range []*float64{m.Input, m.Read, m.Write, m.WriteLong, m.Output} {
@@ -51,9 +50,9 @@ func modelsCommand() *cobra.Command {
 					row[len(row)-1] = fmt.Sprintf("%g", *price)
 				}
 			}
-			rows = append(rows, append(row, m.Checked))
+			rows = append(rows, append(row, cmp.Or(m.Checked, "-")))
 		}
-		return printTable(append(rows, []string{"Prices are US dollars for a million tokens."}))
+		return printTable(append(rows, nil, []string{"Prices are US dollars for a million tokens."}))
 	}), &asJSON)
 }
 
@@ -63,16 +62,16 @@ func loginCommand() *cobra.Command {
 		var err error
 		switch typed := term.IsTerminal(os.Stdin.Fd()); {
 		case provider == "" && !typed, provider != "" && !slices.Contains(p.cfg.Providers(), provider):
-			return usageError{errors.New("name a provider: " + strings.Join(providers, ", "))}
+			return misuse("name a provider: %s", strings.Join(providers, ", "))
 		case typed:
 			if provider != "" {
 				providers = []string{provider}
 			}
 			err = tui.AskKey(cmd.Context(), providers, connect.UseKey)
 		default:
-			var key []byte
-			if key, err = io.ReadAll(io.LimitReader(os.Stdin, 1<<16)); err == nil {
-				_, err = connect.UseKey(provider, plain.Decode(key))
+			var key string
+			if key, err = readPiped(cmd.Context()); err == nil {
+				_, err = connect.UseKey(provider, key)
 			}
 		}
 		if err != nil {
@@ -83,19 +82,21 @@ func loginCommand() *cobra.Command {
 }
 
 func logoutCommand() *cobra.Command {
-	return configured("logout [PROVIDER]", "Forget a provider's stored key, or all of them", 1, func(_ *cobra.Command, p place, provider string) error {
-		var forgotten []string
-		for _, name := range p.cfg.Providers() {
-			if provider == "" && config.RemoveKey(name) == nil {
-				forgotten = append(forgotten, name)
-			}
-		}
+	return subcommand("logout [PROVIDER]", "Forget a provider's stored key, or all of them", 0, 1, func(_ *cobra.Command, args []string) error {
+		provider := strings.Join(args, "")
 		if provider != "" {
 			if err := config.RemoveKey(provider); err != nil {
 				return err
 			}
+			return printLines("Forgot the key of " + provider + ".")
 		}
-		return printLines("Keys forgotten: " + cmp.Or(provider, strings.Join(forgotten, ", "), "none"))
+		switch err := os.Remove(config.KeyFile()); {
+		case errors.Is(err, os.ErrNotExist):
+			return printLines("No key is stored.")
+		case err != nil:
+			return err
+		}
+		return printLines("Forgot every stored key.")
 	})
 }
 
@@ -141,5 +142,6 @@ func doctorCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&probe, "probe", false, "send two small requests to see whether cache discounts come through")
 	cmd.Flags().StringVarP(&f.model, "model", "m", "", "check `PROVIDER/MODEL` instead of the default")
+	complete(cmd, "model", modelRefs)
 	return cmd
 }

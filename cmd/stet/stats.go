@@ -25,10 +25,13 @@ func statsCommand() *cobra.Command {
 	})
 	one := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if all {
-			return printTotals(report.TotalsOf(summaries(true)), asJSON)
+		switch {
+		case !all:
+			return one(cmd, args)
+		case len(args) > 0:
+			return misuse("give an ID or --all, not both")
 		}
-		return one(cmd, args)
+		return printTotals(report.TotalsOf(summaries(true)), asJSON)
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "give the totals of all sessions by day, project and model")
 	return jsonFlag(cmd, &asJSON)
@@ -38,13 +41,21 @@ func printTotals(totals report.Totals, asJSON bool) error {
 	if asJSON {
 		return writeJSON(os.Stdout, totals)
 	}
+	if len(totals.Days) == 0 {
+		return printLines("No request has been sent yet.")
+	}
+	tokens := func(count *int) string {
+		if count == nil {
+			return "?"
+		}
+		return report.Tokens(*count)
+	}
 	var rows [][]string
 	for i, groups := range [][]report.Group{totals.Days, totals.Projects, totals.Models} {
 		rows = append(rows, []string{[]string{"DAY", "PROJECT", "MODEL"}[i], "READ", "WRITE", "MISS", "OUTPUT", "HIT", "COST", "SAVED"})
 		for _, g := range groups {
-			t := g.Sum
-			rows = append(rows, []string{plain.Line(g.Name, 200), report.Tokens(t.Read), report.Tokens(t.Write), report.Tokens(t.Miss),
-				report.Tokens(t.Output), report.Percent(t.Hit()), report.Cost(t), report.Dollars(g.Saved)})
+			rows = append(rows, []string{plain.Line(g.Name, 200), tokens(g.Read), tokens(g.Write), tokens(g.Miss),
+				tokens(g.Output), report.Percent(g.Hit), report.Cost(g.Sum), report.Dollars(g.Saved)})
 		}
 		rows = append(rows, nil)
 	}

@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -16,7 +13,6 @@ import (
 	"stet/internal/demo"
 	"stet/internal/headless"
 	"stet/internal/llm"
-	"stet/internal/plain"
 	"stet/session"
 	"stet/session/workspace"
 	"stet/tui"
@@ -31,7 +27,7 @@ func printAnswer(ctx context.Context, f flags, text string) error {
 			return err
 		}
 		if strings.TrimSpace(prompt.Text+prompt.Piped) == "" {
-			return usageError{errors.New("-p needs a prompt, as an argument or on standard input")}
+			return misuse("-p needs a prompt, as an argument or on standard input")
 		}
 		p, err := locate(f)
 		if err != nil {
@@ -50,26 +46,8 @@ func printAnswer(ctx context.Context, f flags, text string) error {
 
 // promptOf adds piped input to the prompt.
 func promptOf(ctx context.Context, text string) (session.Prompt, error) {
-	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
-		return session.Prompt{Text: text}, nil
-	}
-	var data []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, session.MaxPrompt+1))
-		read <- err
-	}()
-	defer time.AfterFunc(5*time.Second, func() { warn("waiting for standard input to end; add </dev/null if there is none") }).Stop()
-	select {
-	case <-ctx.Done():
-		return session.Prompt{}, ctx.Err()
-	case err := <-read:
-		if len(data) > session.MaxPrompt {
-			err = fmt.Errorf("standard input is over the limit of %d MB; save it in a file and name that", session.MaxPrompt>>20)
-		}
-		return session.Prompt{Text: text, Piped: plain.Decode(data)}, err
-	}
+	piped, err := readPiped(ctx)
+	return session.Prompt{Text: text, Piped: piped}, err
 }
 
 func interact(ctx context.Context, f flags, text string) error {
@@ -117,7 +95,7 @@ func interact(ctx context.Context, f flags, text string) error {
 
 func needTerminal() error {
 	if !term.IsTerminal(os.Stdout.Fd()) {
-		return usageError{errors.New("standard output is not a terminal; use -p to print an answer")}
+		return misuse("standard output is not a terminal; use -p to print an answer")
 	}
 	return nil
 }

@@ -39,7 +39,10 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 		total = total.Plus(cache.TotalOf(usage[i], cache.Price(usage[i], model.Prices, time.Now())))
 		request.History = append(request.History, provider.Encode(&response.Reply))
 		if style := model.Cache.Style; i == 0 && (style == llm.CacheUnits || style == llm.CachePrefix) {
-			time.Sleep(storing)
+			select {
+			case <-time.After(storing):
+			case <-ctx.Done():
+			}
 		}
 	}
 	figures := fmt.Sprintf("second request: %s; both cost %s", report.Counts(cache.TotalOf(usage[1], nil), " "), report.Cost(total))

@@ -4,6 +4,7 @@ package headless
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -69,6 +70,9 @@ func (p *Printer) Run(ctx context.Context, s *session.Session, prompt session.Pr
 	if s.Tree().Saved() {
 		last.Session, last.Node = &s.Tree().ID, new(answer.Node.String())
 	}
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	if err != nil {
 		last.Error = err.Error()
 	}
@@ -115,12 +119,18 @@ func (p *Printer) emit(e session.Event) {
 func (p *Printer) progress(run store.ID, progress llm.Progress) {
 	switch d := progress.(type) {
 	case llm.TextDelta:
-		write(p, event{Type: "text", Run: name(run), Text: string(d)})
+		p.piece("text", run, string(d))
 	case llm.ThinkingDelta:
-		write(p, event{Type: "thinking", Run: name(run), Text: string(d)})
+		p.piece("thinking", run, string(d))
 	case llm.Retry:
 		write(p, event{Type: "retry", Run: name(run), Text: d.Reason, Wait: d.Wait.Seconds()})
 		p.note(fmt.Sprintf("%s; retry %d of %d in %.1fs", d.Reason, d.Attempt, d.Of, d.Wait.Seconds()))
+	}
+}
+
+func (p *Printer) piece(kind string, run store.ID, text string) {
+	if text != "" {
+		write(p, event{Type: kind, Run: name(run), Text: text})
 	}
 }
 

@@ -83,6 +83,8 @@ func Markdown(w io.Writer, tree *store.Tree, end store.ID) error {
 	err := tree.Bodies(tree.Lineage(end), func(n *store.Node, body *store.Body) {
 		var text string
 		switch n.Kind {
+		case store.KindStart:
+			text = "Model: " + n.Model
 		case store.KindPrompt:
 			text = "## You\n\n" + body.Text() + "\n\n## stet"
 		case store.KindReply:
