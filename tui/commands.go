@@ -67,7 +67,7 @@ func findCommand(name string) (command, bool) {
 
 func (m *model) completions() (items []editor.Item) {
 	for _, c := range commands() {
-		items = append(items, editor.Item{Name: c.name, Description: strings.TrimSpace(c.args + "  " + c.help)})
+		items = append(items, editor.Item{Name: c.name, Description: strings.TrimSuffix(c.help+" · "+c.args, " · ")})
 	}
 	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
 		items = append(items, editor.Item{Name: alias, Description: "the same as /" + aliases[alias]})
@@ -90,8 +90,8 @@ func Help() (keyList, commandList []editor.Key) {
 
 func (m *model) help(string) tea.Cmd {
 	keyList, commandList := Help()
-	m.table("Commands", commandList)
 	m.table("Keys", keyList)
+	m.table("Commands", commandList)
 	return nil
 }
 

@@ -73,10 +73,25 @@ func (m *model) offer(then func(prompt string) tea.Cmd) func(session.Jump, error
 			choices[0], choices[1] = choices[1], choices[0]
 		}
 		m.inline = &dialog.Dialog{
-			Title: fmt.Sprintf("Jump to #%d? Cache %s; continuing there costs %s.", j.To, report.Warmth(j.Outlook), report.Price(j.Outlook)),
+			Title: fmt.Sprintf("Go %s? The cache is %s there; continuing costs %s.", m.destination(j), report.Warmth(j.Outlook), report.Price(j.Outlook)),
 			Body:  func(width int) []string { return jumpLines(j, width, m.theme()) }, Choices: choices,
 		}
 		return nil
+	}
+}
+
+// destination names where a jump leads, by the person's own words.
+func (m *model) destination(j session.Jump) string {
+	tree := m.s.Tree()
+	switch turn := tree.Turn(j.To); {
+	case j.Prompt != "":
+		return "back before “" + plain.Line(j.Prompt, 30) + "”"
+	case turn == nil:
+		return "to the start"
+	case tree.Node(j.To).Kind == store.KindResult:
+		return "to just after “" + plain.Line(tree.Node(j.To).Title, 30) + "”"
+	default:
+		return "to the end of “" + plain.Line(turn[0].Title, 30) + "”"
 	}
 }
 
@@ -100,9 +115,9 @@ func (m *model) jump(j session.Jump, scope session.Scope, force bool, then func(
 	if m.planReady = false; m.fail(err) {
 		return nil
 	}
-	parts := []string{fmt.Sprintf("jumped to #%d", j.To), report.Warmth(j.Outlook) + ", " + report.Price(j.Outlook)}
+	parts := []string{"jumped " + m.destination(j), report.Warmth(j.Outlook) + ", " + report.Price(j.Outlook)}
 	if scope == session.FilesOnly {
-		parts = []string{fmt.Sprintf("files as at #%d", j.To)}
+		parts = []string{"files moved " + m.destination(j)}
 	}
 	if files := len(checkpoint.Files(landing.Changes)); files > 0 {
 		parts = append(parts, plain.Count(files, "file")+" restored")
@@ -133,7 +148,7 @@ func (m *model) jump(j session.Jump, scope session.Scope, force bool, then func(
 // recap reminds the person of where the conversation now ends.
 func (m *model) recap(end store.ID) {
 	if turn := m.s.Tree().Turn(end); turn != nil {
-		m.transcript.Print(m.transcript.Nodes(m.s.Tree(), slices.Compact([]*store.Node{turn[0], turn[len(turn)-1]}))...)
+		m.transcript.Print(m.transcript.Recap(m.s.Tree(), turn)...)
 	}
 }
 
@@ -187,7 +202,7 @@ func (m *model) fresh(string) tea.Cmd {
 func (m *model) resume(id string) tea.Cmd {
 	if id != "" {
 		if !m.fail(m.s.Resume(id)) {
-			m.resumed()
+			m.replay(m.s.Tree().Head())
 		}
 		return nil
 	}

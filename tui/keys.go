@@ -5,6 +5,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"stet/session"
 	"stet/tools/permit"
@@ -27,7 +28,7 @@ func keys() []editor.Key {
 		{Keys: "Ctrl+Z", Help: "suspend"},
 		{Keys: "Ctrl+C", Help: "interrupt, or clear the prompt; twice to quit"},
 		{Keys: "Ctrl+D", Help: "on an empty prompt, quit"},
-		{Keys: "?", Help: "on an empty prompt, show this help"},
+		{Keys: "?", Help: "on an empty prompt, list the keys"},
 		{Keys: "!command", Help: "run a command; the model sees the result"},
 	}
 }
@@ -116,11 +117,13 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 	case key == "ctrl+o":
 		m.showWhole()
 	case key == "ctrl+l":
-		cmd = tea.ClearScreen
+		// Inline, Bubble Tea's own clearing covers no more than its frame.
+		cmd = tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)
 	case key == "ctrl+z":
 		cmd = tea.Suspend
 	case key == "?" && empty:
-		m.help("")
+		keyList, _ := Help()
+		m.table("Keys (/help adds the commands)", keyList)
 	default:
 		return nil, false
 	}

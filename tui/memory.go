@@ -24,7 +24,7 @@ func (m *model) remember(args string) tea.Cmd {
 	if args == "" {
 		m.fail(errors.New("usage: /remember [--project] TEXT"))
 	} else if !m.fail(m.s.Memory.Add(scope, m.s.Box.Redact(args))) {
-		m.say("Remembered in " + m.s.Short(m.s.Memory.Path(scope)) + ".")
+		m.say("Remembered in " + tilde(m.s.Short(m.s.Memory.Path(scope))) + ".")
 	}
 	return nil
 }

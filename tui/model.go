@@ -47,6 +47,8 @@ type model struct {
 	lastBusy  time.Time
 	unfocused bool
 	printing  bool
+	drawn     drawn
+	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
 	tickAt    time.Time
 	quitting  bool
 }
@@ -61,9 +63,16 @@ func (m *model) Init() tea.Cmd {
 	if p := m.opts.Prompt; p.Text != "" || p.Piped != "" {
 		first = m.send(p)
 	}
-	// Printing draws the first frame at once, instead of at the renderer's first tick.
-	return tea.Batch(m.receive(), m.upkeep(), tea.RequestBackgroundColor, first)
+	// Printed lines keep their colours, so they wait for the background to be known. Terminals answer in order, and
+	// those that keep their colours to themselves still say where their cursor is.
+	m.holdUntil = time.Now().Add(silence)
+	ask := tea.Sequence(tea.RequestBackgroundColor, tea.RequestCursorPosition)
+	// Printing the banner draws the first frame at once, instead of at the renderer's first tick.
+	return tea.Batch(m.upkeep(), ask, first)
 }
+
+// silence is how long a terminal gets to answer.
+const silence = 100 * time.Millisecond
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -72,15 +81,22 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.lastBusy = time.Now()
 		cmd = tea.Batch(m.receive(), m.input(msg), m.receive())
 	case mail:
-		m.lastBusy, cmd = time.Now(), m.receive()
+		if m.lastBusy = time.Now(); m.holdUntil.IsZero() {
+			cmd = m.receive()
+		}
+	case tea.CursorPositionMsg:
+		m.holdUntil, cmd = time.Time{}, m.receive()
 	case printed:
 		m.printing = false
 	case tick:
 		if m.tickAt.Equal(time.Time(msg)) {
 			m.tickAt = time.Time{}
 		}
+		if !m.holdUntil.IsZero() && !time.Now().Before(m.holdUntil) {
+			m.holdUntil, cmd = time.Time{}, m.receive()
+		}
 	case tea.WindowSizeMsg:
-		m.resize(msg.Width, msg.Height)
+		m.resized(msg)
 	case tea.BackgroundColorMsg:
 		if t := m.theme(); m.s.Config.Theme == "auto" && msg.IsDark() != t.Dark {
 			*t = *theme.New(msg.IsDark(), t.Color)
@@ -113,8 +129,7 @@ func (m *model) receive() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// upkeep prints what is waiting, one batch at a time so that the order holds, and keeps the clock running only
-// while something on the screen moves.
+// upkeep prints what is waiting, one batch at a time so that the order holds.
 func (m *model) upkeep() tea.Cmd {
 	switch {
 	case m.printing || len(m.screens) > 0:
@@ -128,23 +143,28 @@ func (m *model) upkeep() tea.Cmd {
 	case m.quitting && m.work == nil:
 		return tea.Quit
 	}
+	return m.clock()
+}
+
+// clock asks for a tick only while something on the screen moves or waits.
+func (m *model) clock() tea.Cmd {
 	now := time.Now()
 	wait := m.bar(now).Next(now.Sub(m.lastBusy))
 	if m.question == nil && (m.work != nil || m.transcript.Moving()) {
 		wait = transcript.Beat
 	}
+	if len(m.screens) > 0 {
+		wait = 0
+	}
+	if !m.holdUntil.IsZero() {
+		wait = max(m.holdUntil.Sub(now), time.Millisecond)
+	}
 	at := now.Add(wait)
-	if wait == 0 || len(m.screens) > 0 || !m.tickAt.IsZero() && !at.Before(m.tickAt.Add(-frame)) {
+	if wait == 0 || !m.tickAt.IsZero() && !at.Before(m.tickAt.Add(-frame)) {
 		return nil
 	}
 	m.tickAt = at
 	return tea.Tick(wait, func(time.Time) tea.Msg { return tick(at) })
-}
-
-func (m *model) resize(width, height int) {
-	m.transcript.Width, m.height = max(width, minWidth), max(height, 6)
-	m.editor.SetWidth(m.transcript.Width)
-	m.editor.SetMaxHeight(max(m.height/2, 3))
 }
 
 func (m *model) theme() *theme.Theme { return m.transcript.Theme }

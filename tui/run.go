@@ -47,8 +47,9 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 			return files
 		},
 	})
-	m.resize(look.Width, height)
-	m.greet()
+	m.setSize(look.Width, height)
+	m.banner()
+	inbox.post(m.greeting())
 	m.suggest()
 	program := newProgram(ctx, m)
 	go inbox.deliver(ctx, program.Send)

@@ -1,12 +1,14 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/cache"
 	"stet/internal/llm"
 	"stet/internal/plain"
 	"stet/internal/report"
@@ -48,7 +50,7 @@ func (m *model) chooseEffort(level string) tea.Cmd {
 	for _, effort := range st.Model.Efforts {
 		items = append(items, picker.Item{Label: effort})
 	}
-	m.pick("Effort", items, max(slices.Index(st.Model.Efforts, st.Effort), 0), func(i int) tea.Cmd { return m.chooseEffort(items[i].Label) }, nil)
+	m.pick("Effort (now "+cmp.Or(st.Effort, "the model's default")+")", items, max(slices.Index(st.Model.Efforts, st.Effort), 0), func(i int) tea.Cmd { return m.chooseEffort(items[i].Label) }, nil)
 	return nil
 }
 
@@ -80,7 +82,9 @@ func (m *model) confirm(reset session.Reset, err error) tea.Cmd {
 	if reset.Cost != nil && reset.Instead != nil {
 		lines[0] += fmt.Sprintf(" That costs %s instead of %s.", report.Dollars(reset.Cost), report.Dollars(reset.Instead))
 	}
-	lines = append(lines, report.Difference(reset.Change)...)
+	if reset.Change != nil && reset.Change.Block == cache.ProjectBlock { // the title says all of any other change
+		lines = append(lines, report.Difference(reset.Change)...)
+	}
 	m.inline = &dialog.Dialog{
 		Title:   "Reset the cache? (" + plain.Line(reset.Reason, 200) + ")",
 		Body:    func(width int) []string { return theme.Wrap(strings.Join(lines, "\n"), width) },

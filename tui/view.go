@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,12 +22,13 @@ import (
 func (m *model) View() tea.View {
 	var view tea.View
 	var lines []string
-	switch {
+	switch m.drawn = (drawn{}); {
 	case len(m.screens) > 0:
 		lines, view.Cursor = m.screens[len(m.screens)-1].View(m.transcript.Width, m.height, m.theme())
 		view.AltScreen = true
 	case !m.quitting || m.work != nil:
 		lines, view.Cursor = m.foot(time.Now())
+		m.drawn = drawn{lines[:view.Cursor.Y], view.Cursor.X}
 	}
 	view.ReportFocus = true
 	view.SetContent(strings.Join(lines, "\n"))
@@ -53,9 +55,7 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 	room := max(m.height-len(input)-len(below)-3, 0)
 	above = above[:min(len(above), room/2)]
 	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{""})
-	if cursor != nil {
-		cursor.Y += len(lines)
-	}
+	cursor.Y += len(lines)
 	return slices.Concat(lines, input, []string{""}, below), cursor
 }
 
@@ -110,12 +110,28 @@ func (m *model) bar(now time.Time) statusbar.Bar {
 	return bar
 }
 
-func (m *model) greet() {
-	t, width := m.theme(), m.transcript.Width
-	m.transcript.Print(theme.Truncate(t.Heading("stet")+t.Dim(" "+m.opts.Version+" · "+plain.Line(m.s.Root, 300)), width))
-	m.transcript.Print(markdown.Render(m.opts.Intro, width, t)...)
-	if m.s.Tree().Saved() {
-		m.resumed()
+// banner has no colour, since the background is not known yet.
+func (m *model) banner() {
+	text := m.theme().Bold("stet") + " " + m.opts.Version + " · " + plain.Line(tilde(m.s.Root), 300)
+	m.transcript.Print(theme.Truncate(text, m.transcript.Width))
+}
+
+// tilde writes a path as a shell's prompt would.
+func tilde(path string) string {
+	if home, _ := os.UserHomeDir(); len(home) > 1 && strings.HasPrefix(path+"/", home+"/") {
+		return "~" + path[len(home):]
+	}
+	return path
+}
+
+// greeting is what follows the banner. A first prompt may have moved the head by the time that it is printed.
+func (m *model) greeting() finished {
+	head, resumed := m.s.Tree().Head(), m.s.Tree().Saved()
+	return func() tea.Cmd {
+		if m.transcript.Print(markdown.Render(m.opts.Intro, m.transcript.Width, m.theme())...); resumed {
+			m.replay(head)
+		}
+		return nil
 	}
 }
 
@@ -124,11 +140,11 @@ const (
 	replayedMost = 40 // nodes
 )
 
-// resumed prints the last turns of the branch again.
-func (m *model) resumed() {
+// replay prints the last turns of a resumed branch again.
+func (m *model) replay(head store.ID) {
 	tree, turns := m.s.Tree(), resumedTurns
 	m.transcript.Print(m.transcript.Divider("resumed session " + tree.ID)...)
-	nodes := tree.Above(tree.Head(), func(n *store.Node) bool {
+	nodes := tree.Above(head, func(n *store.Node) bool {
 		if n.OpensTurn() {
 			turns--
 		}

@@ -19,20 +19,23 @@ import (
 // alone is a program of questions, for before there is a session.
 type alone struct {
 	look     transcript.Look
-	height   int
 	question *dialog.Dialog
+	left     bool // by Ctrl+C or Ctrl+D
 }
 
-func (a *alone) Init() tea.Cmd { return nil }
+func (a *alone) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
 func (a *alone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		a.look.Width, a.height = max(msg.Width, minWidth), msg.Height
+		a.look.Width = max(msg.Width, minWidth)
+	case tea.BackgroundColorMsg:
+		a.look.Theme = theme.New(msg.IsDark(), a.look.Theme.Color)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		if asked := a.question; asked != nil {
 			key, _ := msg.(tea.KeyPressMsg)
-			if _, done := asked.Update(msg); done && a.question == asked || key.String() == "ctrl+d" {
+			a.left = key.String() == "ctrl+c" || key.String() == "ctrl+d"
+			if _, done := asked.Update(msg); done && a.question == asked || a.left {
 				a.question = nil
 				return a, tea.Quit
 			}
@@ -56,7 +59,7 @@ func (a *alone) ask(title, body string, choices ...dialog.Choice) {
 }
 
 func (a *alone) run(ctx context.Context) error {
-	a.look, a.height = firstLook("auto")
+	a.look, _ = firstLook("auto")
 	_, err := newProgram(ctx, a).Run()
 	return err
 }
@@ -69,7 +72,9 @@ func AskTrust(ctx context.Context, requests []string) (trusted bool, err error) 
 	a.ask("Trust this project?", "You are asked again whenever its requests change.",
 		dialog.Choice{Key: "n", Label: "No, go on without any of that"},
 		dialog.Choice{Key: "y", Label: "Yes, I trust it", Do: func(string) tea.Cmd { trusted = true; return nil }})
-	err = a.run(ctx)
+	if err = a.run(ctx); a.left {
+		err = errors.New("left without an answer; the project stays untrusted")
+	}
 	return trusted, err
 }
 

@@ -69,6 +69,8 @@ func (m *model) send(p session.Prompt) tea.Cmd {
 			m.planReady = err == nil && answer.Text != "" && m.s.Policy.Mode() == permit.ModePlan
 			if !answer.Kept {
 				m.restore(p.Text)
+			} else if err != nil && !errors.Is(err, context.Canceled) {
+				m.hint = "Send a prompt to go on from here, or /retry to start the turn again"
 			}
 			return nil
 		}))

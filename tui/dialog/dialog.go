@@ -107,14 +107,16 @@ func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 		d.width, d.body = width, d.Body(width)
 	}
 	var foot []string
+	cursor := tea.NewCursor(0, 0) // at the selected choice, where a screen reader looks
 	if d.input != nil {
 		d.input.SetWidth(max(width-theme.Width(d.input.Prompt)-2, 8))
 		foot = []string{strings.TrimRight(d.input.View(), " "), t.Dim("Enter confirms · Esc goes back")}
+		cursor.X = min(d.input.Cursor().X, width-1)
 	} else {
 		for i, choice := range d.Choices {
 			lead, paint := "  ", t.Plain
 			if i == d.selected {
-				lead, paint = "❯ ", t.Bold
+				lead, paint, cursor.X, cursor.Y = "❯ ", t.Bold, 1, len(foot)
 			}
 			for j, line := range theme.Wrap(paint(choice.Label), max(width-5, 10)) {
 				if j == 0 {
@@ -131,10 +133,6 @@ func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	} else {
 		lines = append(lines, d.body...)
 	}
-	var cursor *tea.Cursor
-	if d.input != nil {
-		cursor = d.input.Cursor()
-		cursor.Y, cursor.X = len(lines), min(cursor.X, width-1)
-	}
+	cursor.Y += len(lines)
 	return append(lines, foot...), cursor
 }

@@ -24,6 +24,7 @@ type Pager struct {
 	top         int
 	search      *textinput.Model
 	query       string
+	found       int // the line of the last match
 	missing     bool
 }
 
@@ -33,17 +34,19 @@ func (p *Pager) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	p.missing = false
 	switch name := key.String(); {
 	case p.search != nil && (name == "enter" || name == "esc" || name == "ctrl+c"):
-		if p.query, p.search = strings.ToLower(p.search.Value()), nil; name == "enter" {
+		if name == "enter" {
+			p.query = strings.ToLower(p.search.Value())
 			p.find(p.top, 1)
 		}
+		p.search = nil
 	case p.search != nil:
 		*p.search, _ = p.search.Update(msg)
 	case name == "/":
 		p.search = dialog.Input(dialog.Field{Prompt: "/"})
 	case name == "n":
-		p.find(p.top+1, 1)
+		p.find(p.found+1, 1)
 	case name == "N":
-		p.find(p.top-1, -1)
+		p.find(p.found-1, -1)
 	case name == "q", name == "esc", name == "ctrl+c", name == "ctrl+o":
 		return nil, true
 	default:
@@ -74,12 +77,16 @@ func Move(key string, page, length int) int {
 func (p *Pager) find(from, step int) {
 	for i := range p.lines {
 		at := (from + i*step + len(p.lines)) % len(p.lines)
-		if strings.Contains(strings.ToLower(ansi.Strip(p.lines[at])), p.query) {
-			p.top = at
+		if p.matches(at) {
+			p.found, p.top = at, at-p.page/3
 			return
 		}
 	}
 	p.missing = true
+}
+
+func (p *Pager) matches(line int) bool {
+	return p.query != "" && strings.Contains(strings.ToLower(ansi.Strip(p.lines[line])), p.query)
 }
 
 // View fills the screen.
@@ -98,6 +105,9 @@ func (p *Pager) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) 
 	lines := make([]string, p.page+2)
 	lines[0] = theme.Truncate(t.Heading(p.Title), width)
 	copy(lines[1:], p.lines[p.top:end])
+	if p.found >= p.top && p.found < end && p.matches(p.found) {
+		lines[1+p.found-p.top] = t.Reverse(ansi.Strip(p.lines[p.found]))
+	}
 	foot := t.Dim(fmt.Sprintf("%d-%d of %d · ↑↓ PgUp PgDn · / search, n next · q closes", p.top+1, end, len(p.lines)))
 	var cursor *tea.Cursor
 	if p.search != nil {

@@ -97,16 +97,30 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		session = " · session " + report.Percent(b.Session.Hit()) + " · "
 	}
 	wide, narrow := report.Counts(b.Turn, "  "), report.Counts(b.Turn, " ")
+	if b.Turn.Requests == 0 && b.Session.Requests > 0 { // nothing has missed yet
+		wide, narrow = strings.TrimSuffix(wide, "  0%"), strings.TrimSuffix(narrow, " 0%")
+	}
 	forms := []string{
 		"turn: " + wide + session + cost + saved, "turn: " + narrow + session + cost + saved, "turn: " + wide + session + cost,
 		narrow + session + cost, "turn: " + narrow + " · " + cost, narrow + " · " + cost, narrow + " " + cost,
 	}
 	for _, form := range forms {
 		if theme.Width(form) <= width {
-			return t.Dim(form)
+			return paint(form, t)
 		}
 	}
-	return t.Dim(theme.Truncate(forms[len(forms)-1], width))
+	return paint(theme.Truncate(forms[len(forms)-1], width), t)
+}
+
+// paint lets the figures stand out from their names.
+func paint(line string, t *theme.Theme) string {
+	words := strings.Split(line, " ")
+	for i, word := range words {
+		if !strings.ContainsAny(word, "0123456789") {
+			words[i] = t.Dim(word)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // Next is how long the bar stays true, or 0 if it does until something happens. Once the person has been away

@@ -11,6 +11,7 @@ type Theme struct {
 	Dark, Color bool
 
 	Plain, Dim, Bold, Italic, Underline, Strike Style
+	Reverse                                     Style
 	Accent, Good, Warn, Bad, Selected           Style
 	Heading, Link, Code                         Style
 
@@ -40,7 +41,7 @@ func New(dark, color bool) *Theme {
 	fg, bg := paint("38;5;", "39"), paint("48;5;", "49")
 	t := &Theme{
 		Dark: dark, Color: color,
-		Plain: plain, Bold: bold, Italic: sgr("3", "23"), Underline: underline, Strike: sgr("9", "29"),
+		Plain: plain, Bold: bold, Italic: sgr("3", "23"), Underline: underline, Strike: sgr("9", "29"), Reverse: reverse,
 		Dim:    fg("245", "242", sgr("2", "22")),
 		Accent: fg("75", "25", plain),
 		Good:   fg("114", "28", plain),

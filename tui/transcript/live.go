@@ -7,6 +7,7 @@ import (
 
 	"stet/internal/plain"
 	"stet/internal/report"
+	"stet/store"
 	"stet/tui/theme"
 )
 
@@ -29,6 +30,10 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	}
 	if len(lines) > 0 && !t.reply.printed {
 		lines = append([]string{""}, lines...)
+	}
+	// The gap that the finished lines will have, so that nothing jumps when they are printed.
+	if len(t.calls)+len(t.runs) > 0 && (len(lines) > 0 || t.last != store.KindResult) {
+		lines = append(lines, "")
 	}
 	for _, c := range t.calls {
 		if c.title != "" {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"stet/internal/effect"
@@ -121,7 +122,11 @@ func (l Look) result(n *store.Node, body *store.Body) []string {
 	if result.Failed {
 		mark = t.Bad("✗")
 	}
-	lines := []string{l.Call(mark, n.Title, e.Summary)}
+	outcome := e.Summary
+	if result.Failed && strings.HasPrefix(result.Text, strings.TrimSuffix(outcome, "…")) {
+		outcome = "" // the text follows, whole
+	}
+	lines := []string{l.Call(mark, n.Title, outcome)}
 	switch {
 	case e.Diff != "" && !result.Failed:
 		// The line above names the file.
@@ -151,7 +156,7 @@ func (l Look) Call(mark, title, outcome string) string {
 	if outcome != "" {
 		outcome = theme.Truncate(" · "+plain.Line(outcome, 200), l.Width*2/3)
 	}
-	return theme.Truncate(mark+" "+l.Theme.Bold(tool)+" "+subject, l.Width-theme.Width(outcome)) + l.Theme.Dim(outcome)
+	return theme.Truncate(strings.TrimSpace(mark+" "+l.Theme.Bold(tool)+" "+subject), l.Width-theme.Width(outcome)) + l.Theme.Dim(outcome)
 }
 
 // output is the end of a result, or all that was printed, even what the model was spared.
@@ -160,6 +165,10 @@ func (l Look) output(text string, e *effect.Record, limit int) []string {
 		if whole, err := plain.ReadFile(e.Spill, spillBytes); err == nil {
 			text = whole
 		}
+	}
+	// The outcome stands beside the call already.
+	if text = strings.TrimSuffix(strings.TrimRight(text, "\n"), "["+e.Summary+"]"); strings.TrimSpace(text) == "" {
+		return nil
 	}
 	return l.quote(text, limit)
 }
@@ -237,6 +246,16 @@ func indent(lines []string) []string {
 		lines[i] = "  " + line
 	}
 	return lines
+}
+
+// Recap draws a turn by its prompt and its last step.
+func (l Look) Recap(tree *store.Tree, turn []*store.Node) []string {
+	steps := slices.DeleteFunc(slices.Clone(turn[1:]), func(n *store.Node) bool { return n.Kind == store.KindMark })
+	lines := l.Nodes(tree, turn[:1])
+	if len(steps) > 1 {
+		lines = append(lines, l.Theme.Dim("  … "+plain.Count(len(steps)-1, "step")))
+	}
+	return append(lines, l.Nodes(tree, steps[max(len(steps)-1, 0):])...)
 }
 
 // Nodes draws stored nodes as they looked when they were new.

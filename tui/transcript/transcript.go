@@ -3,6 +3,7 @@
 package transcript
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,7 @@ type Transcript struct {
 	held     [][]string // blocks that wait for the reply's end, so as not to land in its middle
 	calls    []*call
 	runs     []*run
+	ended    []*run // whose results are still to come
 	activity string
 	retry    llm.Retry
 	retryAt  time.Time
@@ -93,6 +95,9 @@ func (t *Transcript) Handle(event session.Event, now time.Time) {
 			t.activity = "Compacting " + report.Tokens(e.Sum.Before) + " tokens"
 		}
 	case session.Ended:
+		if r := t.run(e.Run); r != nil {
+			t.ended = append(t.ended, r)
+		}
 		t.runs = slices.DeleteFunc(t.runs, func(r *run) bool { return r.id == e.Run })
 	case session.Warned:
 		t.Print(t.Note(t.Theme.Warn, "! "+string(e))...)
@@ -181,12 +186,32 @@ func (t *Transcript) stored(e session.Stored) {
 		if e.Node.Kind != store.KindReply {
 			t.drop("the reply broke off")
 		}
-		t.add(e.Node.Kind, t.Node(e.Node, e.Body))
+		t.add(e.Node.Kind, t.Node(e.Node, t.withFigures(e)))
 	}
 	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
 	if t.endReply(); len(t.calls) == 0 && e.Node.Open == 0 {
 		t.activity = ""
 	}
+}
+
+// withFigures lets a sub-agent's finished line keep the figures of its live one.
+func (t *Transcript) withFigures(e session.Stored) *store.Body {
+	i := slices.IndexFunc(t.ended, func(r *run) bool {
+		return e.Call.Tool == "invoke_skill" && sameStart(e.Call.Tool+" "+r.title, e.Node.Title)
+	})
+	if i < 0 {
+		return e.Body
+	}
+	body, record := *e.Body, *e.Body.Effect
+	body.Effect, record.Summary = &record, report.Counts(t.ended[i].total, " ")
+	t.ended = slices.Delete(t.ended, i, i+1)
+	return &body
+}
+
+// sameStart compares two titles that may have been cut at different lengths.
+func sameStart(a, b string) bool {
+	a, b = strings.TrimSuffix(a, "…"), strings.TrimSuffix(b, "…")
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 func (t *Transcript) billed(e session.Billed) {
@@ -206,6 +231,9 @@ func (t *Transcript) End(total cache.Total, took time.Duration) {
 	t.drop("the reply broke off")
 	if total.Requests > 0 {
 		parts := []string{report.Span(took), report.Counts(total, "  ")}
+		if took < 10*time.Second {
+			parts[0] = fmt.Sprintf("%.1fs", took.Seconds())
+		}
 		if len(t.causes) > 0 {
 			parts[1] += " (" + strings.Join(t.causes, ", ") + ")"
 		}
@@ -214,5 +242,5 @@ func (t *Transcript) End(total cache.Total, took time.Duration) {
 		}
 		t.add("", t.Note(t.Theme.Dim, strings.Join(parts, " · ")))
 	}
-	t.calls, t.activity, t.retryAt, t.causes = nil, "", time.Time{}, nil
+	t.calls, t.ended, t.activity, t.retryAt, t.causes = nil, nil, "", time.Time{}, nil
 }

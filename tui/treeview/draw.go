@@ -39,10 +39,13 @@ func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	}
 	lines = append(lines, t.Dim(strings.Repeat("─", width)))
 	room := max(height-len(lines)-1, 0)
-	foot := "↑↓ move · → steps · / search · o open · Esc closes"
+	foot := "→ steps · / search · o open · Esc closes"
 	if len(s.items) > 0 {
 		it := s.items[s.selected]
 		lines, foot = append(lines, s.previewOf(it, width, room, t)...), "Enter "+it.action()+" · "+foot
+	}
+	if width < 76 {
+		foot = strings.NewReplacer(" · ", "  ", " before it", "", " closes", "").Replace(foot)
 	}
 	lines = append(lines, make([]string, max(height-1-len(lines), 0))...)
 	if s.search == nil {
@@ -67,11 +70,14 @@ func (it item) action() string {
 func cells(age, files, cache, price string, width int) (past, future string) {
 	filesWidth, cacheWidth := 18, 13
 	if width < 100 {
-		filesWidth, files = 11, strings.NewReplacer(" files", "f", " file", "f").Replace(files)
+		filesWidth, cacheWidth, cache = 16, 5, strings.NewReplacer("probably warm", "warm?", "partly warm", "part").Replace(cache)
 	}
-	if width < 76 {
-		cacheWidth, cache = 5, strings.NewReplacer("probably warm", "warm?", "partly warm", "part").Replace(cache)
+	if _, lines, ok := strings.Cut(files, " +"); width < 76 {
+		if filesWidth = 9; ok {
+			files = "+" + lines
+		}
 	}
+	files = theme.Truncate(files, filesWidth)
 	return fmt.Sprintf(" %3s  %-*s ", age, filesWidth, files), fmt.Sprintf("%-*s %8s", cacheWidth, cache, price)
 }
 
@@ -116,17 +122,10 @@ func (s *Screen) previewOf(it item, width, height int, t *theme.Theme) []string 
 	}
 	look, nodes := transcript.Look{Width: width, Theme: t}, s.nodes(it)
 	changes := store.Changes(nodes)
-	var steps []string
-	if len(nodes) > 2 {
-		steps = []string{t.Dim(fmt.Sprintf("  … %s (→ unfolds, o opens)", plain.Count(len(nodes)-2, "step")))}
-	}
-	lines := append(look.Nodes(s.tree, nodes[:1]), steps...)
-	if len(nodes) > 1 {
-		lines = append(lines, look.Nodes(s.tree, nodes[len(nodes)-1:])...)
-	}
+	lines := look.Recap(s.tree, nodes)
 	if len(changes) > 0 && !showsDiff(nodes) {
 		diff := s.source.Diff(changes[:min(len(changes), height)])
-		lines = append(lines[:min(len(lines), max(height/3, 3))], "")
+		lines = append(lines[:min(len(lines), max(height/3, 4))], "")
 		lines = append(lines, diffview.Render(plain.Valid(diff[:min(len(diff), 4*width*height)]), width, t)...)
 	}
 	lines = lines[:min(len(lines), height)]

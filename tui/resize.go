@@ -1,0 +1,57 @@
+package tui
+
+import (
+	"os"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"stet/tui/theme"
+)
+
+// settle is how long output waits after a resize. A window being dragged changes size before stet is told (tmux
+// tells four times a second), and lines drawn for the old width would wrap unseen.
+const settle = 300 * time.Millisecond
+
+// drawn is the last inline frame, as far as its cursor.
+type drawn struct {
+	above []string
+	x     int
+}
+
+// gained is how many rows the frame has gained above its cursor in a terminal that has rewrapped it.
+func (d drawn) gained(width int) int {
+	rows := d.x / width
+	for _, line := range d.above {
+		rows += len(theme.HardWrap(strings.TrimRight(ansi.Strip(line), " "), width)) - 1
+	}
+	return rows
+}
+
+// rewraps reports whether the terminal wraps its lines anew when it narrows. Nearly all do, and none can be asked.
+func rewraps() bool {
+	name := os.Getenv("TERM")
+	xterm := strings.HasPrefix(name, "xterm") && os.Getenv("XTERM_VERSION") != ""
+	return !xterm && name != "linux" && !strings.HasPrefix(name, "st-")
+}
+
+// resized follows the terminal to its new size. Bubble Tea redraws from where the frame began before any rewrapping,
+// which would leave the gained rows behind as doubles. It draws nothing until the next View, so the cursor can be
+// moved under it.
+func (m *model) resized(size tea.WindowSizeMsg) {
+	if max(size.Width, minWidth) != m.transcript.Width {
+		m.holdUntil = time.Now().Add(settle)
+		if rows := m.drawn.gained(max(size.Width, 1)); rows > 0 && rewraps() {
+			_, _ = os.Stdout.WriteString(ansi.CursorUp(rows)) // Bubble Tea reports a terminal that has gone
+		}
+	}
+	m.setSize(size.Width, size.Height)
+}
+
+func (m *model) setSize(width, height int) {
+	m.transcript.Width, m.height = max(width, minWidth), max(height, 6)
+	m.editor.SetWidth(m.transcript.Width)
+	m.editor.SetMaxHeight(max(m.height/2, 3))
+}
