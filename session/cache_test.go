@@ -3,6 +3,7 @@ package session_test
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -314,5 +315,17 @@ func TestAKeepAliveDoesNotMakeASessionTheLatest(t *testing.T) {
 	d.clock.pass(5 * time.Minute)
 	if list := d.Store.Sessions(); list[0].Title != "Newer." || list[1].Total().Requests != 3 {
 		t.Errorf("sessions %+v", list)
+	}
+}
+
+func TestAProviderThatChangesItsWireIsADeclaredReset(t *testing.T) {
+	d := newDesk(t, "own/sim", "")
+	d.tolerant = true // the old requests can no longer be encoded as they were
+	for i, wire := range []string{"responses", "anthropic", "chat"} {
+		d.write("../home/.config/stet/config.toml", fmt.Sprintf("[providers.own]\nwire = %q\nbase_url = %q", wire, os.Getenv("ANTHROPIC_BASE_URL")))
+		d.open(i > 0)
+		if d.say("Go.", does(bash("true")), says("Yes.")); d.audit().Resets != i || d.verdict().Undeclared {
+			t.Errorf("%s: %+v", wire, d.audit())
+		}
 	}
 }

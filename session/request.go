@@ -17,6 +17,11 @@ import (
 
 // step gets the model's next reply and stores it, repairing a history that the provider rejects.
 func (r *runner) step(ctx context.Context) (llm.Reply, error) {
+	if wire := r.look().model.Wire; wire != "" && wire != r.branch.Prefix.Settings.Wire {
+		if err := r.repair(store.Reset{Reason: "the provider now speaks the " + string(wire) + " wire"}); err != nil {
+			return llm.Reply{}, err
+		}
+	}
 	tried := map[llm.Fault]int{}
 	for {
 		reply, err := r.ask(ctx)
@@ -163,7 +168,7 @@ func (r *runner) repair(reset store.Reset) error {
 	v := r.look()
 	reset.Cost = r.s.termsOf(v).Loss(v.survey.Tokens, v.survey.Tokens)
 	prefix := *r.branch.Prefix
-	prefix.Settings.Effort = r.branch.Effort
+	prefix.Settings.Effort, prefix.Settings.Wire = r.branch.Effort, v.model.Wire
 	if err := r.append(&store.Node{Kind: store.KindReset, Midturn: true}, &store.Body{Prefix: &prefix, Reset: &reset}, nil); err != nil {
 		return fmt.Errorf("repairing the history: %w", err)
 	}

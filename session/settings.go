@@ -36,7 +36,7 @@ func (s *Session) settings(ref, effort string, insist bool) (llm.Settings, error
 			return llm.Settings{}, fmt.Errorf("%s has no effort %q; it takes %s", m.Ref(), effort, strings.Join(m.Efforts, ", "))
 		}
 	}
-	return llm.Settings{Model: m.Ref(), Effort: effort, Thinking: m.Thinking, AppendsEffort: m.AppendsEffort, CacheKey: cacheKey}, nil
+	return llm.Settings{Model: m.Ref(), Wire: m.Wire, Effort: effort, Thinking: m.Thinking, AppendsEffort: m.AppendsEffort, CacheKey: cacheKey}, nil
 }
 
 func (s *Session) freeze(settings llm.Settings) *llm.Prefix {

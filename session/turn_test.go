@@ -3,6 +3,7 @@ package session_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,8 @@ import (
 	"stet/tools"
 	"stet/tools/permit"
 )
+
+var update = flag.Bool("update", false, "rewrite the golden prefix")
 
 func TestATurnRunsCallsInOrderAndIsBilledAsTheProviderBillsIt(t *testing.T) {
 	eachWire(t, func(t *testing.T, model string) {
@@ -52,11 +55,11 @@ func TestTheFirstRequestIsSmallAndItsPrefixIsPinned(t *testing.T) {
 		}
 	}
 	const golden = "testdata/prefix.golden"
-	if os.Getenv("UPDATE_GOLDEN") != "" {
+	if *update {
 		check(t, os.WriteFile(golden, []byte(got.String()), 0o644))
 	}
 	if want, _ := os.ReadFile(golden); got.String() != string(want) {
-		t.Errorf("the prefix differs from %s, which costs every new session a miss; UPDATE_GOLDEN=1 accepts that", golden)
+		t.Errorf("the prefix differs from %s, which costs every new session a miss; -update accepts that", golden)
 	}
 }
 

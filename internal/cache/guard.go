@@ -94,6 +94,7 @@ func blocks(p *llm.Prefix) []block {
 	s := p.Settings
 	return []block{
 		{ModelChanged, "model", "the model setting", s.Model},
+		{ModelChanged, "wire", "the provider's wire setting", string(s.Wire)},
 		{ToolsChanged, "tools", "stet's version", tools.String()},
 		{SystemChanged, "system text", "stet's version", p.System},
 		{SystemChanged, ProjectBlock, "", p.Project},

@@ -31,6 +31,7 @@ type Endpoint struct {
 type Model struct {
 	Provider      string
 	ID            string
+	Wire          Wire
 	Window        int // tokens of input
 	MaxOutput     int
 	Thinking      Thinking

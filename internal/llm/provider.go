@@ -34,7 +34,8 @@ type Tool struct {
 
 // Settings are the request settings that enter a cache key.
 type Settings struct {
-	Model         string   `json:"model"`            // PROVIDER/MODEL
+	Model         string   `json:"model"` // PROVIDER/MODEL
+	Wire          Wire     `json:"wire"`
 	Effort        string   `json:"effort,omitempty"` // empty leaves it to the provider
 	Thinking      Thinking `json:"thinking,omitempty"`
 	AppendsEffort bool     `json:"appends_effort,omitzero"` // decides a beta header, so it is fixed at the start
