@@ -213,9 +213,9 @@ func TestKeepAliveCoversAboutAnHourAndStaysOutOfHistory(t *testing.T) {
 	d.say("Back.")
 	d.quiet()
 	d.linear()
-	before := d.count(store.RequestKeepAlive)
+	before := d.renewals()
 	d.clock.pass(10 * time.Hour)
-	if renewals, st := d.count(store.RequestKeepAlive)-before, d.Status(); renewals < 12 || renewals > 16 || st.Outlook.Read != 0 || st.Keeping {
+	if renewals, st := d.renewals()-before, d.Status(); renewals < 12 || renewals > 16 || st.Outlook.Read != 0 || st.Keeping {
 		t.Errorf("%d renewals in a night; %+v", renewals, st)
 	}
 	d.billed()
@@ -262,8 +262,8 @@ func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := c.desk(t)
-			if d.clock.pass(100 * time.Hour); d.count(store.RequestKeepAlive) != c.renewals {
-				t.Errorf("%d renewals", d.count(store.RequestKeepAlive))
+			if d.clock.pass(100 * time.Hour); d.renewals() != c.renewals {
+				t.Errorf("%d renewals", d.renewals())
 			}
 		})
 	}

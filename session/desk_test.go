@@ -196,7 +196,7 @@ func (d *desk) open(resume bool) {
 }
 
 func (d *desk) close() {
-	d.Session.Close()
+	d.Close()
 	d.Workspace.Close()
 }
 
@@ -292,9 +292,9 @@ func (d *desk) verdict() cache.Verdict {
 	return requests[len(requests)-1].Verdict
 }
 
-func (d *desk) count(kind store.RequestKind) (n int) {
+func (d *desk) renewals() (n int) {
 	for _, r := range d.Tree().Requests() {
-		if r.Kind == kind {
+		if r.Kind == store.RequestKeepAlive {
 			n++
 		}
 	}

@@ -17,10 +17,10 @@ import (
 	"stet/store"
 )
 
-func (d *desk) jump(j session.Jump, err error) session.Landing {
+func (d *desk) jump(j session.Jump, err error) {
 	d.t.Helper()
 	check(d.t, err)
-	return d.land(j, j.Default(), false)
+	d.land(j, j.Default(), false)
 }
 
 func (d *desk) land(j session.Jump, scope session.Scope, force bool) session.Landing {

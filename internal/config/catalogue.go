@@ -90,7 +90,7 @@ func (p provider) vendorRef(id string) string {
 func (c *Config) model(p provider, id string) llm.Model {
 	row := c.row(p, id)
 	m := llm.Model{
-		Provider: p.name, ID: id, Window: row.Window, MaxOutput: row.MaxOutput,
+		Provider: p.name, ID: id, Wire: p.wire(), Window: row.Window, MaxOutput: row.MaxOutput,
 		Efforts: slices.Clone(row.Efforts), TextOnly: isSet(row.TextOnly), Prices: row.prices(),
 		Cache: llm.CacheRules{
 			Style: p.cacheStyle(isSet(row.Markers)), TTL: duration(row.TTL), LongTTL: duration(row.LongTTL),

@@ -44,7 +44,7 @@ func TestKnownModels(t *testing.T) {
 	endpoint, sonnet := h.resolve("claude-sonnet-5-5")
 	equal(t, fmt.Sprintln(endpoint.Name, endpoint.Wire, endpoint.BaseURL, endpoint.KeyEnv, endpoint.Local), "anthropic anthropic https://api.anthropic.com ANTHROPIC_API_KEY false\n")
 	equal(t, sonnet, llm.Model{
-		Provider: "anthropic", ID: "claude-sonnet-5-5", Window: 1e6, MaxOutput: 128000, Thinking: llm.ThinkingAdaptive,
+		Provider: "anthropic", ID: "claude-sonnet-5-5", Wire: llm.WireAnthropic, Window: 1e6, MaxOutput: 128000, Thinking: llm.ThinkingAdaptive,
 		Efforts: []string{"low", "medium", "high", "xhigh", "max"}, AppendsEffort: true, Checked: "2027-01-02",
 		Cache:  llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute, LongTTL: time.Hour, Minimum: 512, Renewable: true},
 		Prices: &llm.Prices{Rates: llm.Rates{Input: 2, Read: 0.1, Write: 2.5, WriteLong: 4, Output: 10}},

@@ -141,9 +141,7 @@ func (c *Config) Resolve(ref string) (llm.Endpoint, llm.Model, error) {
 	if len(e.unset) > 0 {
 		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("a header of the provider %s uses %s, which is not set", p.name, e.unset[0])
 	}
-	model := c.model(p, id)
-	model.Wire = endpoint.Wire
-	return endpoint, model, nil
+	return endpoint, c.model(p, id), nil
 }
 
 // DefaultModel picks a model from the first provider that has a key, else the first that was given an address

@@ -16,7 +16,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestLine(t *testing.T) {
-	for text, want := range map[string]string{" a \n\tb ": "a b", "漢字漢字漢": "漢字漢字漢", "漢字漢字漢字": "漢字漢字…", "\x1b[2J": "␛[2J"} {
+	for text, want := range map[string]string{"\ta\n\tb\n": "a b", "漢字漢字漢": "漢字漢字漢", "漢字漢字漢字": "漢字漢字…", "\x1b[2J": "␛[2J"} {
 		if got := Line(text, 5); got != want {
 			t.Errorf("%q gave %q", text, got)
 		}
