@@ -124,7 +124,7 @@ func (p *Printer) progress(run store.ID, progress llm.Progress) {
 		p.piece("thinking", run, string(d))
 	case llm.Retry:
 		write(p, event{Type: "retry", Run: name(run), Text: d.Reason, Wait: d.Wait.Seconds()})
-		p.note(fmt.Sprintf("%s; retry %d of %d in %.1fs", d.Reason, d.Attempt, d.Of, d.Wait.Seconds()))
+		p.note(fmt.Sprintf("%s; attempt %d of %d in %.1fs", strings.TrimSuffix(d.Reason, "."), d.Attempt, d.Of, d.Wait.Seconds()))
 	}
 }
 

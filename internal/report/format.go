@@ -55,10 +55,10 @@ func Dollars(amount *float64) string {
 
 // Cost is what a total cost, marked as a lower bound if some of its requests have no price.
 func Cost(t cache.Total) string {
-	switch {
-	case t.Priced == t.Requests:
+	switch t.Priced {
+	case t.Requests:
 		return Dollars(&t.Cost)
-	case t.Priced == 0:
+	case 0:
 		return Dollars(nil)
 	}
 	return Dollars(&t.Cost) + "+"
