@@ -3,24 +3,33 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
 
 // Write replaces path with all of content, durably. The folder must exist; a link at path is replaced, not followed.
 func Write(path string, content io.Reader, mode fs.FileMode) error {
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".stet-*")
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprint(".stet-", rand.Uint32()))
+	file, name, err := unnamed(draft)
 	if err != nil {
-		return err
+		name = func() error { return nil }
+		if file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+			return err
+		}
 	}
-	_, err = io.Copy(tmp, content)
-	if err = errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Chmod(mode), file.Sync()); err == nil {
+		err = name()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(draft, path)
 	}
 	if err != nil {
-		_ = os.Remove(tmp.Name())
+		_ = os.Remove(draft)
 	}
 	return err
 }

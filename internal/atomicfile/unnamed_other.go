@@ -1,0 +1,10 @@
+//go:build !linux
+
+package atomicfile
+
+import (
+	"errors"
+	"os"
+)
+
+func unnamed(string) (*os.File, func() error, error) { return nil, nil, errors.ErrUnsupported }
