@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-
-	"stet/store"
 )
 
 // LimitError is a turn that stopped cleanly before its end.
@@ -18,32 +16,42 @@ const dearTurn = 10.0
 
 // mayGoOn checks the limits before a request.
 func (r *runner) mayGoOn(ctx context.Context, step int) error {
-	s := r.s
-	if r.parent != nil && step > maxRunSteps {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case r.parent != nil && step > maxRunSteps:
 		return LimitError(fmt.Sprintf("stopped at the limit of %d steps", maxRunSteps))
+	case r.aside():
+		return nil
 	}
-	var stop error
+	return r.s.withinLimits(ctx)
+}
+
+func (s *Session) withinLimits(ctx context.Context) error {
+	t := s.count(func(t *tally) { t.steps++ })
+	switch {
+	case s.opts.MaxSteps > 0 && t.steps > s.opts.MaxSteps:
+		return LimitError(fmt.Sprintf("stopped by --max-steps %d; continue the session to go on", s.opts.MaxSteps))
+	case s.opts.MaxCost > 0 && t.turn.Cost >= s.opts.MaxCost:
+		return LimitError(fmt.Sprintf("stopped by --max-cost %g after $%.4f; continue the session to go on", s.opts.MaxCost, t.turn.Cost))
+	case s.opts.MaxCost > 0 || s.client.GoOn == nil || !t.dear():
+		return nil
+	}
 	err := hold(ctx, s.asking, func() {
-		s.mu.Lock()
-		s.tally.steps++
-		t := s.tally
-		s.mu.Unlock()
-		switch {
-		case r.kind == store.RequestSide:
-		case s.opts.MaxSteps > 0 && t.steps > s.opts.MaxSteps:
-			stop = LimitError(fmt.Sprintf("stopped by --max-steps %d; continue the session to go on", s.opts.MaxSteps))
-		case s.opts.MaxCost > 0 && t.turn.Cost >= s.opts.MaxCost:
-			stop = LimitError(fmt.Sprintf("stopped by --max-cost %g after $%.4f; continue the session to go on", s.opts.MaxCost, t.turn.Cost))
-		case s.opts.MaxCost == 0 && s.client.GoOn != nil && t.turn.Cost >= t.agreed+dearTurn:
-			goOn := !t.declined && s.client.GoOn(ctx, t.turn.Cost)
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			if s.tally.declined = !goOn; goOn {
-				s.tally.agreed = t.turn.Cost
-			} else {
-				stop = LimitError(fmt.Sprintf("stopped after $%.2f; send a prompt to go on", t.turn.Cost))
-			}
+		// Another sub-agent may have had the answer while this one waited.
+		if t = s.count(func(*tally) {}); t.dear() && !t.declined {
+			goOn := s.client.GoOn(ctx, t.turn.Cost)
+			t = s.count(func(now *tally) {
+				if now.declined = !goOn; goOn {
+					now.agreed = t.turn.Cost
+				}
+			})
 		}
 	})
-	return cmp.Or(err, ctx.Err(), stop)
+	if err = cmp.Or(err, ctx.Err()); err == nil && t.declined {
+		return LimitError(fmt.Sprintf("stopped after $%.2f; send a prompt to go on", t.turn.Cost))
+	}
+	return err
 }
+
+func (t tally) dear() bool { return t.turn.Cost >= t.agreed+dearTurn }

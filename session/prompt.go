@@ -58,9 +58,7 @@ func (r *runner) prompt(ctx context.Context, p Prompt, midturn bool) error {
 	if err := r.append(n, body, nil); err != nil || midturn {
 		return err
 	}
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	r.s.tally.turnID = n.ID
+	r.s.count(func(t *tally) { t.turnID = n.ID })
 	return nil
 }
 

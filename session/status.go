@@ -89,20 +89,18 @@ func (t *tally) add(r *store.Request) {
 	}
 }
 
+// count changes the tally, and gives it as it then stands.
+func (s *Session) count(change func(*tally)) tally {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.tally)
+	return s.tally
+}
+
 func (s *Session) startTurn() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tally = tally{session: s.tally.session, turnID: s.tally.turnID, working: true}
+	s.count(func(t *tally) { *t = tally{session: t.session, turnID: t.turnID, working: true} })
 }
 
-func (s *Session) endTurn() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tally.working = false
-}
+func (s *Session) endTurn() { s.count(func(t *tally) { t.working = false }) }
 
-func (s *Session) turnID() store.ID {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.tally.turnID
-}
+func (s *Session) turnID() store.ID { return s.count(func(*tally) {}).turnID }
