@@ -31,7 +31,7 @@ var errNoModel = errors.New(`no model is set up yet. Choose one of:
   the demo        stet demo`)
 
 func realPath(path string) string {
-	abs, _ := filepath.Abs(path) // if the current folder is gone, using it says so
+	abs, _ := filepath.Abs(path) // the current folder has been checked
 	return sandbox.Real(abs)
 }
 
@@ -42,7 +42,9 @@ func locate(f flags) (p place, err error) {
 		if p.tree, err = p.project.Load(f.resume); err != nil {
 			return p, err
 		}
-		if info, err := os.Stat(p.tree.Folder); err == nil && info.IsDir() && p.tree.Folder != p.root {
+		if info, err := os.Stat(p.tree.Folder); err != nil || !info.IsDir() {
+			warn("working in " + p.root + ", since that session's folder is gone: " + cmp.Or(p.tree.Folder, "unknown"))
+		} else if p.tree.Folder != p.root {
 			p.root = p.tree.Folder
 			warn("working in " + p.root + ", where that session belongs")
 		}

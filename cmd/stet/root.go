@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,7 +45,12 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("stet {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentPreRunE = refuseEmpty
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Getwd(); err != nil {
+			return fmt.Errorf("the current folder is gone (%w); change to one that exists", err)
+		}
+		return refuseEmpty(cmd, args)
+	}
 	root.CompletionOptions.DisableDefaultCmd = true
 	set := root.Flags()
 	set.BoolVarP(&f.print, "print", "p", false, "print the answer to PROMPT and exit; piped input is added to it")

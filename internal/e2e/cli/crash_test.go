@@ -108,7 +108,7 @@ func (c *crashes) work(killAfter int) (events int) {
 	} else {
 		c.exits(0, o)
 	}
-	if made := c.read("made/" + name); made != absent {
+	if made := c.read("made/" + name); made != absent && made != "" { // a new file gets its name just before its text
 		equal(c.t, "a written file", made, name+" is whole")
 	}
 	return events

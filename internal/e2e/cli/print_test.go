@@ -184,6 +184,14 @@ func TestResumeAndBranch(t *testing.T) {
 	holds(t, u.ok("audit"), "1 declared reset, 0 undeclared")
 }
 
+func TestAFolderThatIsGone(t *testing.T) {
+	u := newUser(t)
+	u.write("old/keep", "")
+	id := u.resultOf(u.start(u.under("cd old", turnArgs("Hi")...)).wait()).Session
+	holds(t, u.exits(1, u.start(u.under("cd old; rm -r ../old", "-p", "Hi")).wait()).err, "the current folder is gone")
+	u.fails(0, "working in "+u.Root+", since", "-p", "Hi", "--resume", id)
+}
+
 func TestLimitsStopATurnCleanly(t *testing.T) {
 	for flag, value := range map[string]string{"--max-steps": "1", "--max-cost": "0.000001"} {
 		t.Run(flag, func(t *testing.T) {
