@@ -59,14 +59,7 @@ func create(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = fill(file, data); err != nil {
-		_ = os.Remove(path)
-	}
-	return err
+	return atomicfile.Create(path, bytes.NewReader(data))
 }
 
 // replace changes a file's bytes and keeps its mode, owner and links.
@@ -99,12 +92,7 @@ func overwrite(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	return fill(file, data)
-}
-
-func fill(file *os.File, data []byte) error {
-	_, err := file.Write(data)
-	if err == nil {
+	if _, err = file.Write(data); err == nil {
 		err = file.Truncate(int64(len(data)))
 	}
 	return errors.Join(err, file.Sync(), file.Close())

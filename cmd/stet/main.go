@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"os/user"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -40,7 +41,18 @@ func (s signalled) Error() string { return "stopped by a signal: " + syscall.Sig
 // grace is how long stet has to store its work after a signal, such as when its output is blocked.
 const grace = 5 * time.Second
 
+// gcPercent trades a little CPU for memory: the heap is mostly the history, which is never garbage.
+const gcPercent = 50
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	if os.Getenv("HOME") == "" { // as under cron, or in some containers
+		if account, err := user.Current(); err == nil {
+			_ = os.Setenv("HOME", account.HomeDir) // the name is valid
+		}
+	}
 	ctx := untilSignalled()
 	root := rootCommand()
 	root.SetArgs(arguments(root, os.Args[1:]))

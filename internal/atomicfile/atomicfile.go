@@ -14,22 +14,33 @@ import (
 // Write replaces path with all of content, durably. The folder must exist; a link at path is replaced, not followed.
 func Write(path string, content io.Reader, mode fs.FileMode) error {
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprint(".stet-", rand.Uint32()))
-	file, name, err := unnamed(draft)
+	err := create(draft, content, 0o600, func(file *os.File) error { return file.Chmod(mode) })
+	if err == nil {
+		if err = os.Rename(draft, path); err != nil {
+			_ = os.Remove(draft)
+		}
+	}
+	return err
+}
+
+// Create makes a file that must not exist yet, durably and with the usual permissions.
+func Create(path string, content io.Reader) error {
+	return create(path, content, 0o666, func(*os.File) error { return nil })
+}
+
+func create(path string, content io.Reader, mode fs.FileMode, adjust func(*os.File) error) error {
+	file, name, err := unnamed(path, mode)
 	if err != nil {
-		name = func() error { return nil }
-		if file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return err
 		}
 	}
 	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync()); err == nil {
+	switch err = errors.Join(err, adjust(file), file.Sync()); {
+	case name == nil && err != nil:
+		_ = os.Remove(path)
+	case name != nil && err == nil:
 		err = name()
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
+	return errors.Join(err, file.Close())
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // unnamed opens a file that gets its path only when name is called, so that a kill while it is written leaves no litter.
-func unnamed(path string) (file *os.File, name func() error, err error) {
-	fd, err := unix.Open(filepath.Dir(path), unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, 0o600)
+func unnamed(path string, mode os.FileMode) (file *os.File, name func() error, err error) {
+	fd, err := unix.Open(filepath.Dir(path), unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, uint32(mode))
 	if err != nil {
 		return nil, nil, err
 	}

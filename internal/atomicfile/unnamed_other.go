@@ -7,4 +7,6 @@ import (
 	"os"
 )
 
-func unnamed(string) (*os.File, func() error, error) { return nil, nil, errors.ErrUnsupported }
+func unnamed(string, os.FileMode) (*os.File, func() error, error) {
+	return nil, nil, errors.ErrUnsupported
+}
