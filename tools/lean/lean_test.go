@@ -10,7 +10,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// The inputs are what go test -v, pytest -v, jest --verbose and cargo test printed, colours and all.
+// The inputs are what go test -v, pytest -v, jest --verbose and cargo test printed, colours and all, for the suites
+// of spf13/pflag, toolz 1.2.0, zod 3.25.76 and semver 1.0.14, each with a fault put in.
 func TestRealOutput(t *testing.T) {
 	for _, runner := range []string{"go", "pytest", "jest", "cargo"} {
 		input, _ := os.ReadFile("testdata/" + runner + ".txt")
@@ -21,6 +22,12 @@ func TestRealOutput(t *testing.T) {
 		}
 		if want, _ := os.ReadFile(golden); got != string(want) || !dropped {
 			t.Errorf("%s:\n%s", runner, got)
+		}
+		for line := range strings.Lines(uncoloured(string(input))) {
+			if lower := strings.ToLower(line); classify(strings.TrimSuffix(line, "\n")) == notable && !strings.Contains(got, line) &&
+				(strings.Contains(lower, "fail") || strings.Contains(lower, "warn") || strings.Contains(lower, "error")) {
+				t.Errorf("%s lost %q", runner, line)
+			}
 		}
 	}
 }
