@@ -14,6 +14,12 @@ import (
 	"stet/tui/theme"
 )
 
+// ask puts a question from the work under way. It never takes keys from a draft, whose next letter would answer it.
+func (m *model) ask(notification string, question *dialog.Dialog) tea.Cmd {
+	m.question, m.deferred = question, !m.editor.Empty() && m.inline == nil
+	return m.ring(notification)
+}
+
 func (m *model) askApproval(a approvalAsked) tea.Cmd {
 	t := m.theme()
 	reply := func(choice tools.Choice) func(string) tea.Cmd {
@@ -30,7 +36,7 @@ func (m *model) askApproval(a approvalAsked) tea.Cmd {
 	if run := m.transcript.RunTitle(a.run); run != "" {
 		title += " (for " + plain.Line(run, 50) + ")"
 	}
-	m.question = &dialog.Dialog{
+	return m.ask("stet needs your approval", &dialog.Dialog{
 		Title:   title,
 		Choices: append(choices, dialog.Choice{Key: "n", Label: "No, with a reason", Ask: &dialog.Field{Prompt: "Reason (optional):"}, Do: reply(tools.No)}),
 		Cancel:  func() tea.Cmd { m.interrupt(); return nil },
@@ -44,8 +50,7 @@ func (m *model) askApproval(a approvalAsked) tea.Cmd {
 			}
 			return lines
 		},
-	}
-	return m.ring("stet needs your approval")
+	})
 }
 
 func (m *model) askGoOn(ask goOnAsked) tea.Cmd {
@@ -53,15 +58,14 @@ func (m *model) askGoOn(ask goOnAsked) tea.Cmd {
 		ask.answer <- goOn
 		return nil
 	}
-	m.question = &dialog.Dialog{
+	return m.ask("stet asks whether to go on", &dialog.Dialog{
 		Title: fmt.Sprintf("This turn has cost $%.2f. Go on?", ask.spent),
 		Choices: []dialog.Choice{
 			{Key: "y", Label: "Go on", Do: func(string) tea.Cmd { return reply(true) }},
 			{Key: "n", Label: "Stop here", Do: func(string) tea.Cmd { return reply(false) }},
 		},
 		Cancel: func() tea.Cmd { return reply(false) },
-	}
-	return m.ring("stet asks whether to go on")
+	})
 }
 
 // menu is a picker with what its choices do.

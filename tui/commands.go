@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/report"
 	"stet/tui/editor"
 	"stet/tui/theme"
 )
@@ -75,6 +76,28 @@ func (m *model) completions() (items []editor.Item) {
 	for _, skill := range m.s.Skills().All() {
 		if _, shadowed := findCommand(skill.Name); !shadowed {
 			items = append(items, editor.Item{Name: skill.Name, Description: skill.Description})
+		}
+	}
+	return items
+}
+
+// arguments lists what may follow a command.
+func (m *model) arguments(command string) (items []editor.Item) {
+	switch command {
+	case "model":
+		for _, model := range m.models() {
+			items = append(items, editor.Item{Name: model.Ref(), Description: report.Model(model)})
+		}
+	case "effort":
+		for _, effort := range m.s.Status().Model.Efforts {
+			items = append(items, editor.Item{Name: effort})
+		}
+	case "diff":
+		items = []editor.Item{{Name: "turn"}, {Name: "branch"}}
+		fallthrough
+	case "branch":
+		for _, name := range m.s.Tree().Names() {
+			items = append(items, editor.Item{Name: name.Text, Description: m.s.Tree().Node(name.Node).Title})
 		}
 	}
 	return items

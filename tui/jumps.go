@@ -115,16 +115,16 @@ func (m *model) jump(j session.Jump, scope session.Scope, force bool, then func(
 	if m.planReady = false; m.fail(err) {
 		return nil
 	}
-	parts := []string{"jumped " + m.destination(j), report.Warmth(j.Outlook) + ", " + report.Price(j.Outlook)}
+	title, outcome := "jumped "+m.destination(j), []string{"cache " + report.Warmth(j.Outlook), "continuing costs " + report.Price(j.Outlook)}
 	if scope == session.FilesOnly {
-		parts = []string{"files moved " + m.destination(j)}
+		title, outcome = "files moved "+m.destination(j), nil
 	}
 	if files := len(checkpoint.Files(landing.Changes)); files > 0 {
-		parts = append(parts, plain.Count(files, "file")+" restored")
+		outcome = append(outcome, plain.Count(files, "file")+" restored")
 	} else if len(j.Files.Steps) > 0 {
-		parts = append(parts, "files left as they are")
+		outcome = append(outcome, "files left as they are")
 	}
-	m.transcript.Print(m.transcript.Divider(strings.Join(parts, " · "))...)
+	m.transcript.Print(append(m.transcript.Divider(title), m.transcript.Note(m.theme().Dim, strings.Join(outcome, " · "))...)...)
 	if len(landing.Left) > 0 {
 		m.say("Left alone, since someone else changed them: " + strings.Join(landing.Left, ", "))
 	}

@@ -22,7 +22,7 @@ func keys() []editor.Key {
 		{Keys: "Esc", Help: "interrupt"},
 		{Keys: "Esc Esc", Help: "on an empty prompt, open the tree"},
 		{Keys: "Shift+Tab", Help: "change the mode"},
-		{Keys: "Tab", Help: "approve a finished plan"},
+		{Keys: "Tab", Help: "approve a finished plan, or turn to a question that waits"},
 		{Keys: "Ctrl+O", Help: "show everything whole"},
 		{Keys: "Ctrl+L", Help: "clear the screen"},
 		{Keys: "Ctrl+Z", Help: "suspend"},
@@ -38,10 +38,8 @@ type keyPress struct {
 	at   time.Time
 }
 
-const (
-	twice  = time.Second            // within which a key counts as pressed twice
-	typing = 700 * time.Millisecond // after a key, the next was still meant for the editor
-)
+// twice is the time within which a key counts as pressed twice.
+const twice = time.Second
 
 // input gives a key or a paste to the part that is on top.
 func (m *model) input(msg tea.Msg) tea.Cmd {
@@ -55,9 +53,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 		}
 		return cmd
 	}
-	// A question that appears in the middle of a word must not be answered by the rest of it.
-	midWord := m.question != nil && !m.editor.Empty() && now.at.Sub(last.at) < typing && now.name != "esc"
-	if p := m.focus(); p != nil && !midWord {
+	if p := m.focus(); p != nil {
 		return m.answer(p, msg, now.name)
 	}
 	m.lastKey = now
@@ -94,6 +90,9 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 		if strings.TrimSpace(m.editor.Value()) != "" {
 			cmd = m.submit(m.editor.Submit(), key == "alt+enter")
 		}
+		m.deferred = false
+	case key == "tab" && m.question != nil:
+		m.deferred = false
 	case busy && (key == "esc" || key == "alt+esc" || key == "ctrl+c"):
 		m.interrupt()
 		m.lastKey.name = "" // an impatient second press is no request for the tree, or to quit

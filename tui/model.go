@@ -33,6 +33,7 @@ type model struct {
 	editor     *editor.Editor
 	screens    []part         // on the alternate screen; the last is on top
 	question   *dialog.Dialog // from the work under way; it goes before inline
+	deferred   bool           // the question came while the person was typing, and waits for Tab or Enter
 	inline     part           // in the editor's place
 
 	work      *work
@@ -47,6 +48,7 @@ type model struct {
 	lastBusy  time.Time
 	unfocused bool
 	printing  bool
+	prints    int
 	drawn     drawn
 	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
 	tickAt    time.Time
@@ -71,6 +73,9 @@ func (m *model) Init() tea.Cmd {
 	return tea.Batch(m.upkeep(), ask, first)
 }
 
+// unstyled is text that shows nothing.
+const unstyled = "\x1b[m"
+
 // silence is how long a terminal gets to answer.
 const silence = 100 * time.Millisecond
 
@@ -87,7 +92,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.CursorPositionMsg:
 		m.holdUntil, cmd = time.Time{}, m.receive()
 	case printed:
-		m.printing = false
+		m.printing, m.prints = false, m.prints+1
 	case tick:
 		if m.tickAt.Equal(time.Time(msg)) {
 			m.tickAt = time.Time{}
@@ -137,11 +142,15 @@ func (m *model) upkeep() tea.Cmd {
 		m.printing = true
 		text := strings.Join(m.transcript.Take(), "\n")
 		if text == "" {
-			text = "\x1b[m" // an empty print is dropped
+			text = unstyled // an empty print is dropped
 		}
 		return tea.Sequence(tea.Println(text), func() tea.Msg { return printed{} })
 	case m.quitting && m.work == nil:
-		return tea.Quit
+		var farewell tea.Cmd
+		if m.printing = true; m.s.Tree().Saved() && m.opts.Label == "" {
+			farewell = tea.Println("\n" + m.theme().Dim("Continue with: stet --resume "+m.s.Tree().ID))
+		}
+		return tea.Sequence(farewell, tea.Quit)
 	}
 	return m.clock()
 }

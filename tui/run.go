@@ -40,7 +40,7 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 	look, height := firstLook(s.Config.Theme)
 	m := &model{s: s, inbox: inbox, opts: opts, ctx: ctx, height: height, transcript: &transcript.Transcript{Look: look}}
 	m.editor = editor.New(editor.Options{
-		Theme: look.Theme, Commands: m.completions,
+		Theme: look.Theme, Commands: m.completions, Arguments: m.arguments,
 		HistoryFile: historyFile(), DraftFile: filepath.Join(s.Store.Dir, "drafts", "draft"),
 		Files: func() []string {
 			files, _ := walk.List(ctx, s.Root, walk.Options{Limit: completedFiles}) // some are better than none
@@ -51,15 +51,16 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 	m.banner()
 	inbox.post(m.greeting())
 	m.suggest()
-	program := newProgram(ctx, m)
-	go inbox.deliver(ctx, program.Send)
+	// A signal quits as the person would, so that the last lines are printed and the frame is cleared.
+	showing, hide := context.WithCancel(context.WithoutCancel(ctx))
+	defer hide()
+	context.AfterFunc(ctx, func() { inbox.post(finished(func() tea.Cmd { return m.quit("") })) })
+	program := newProgram(showing, m)
+	go inbox.deliver(showing, program.Send)
 	_, err := program.Run()
 	stop()
 	m.working.Wait() // so that every call has its result
 	m.reclaim()
-	if errors.Is(err, context.Canceled) {
-		err = nil
-	}
 	return errors.Join(err, m.editor.Close())
 }
 

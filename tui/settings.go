@@ -18,15 +18,21 @@ import (
 	"stet/tui/theme"
 )
 
-func (m *model) chooseModel(ref string) tea.Cmd {
-	if ref != "" {
-		return m.confirm(m.s.PlanSettings(ref, ""))
-	}
+// models are those that can be used, the current one among them.
+func (m *model) models() []llm.Model {
 	current := m.s.Status().Model
 	models := m.opts.Models(current.Provider)
 	if !slices.ContainsFunc(models, func(other llm.Model) bool { return other.Ref() == current.Ref() }) {
 		models = append(models, current)
 	}
+	return models
+}
+
+func (m *model) chooseModel(ref string) tea.Cmd {
+	if ref != "" {
+		return m.confirm(m.s.PlanSettings(ref, ""))
+	}
+	current, models := m.s.Status().Model, m.models()
 	items, selected := make([]picker.Item, len(models)), 0
 	for i, model := range models {
 		if items[i] = (picker.Item{Label: model.Ref(), Detail: report.Model(model)}); model.Ref() == current.Ref() {

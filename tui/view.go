@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -30,9 +31,25 @@ func (m *model) View() tea.View {
 		lines, view.Cursor = m.foot(time.Now())
 		m.drawn = drawn{lines[:view.Cursor.Y], view.Cursor.X}
 	}
-	view.ReportFocus = true
+	view.ReportFocus, view.WindowTitle = true, m.title()
 	view.SetContent(strings.Join(lines, "\n"))
+	// A print leaves the cursor at the top of the frame until the view changes, so it changes, invisibly.
+	if m.prints%2 == 1 && lines != nil {
+		view.Content += unstyled
+	}
 	return view
+}
+
+// title tells a row of tabs which stet is at work, and which is waiting.
+func (m *model) title() string {
+	title := "stet · " + plain.Line(filepath.Base(m.s.Root), 40)
+	switch {
+	case m.question != nil:
+		return "? " + title
+	case m.work != nil:
+		return "… " + title
+	}
+	return title
 }
 
 // foot is all below the scrollback: what is going on, then the editor or a question, then the bar.
@@ -53,7 +70,7 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 		above = m.pending(bar.Status)
 	}
 	room := max(m.height-len(input)-len(below)-3, 0)
-	above = above[:min(len(above), room/2)]
+	above = above[max(len(above)-room/2, 0):]
 	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{""})
 	cursor.Y += len(lines)
 	return slices.Concat(lines, input, []string{""}, below), cursor
@@ -61,7 +78,7 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 
 // focus is the part that stands in the editor's place, if any.
 func (m *model) focus() part {
-	if m.question != nil {
+	if m.question != nil && !m.deferred {
 		return m.question
 	}
 	return m.inline
@@ -87,6 +104,8 @@ func (m *model) pending(st session.Status) (lines []string) {
 	}
 	note := m.hint
 	switch offer := st.Offer; {
+	case m.question != nil:
+		note = "A question is waiting (Tab shows it): " + m.question.Title
 	case note != "" || m.work != nil:
 	case m.planReady:
 		note = "Tab approves this plan and starts the work in " + string(m.workMode()) + " mode"

@@ -179,9 +179,8 @@ func (m *model) restore(text string) {
 
 func (m *model) quit(string) tea.Cmd {
 	m.interrupt()
-	if m.quitting = true; m.s.Tree().Saved() && m.opts.Label == "" {
-		m.say("Continue with: stet --resume " + m.s.Tree().ID)
-	}
+	m.screens, m.inline = nil, nil
+	m.quitting = true
 	return nil
 }
 

@@ -18,8 +18,10 @@ const maxToken = 512
 // menu is the completion of the command or mention at the caret.
 type menu struct {
 	list       picker.List
-	sigil      string // "/" or "@"; empty when closed
+	sigil      string // "/", "@", or " " for a command's argument; empty when closed
 	start, end int    // the cells that a completion replaces
+	moved      bool   // the person has chosen among the matches
+	arguments  []Item
 	files      fileList
 	listing    int // counts the calls of Options.Files, to tell a late answer from the newest
 }
@@ -31,7 +33,7 @@ type fileList struct {
 	listing int
 }
 
-func (m *menu) close() { m.sigil, m.list = "", picker.List{} }
+func (m *menu) close() { m.sigil, m.list, m.moved = "", picker.List{}, false }
 
 func listFiles(files []string, listing int) fileList {
 	paths, seen := slices.Clone(files), map[string]bool{}
@@ -77,6 +79,11 @@ func (e *Editor) token() (sigil string, start int, query string) {
 		if i == 0 && c.Text == "/" && !spaced {
 			return "/", 0, join(e.cells[1:e.caret])
 		}
+		if i == 0 && c.Text == "/" {
+			if start := slices.IndexFunc(e.cells, cell.space) + 1; !slices.ContainsFunc(e.cells[start:e.caret], cell.space) {
+				return " ", start, join(e.cells[start:e.caret])
+			}
+		}
 		if c.Text == "@" && (i == 0 || e.cells[i-1].space()) {
 			query, quoted := strings.CutPrefix(join(e.cells[i+1:e.caret]), `"`)
 			if spaced && !quoted || strings.Contains(query, `"`) {
@@ -97,12 +104,12 @@ func (e *Editor) complete() tea.Cmd {
 	m.sigil, m.start, m.end = sigil, start, e.caret
 	switch {
 	case sigil == "/" && e.opts.Commands != nil:
-		var names []string
-		for _, command := range e.opts.Commands() {
-			name := strings.TrimPrefix(command.Name, "/")
-			names, m.list.Items = append(names, name), append(m.list.Items, picker.Item{Label: "/" + name, Detail: command.Description})
+		m.offer("/", e.opts.Commands(), query)
+	case sigil == " " && e.opts.Arguments != nil:
+		if fresh {
+			m.arguments = e.opts.Arguments(join(e.cells[1 : start-1]))
 		}
-		m.list.Show(query, fuzzy.New(names).Find(query))
+		m.offer("", m.arguments, query)
 	case sigil == "@" && e.opts.Files != nil:
 		m.list.Items = m.files.items
 		m.list.Show(query, m.files.index.Find(query))
@@ -113,6 +120,15 @@ func (e *Editor) complete() tea.Cmd {
 		}
 	}
 	return nil
+}
+
+func (m *menu) offer(prefix string, items []Item, query string) {
+	var names []string
+	for _, item := range items {
+		name := strings.TrimPrefix(item.Name, prefix)
+		names, m.list.Items = append(names, name), append(m.list.Items, picker.Item{Label: prefix + name, Detail: item.Description})
+	}
+	m.list.Show(query, fuzzy.New(names).Find(query))
 }
 
 // receive takes a new list of files. An unchanged one leaves the selection where it is.
@@ -145,10 +161,11 @@ func mention(path string) string {
 	return "@" + path
 }
 
-// completes is whether accepting the selected match would change the word at the caret.
+// completes is whether Enter would change the word at the caret. An argument may be a new name, so it stays as
+// typed unless a match has been chosen.
 func (e *Editor) completes() bool {
 	m := &e.menu
-	return len(m.list.Matches) > 0 && m.completion() != join(e.cells[m.start:e.forth(m.end, cell.solid)])
+	return len(m.list.Matches) > 0 && (m.sigil != " " || m.moved) && m.completion() != join(e.cells[m.start:e.forth(m.end, cell.solid)])
 }
 
 func (e *Editor) accept() {

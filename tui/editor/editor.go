@@ -26,7 +26,7 @@ const (
 	editableSize           = 64 << 10
 )
 
-// Item is a slash command. Its name may come with or without the slash.
+// Item is a slash command, whose name may come with or without the slash, or an argument of one.
 type Item struct{ Name, Description string }
 
 // Options are an editor's surroundings. All but Theme may be left out.
@@ -35,7 +35,8 @@ type Options struct {
 	HistoryFile string
 	DraftFile   string // the stem of the drafts' names: each running editor has its own
 	Commands    func() []Item
-	Files       func() []string // may be slow; called in a command whenever a mention starts
+	Arguments   func(command string) []Item // called once as a command's argument starts
+	Files       func() []string             // may be slow; called in a command whenever a mention starts
 }
 
 // Editor is the prompt. Its Update needs every message that the program does not know, beside keys and pastes.

@@ -13,7 +13,7 @@ type Key struct{ Keys, Help string }
 func Keys() []Key {
 	return []Key{
 		{"Shift+Enter, Ctrl+J", `new line (also \ then Enter)`},
-		{"/", "complete a command"},
+		{"/", "complete a command, then its argument"},
 		{"@", "mention a file"},
 		{"Tab", "accept a completion"},
 		{"Up, Down", "earlier and later prompts"},
@@ -46,6 +46,7 @@ const maxKills = 16
 func (e *Editor) press(key tea.KeyPressMsg) tea.Cmd {
 	name, version := key.String(), e.version
 	if e.Busy() && e.menu.list.Move(name, menuRows) {
+		e.menu.moved = true
 		return nil
 	}
 	switch name {

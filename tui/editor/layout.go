@@ -139,6 +139,8 @@ func (e *Editor) View() string {
 	lines = append(lines, e.menu.list.Rows(e.width+gutter, menu, t)...)
 	if e.notice != "" {
 		lines = append(lines, theme.Wrap(t.Warn("! "+e.notice), e.width+gutter)...)
+	} else if !e.Empty() && e.cells[0].Text == "!" && e.cells[0].Chip == "" {
+		lines = append(lines, t.Dim(theme.Truncate("  runs in the shell; the model sees the result", e.width)))
 	}
 	return strings.Join(lines[:min(len(lines), e.maxHeight)], "\n")
 }

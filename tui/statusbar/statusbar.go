@@ -90,7 +90,9 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		saved = ", saved " + report.Dollars(&b.Session.Saved)
 	}
 	if b.Model.Prices == nil && b.Model.Cache.Style == llm.CacheLocal {
-		cost, saved = fmt.Sprintf("first token %.2fs", b.FirstByte), ", prefill saved "+report.Tokens(b.Session.Read)
+		if cost = "local"; b.Session.Requests > 0 {
+			cost, saved = fmt.Sprintf("first token %.2fs", b.FirstByte), ", prefill saved "+report.Tokens(b.Session.Read)
+		}
 	}
 	session := " · "
 	if b.Session.Requests > 0 {

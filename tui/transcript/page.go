@@ -19,6 +19,14 @@ func (p *Page) add(kind store.Kind, lines []string) {
 	p.lines, p.last, p.started = append(p.lines, lines...), kind, true
 }
 
+// spacing is the kind by which a node is set apart. A reply that only thinks and calls stands among the results.
+func spacing(n *store.Node, body *store.Body) store.Kind {
+	if n.Kind == store.KindReply && body.Reply.Text == "" && len(body.Reply.Calls) > 0 {
+		return store.KindResult
+	}
+	return n.Kind
+}
+
 // Take returns the lines that are waiting to be printed.
 func (p *Page) Take() (lines []string) {
 	lines, p.lines = p.lines, nil

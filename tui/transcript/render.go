@@ -261,7 +261,7 @@ func (l Look) Recap(tree *store.Tree, turn []*store.Node) []string {
 // Nodes draws stored nodes as they looked when they were new.
 func (l Look) Nodes(tree *store.Tree, nodes []*store.Node) []string {
 	var page Page
-	if err := tree.Bodies(nodes, func(n *store.Node, body *store.Body) { page.add(n.Kind, l.Node(n, body)) }); err != nil {
+	if err := tree.Bodies(nodes, func(n *store.Node, body *store.Body) { page.add(spacing(n, body), l.Node(n, body)) }); err != nil {
 		page.add("", l.Note(l.Theme.Bad, err.Error()))
 	}
 	return page.Take()

@@ -186,7 +186,7 @@ func (t *Transcript) stored(e session.Stored) {
 		if e.Node.Kind != store.KindReply {
 			t.drop("the reply broke off")
 		}
-		t.add(e.Node.Kind, t.Node(e.Node, t.withFigures(e)))
+		t.add(spacing(e.Node, e.Body), t.Node(e.Node, t.withFigures(e)))
 	}
 	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
 	if t.endReply(); len(t.calls) == 0 && e.Node.Open == 0 {
@@ -196,15 +196,15 @@ func (t *Transcript) stored(e session.Stored) {
 
 // withFigures lets a sub-agent's finished line keep the figures of its live one.
 func (t *Transcript) withFigures(e session.Stored) *store.Body {
-	i := slices.IndexFunc(t.ended, func(r *run) bool {
-		return e.Call.Tool == "invoke_skill" && sameStart(e.Call.Tool+" "+r.title, e.Node.Title)
-	})
-	if i < 0 {
+	if e.Node.Kind != store.KindResult {
 		return e.Body
 	}
 	body, record := *e.Body, *e.Body.Effect
-	body.Effect, record.Summary = &record, report.Counts(t.ended[i].total, " ")
-	t.ended = slices.Delete(t.ended, i, i+1)
+	body.Effect = &record
+	if i := slices.IndexFunc(t.ended, func(r *run) bool { return sameStart("invoke_skill "+r.title, e.Node.Title) }); i >= 0 {
+		record.Summary = report.Counts(t.ended[i].total, " ")
+		t.ended = slices.Delete(t.ended, i, i+1)
+	}
 	return &body
 }
 

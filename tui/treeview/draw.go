@@ -26,7 +26,7 @@ func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	s.top = max(min(s.top, s.selected-1, len(s.items)-s.page), min(s.selected+2, len(s.items))-s.page, 0)
 	past, future := cells("age", "files", "cache", "price", width)
 	columns := past + future
-	lines := []string{t.Heading(theme.Pad(theme.Truncate("Session "+s.tree.ID, width-theme.Width(columns)), width-theme.Width(columns))) + t.Dim(columns)}
+	lines := []string{theme.Truncate(t.Heading(column("Session "+s.tree.ID, width-theme.Width(columns)))+t.Dim(columns), width)}
 	for i := s.top; i < s.top+s.page; i++ {
 		switch {
 		case i < len(s.items):
@@ -66,6 +66,8 @@ func (it item) action() string {
 	return "continues here"
 }
 
+func column(text string, width int) string { return theme.Pad(theme.Truncate(text, width), width) }
+
 // cells lays out the columns to the right of a row's text: what happened, and what continuing would cost.
 func cells(age, files, cache, price string, width int) (past, future string) {
 	filesWidth, cacheWidth := 18, 13
@@ -77,8 +79,7 @@ func cells(age, files, cache, price string, width int) (past, future string) {
 			files = "+" + lines
 		}
 	}
-	files = theme.Truncate(files, filesWidth)
-	return fmt.Sprintf(" %3s  %-*s ", age, filesWidth, files), fmt.Sprintf("%-*s %8s", cacheWidth, cache, price)
+	return fmt.Sprintf(" %3s  %s ", age, column(files, filesWidth)), fmt.Sprintf("%-*s %8s", cacheWidth, cache, price)
 }
 
 func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
@@ -101,7 +102,7 @@ func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
 	}
 	past, future := cells(report.Span(s.now.Sub(n.Time)), report.Changed(changes), warmth, price, width)
 	room := max(width-theme.Width(past+future)-2-theme.Width(lead), 4)
-	text = theme.Pad(theme.Truncate(plain.Visible(text), room), room)
+	text = column(plain.Visible(text), room)
 	if selected {
 		return theme.Truncate(t.Selected("❯ "+lead+text+past+future), width)
 	}

@@ -25,7 +25,7 @@ func main() {
 }
 
 // The rows of the terminal for the turn, and for the tree.
-const turnRows, treeRows = 60, 21
+const turnRows, treeRows = 60, 19
 
 func run(out string, opts screen.Options) error {
 	dir, err := os.MkdirTemp("", "stet-picture-")
