@@ -54,17 +54,13 @@ func (m *model) askApproval(a approvalAsked) tea.Cmd {
 }
 
 func (m *model) askGoOn(ask goOnAsked) tea.Cmd {
-	reply := func(goOn bool) tea.Cmd {
-		ask.answer <- goOn
-		return nil
-	}
 	return m.ask("stet asks whether to go on", &dialog.Dialog{
 		Title: fmt.Sprintf("This turn has cost $%.2f. Go on?", ask.spent),
 		Choices: []dialog.Choice{
-			{Key: "y", Label: "Go on", Do: func(string) tea.Cmd { return reply(true) }},
-			{Key: "n", Label: "Stop here", Do: func(string) tea.Cmd { return reply(false) }},
+			{Key: "y", Label: "Go on", Do: func(string) tea.Cmd { ask.answer <- true; return nil }},
+			{Key: "n", Label: "Stop here", Do: func(string) tea.Cmd { ask.answer <- false; return nil }},
 		},
-		Cancel: func() tea.Cmd { return reply(false) },
+		Cancel: func() tea.Cmd { ask.answer <- false; return nil },
 	})
 }
 

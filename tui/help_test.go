@@ -15,11 +15,11 @@ func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
 	}
 	keyList, commandList := Help()
 	for heading, rows := range map[string][]editor.Key{"Key": keyList, "Command": commandList} {
-		table := "| " + heading + " | Does |\n|---|---|\n"
+		lines := []string{"| " + heading + " | Does |", "|---|---|"}
 		for _, row := range rows {
-			table += "| `" + strings.ReplaceAll(row.Keys, "|", `\|`) + "` | " + row.Help + " |\n"
+			lines = append(lines, "| `"+strings.ReplaceAll(row.Keys, "|", `\|`)+"` | "+row.Help+" |")
 		}
-		if !strings.Contains(string(manual), table+"\n") {
+		if table := strings.Join(lines, "\n"); !strings.Contains(string(manual), table+"\n\n") {
 			t.Errorf("docs/terminal.md should have this table:\n%s", table)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 
 	"stet/session"
 	"stet/tui/dialog"
@@ -66,9 +68,9 @@ func (m *model) Init() tea.Cmd {
 		first = m.send(p)
 	}
 	// Printed lines keep their colours, so they wait for the background to be known. Terminals answer in order, and
-	// those that keep their colours to themselves still say where their cursor is.
+	// those that keep their colours to themselves still say what they are.
 	m.holdUntil = time.Now().Add(silence)
-	ask := tea.Sequence(tea.RequestBackgroundColor, tea.RequestCursorPosition)
+	ask := tea.Sequence(tea.RequestBackgroundColor, tea.Raw(ansi.RequestPrimaryDeviceAttributes))
 	// Printing the banner draws the first frame at once, instead of at the renderer's first tick.
 	return tea.Batch(m.upkeep(), ask, first)
 }
@@ -77,7 +79,7 @@ func (m *model) Init() tea.Cmd {
 const unstyled = "\x1b[m"
 
 // silence is how long a terminal gets to answer.
-const silence = 100 * time.Millisecond
+const silence = 500 * time.Millisecond
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -89,7 +91,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.lastBusy = time.Now(); m.holdUntil.IsZero() {
 			cmd = m.receive()
 		}
-	case tea.CursorPositionMsg:
+	case uv.PrimaryDeviceAttributesEvent:
 		m.holdUntil, cmd = time.Time{}, m.receive()
 	case printed:
 		m.printing, m.prints = false, m.prints+1

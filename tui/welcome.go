@@ -109,24 +109,22 @@ func AskKey(ctx context.Context, providers []string, use func(provider, key stri
 func Welcome(ctx context.Context, setup Setup) (model string, demo bool, err error) {
 	var a alone
 	var start func(problem string)
-	finish := func(ref string, err error) tea.Cmd {
+	finish := func(ref string, err error) {
 		if err != nil {
 			start("That did not work: " + err.Error())
 		} else {
 			model = ref
 		}
-		return nil
 	}
-	key := func(string) tea.Cmd {
+	askKey := func() {
 		a.askKey(setup.Providers, func(provider, key string) { finish(setup.UseKey(provider, key)) })
 		a.question.Cancel = func() tea.Cmd { start(""); return nil }
-		return nil
 	}
 	start = func(problem string) {
 		a.ask("Welcome to stet. Which model should it use?", cmp.Or(problem, "No key, such as ANTHROPIC_API_KEY, is in the environment."),
-			dialog.Choice{Key: "k", Label: "A hosted model: enter an API key", Do: key},
+			dialog.Choice{Key: "k", Label: "A hosted model: enter an API key", Do: func(string) tea.Cmd { askKey(); return nil }},
 			dialog.Choice{Key: "l", Label: "A local server, such as llama.cpp or Ollama", Ask: &dialog.Field{Prompt: "Address (empty tries the usual ports):"},
-				Do: func(address string) tea.Cmd { return finish(setup.UseServer(address)) }},
+				Do: func(address string) tea.Cmd { finish(setup.UseServer(address)); return nil }},
 			dialog.Choice{Key: "d", Label: "The demo: real tools on a simulated model, in a scratch folder", Do: func(string) tea.Cmd { demo = true; return nil }})
 	}
 	start("")

@@ -88,7 +88,11 @@ func (s *Screen) list() {
 		if whole {
 			s.items = append(s.items, item{row: row})
 		}
-		for _, step := range row.Steps {
+		steps := row.Steps
+		if s.unfolded[row] {
+			steps = s.byRun(steps)
+		}
+		for _, step := range steps {
 			if whole && s.unfolded[row] && step.Title != "" || !whole && matches(step.Title) {
 				s.items = append(s.items, item{row, step})
 			}
@@ -97,6 +101,18 @@ func (s *Screen) list() {
 	if s.selected = slices.Index(s.items, was); s.selected < 0 {
 		s.selected = max(len(s.items)-1, 0)
 	}
+}
+
+// byRun keeps each sub-agent's steps together, although several ran at once.
+func (s *Screen) byRun(steps []*store.Node) (ordered []*store.Node) {
+	for _, n := range steps {
+		if !n.Aside {
+			ordered = append(ordered, n)
+		} else if !s.tree.Node(n.Parent).Aside {
+			ordered = append(ordered, s.tree.Subtree(n.ID)...)
+		}
+	}
+	return ordered
 }
 
 // Update handles a key, and reports whether the screen is closed.

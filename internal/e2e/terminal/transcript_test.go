@@ -161,11 +161,11 @@ func TestResizeWhileStreamingInTmux(t *testing.T) {
 }
 
 func TestScrollbackSurvivesATallTableAndExit(t *testing.T) {
-	table := "| Row | Text |\n|---|---|\n"
+	var rows strings.Builder
 	for i := range 100 {
-		table += fmt.Sprintf("| from%02d | %02[1]dto |\n", i)
+		fmt.Fprintf(&rows, "| from%02d | %02[1]dto |\n", i)
 	}
-	reply, release := held(table)
+	reply, release := held("| Row | Text |\n|---|---|\n" + rows.String())
 	d := newDesk(t, reply).start()
 	d.send("start").see("from45")
 	release()

@@ -68,6 +68,8 @@ func TestSubAgentHasALineWithItsFigures(t *testing.T) {
 	d.send("start").see("explore: find it · read ")
 	release()
 	d.see("✓ invoke_skill explore: find it · read 1.", "Found.", idle)
+	d.send("/tree").see("you are here")
+	d.press(screen.Right).see("· explore: find it", "      · The parser is in src.")
 }
 
 func TestSideQuestionLeavesTheConversation(t *testing.T) {

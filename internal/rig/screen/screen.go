@@ -92,8 +92,12 @@ func (s *Screen) run(before *term.State) {
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
 		_ = s.cmd.Wait() // Exit gives the outcome
-		after, err := term.GetState(s.pty.Fd())
-		s.cooked = err == nil && *after == *before
+		if pty, err := s.pty.SyscallConn(); err == nil {
+			_ = pty.Control(func(fd uintptr) { // it fails after a hang-up, when nothing is left to be usable
+				after, err := term.GetState(fd)
+				s.cooked = err == nil && *after == *before
+			})
+		}
 		_ = s.tty.Close()
 	})
 	_, _ = io.Copy(display{s}, s.pty) // it ends with an error when the other side closes
