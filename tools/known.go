@@ -26,7 +26,7 @@ type Known struct {
 	lastEdit  int // the sighting at which the model last changed a file
 }
 
-// knowledge is immutable, so that clones can share it.
+// knowledge is immutable, so that it can be used outside the lock.
 type knowledge struct {
 	hash    string
 	unread  bool   // edited without being read in this state, so the file holds what the model has never seen
@@ -43,13 +43,6 @@ type stamp struct {
 
 // NewKnown knows nothing.
 func NewKnown() *Known { return &Known{files: map[string]knowledge{}, stamps: map[string]stamp{}} }
-
-// Clone gives an independent copy.
-func (k *Known) Clone() *Known {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return &Known{files: maps.Clone(k.files), stamps: maps.Clone(k.stamps), sightings: k.sightings, lastEdit: k.lastEdit}
-}
 
 // Learn takes in what a stored result showed.
 func (k *Known) Learn(seen effect.Seen) {

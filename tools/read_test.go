@@ -125,13 +125,13 @@ func TestStale(t *testing.T) {
 	}
 	r.put("changed", "two")
 	must(t, os.Remove(r.path("gone")))
-	clone, stale := r.caller.Known.Clone(), r.caller.Known.Stale()
+	stale := r.caller.Known.Stale()
 	if len(stale) != 2 || stale[0].Hash != hashOf([]byte("two")) || stale[1].Path != r.path("gone") || stale[1].Hash != "" {
 		t.Fatal(stale)
 	}
 	r.read("changed").says()
-	if len(r.caller.Known.Stale()) != 1 || len(clone.Stale()) != 2 {
-		t.Fatal("a read is to bring only its own branch up to date")
+	if len(r.caller.Known.Stale()) != 1 {
+		t.Fatal("a read is to bring its file up to date")
 	}
 }
 
