@@ -21,7 +21,7 @@ func keys() []editor.Key {
 		{Keys: "Up", Help: "on an empty prompt, take back what is waiting"},
 		{Keys: "Esc", Help: "interrupt"},
 		{Keys: "Esc Esc", Help: "on an empty prompt, open the tree"},
-		{Keys: "Shift+Tab", Help: "change the mode"},
+		{Keys: "Shift+Tab", Help: "change the mode; yolo only between turns"},
 		{Keys: "Tab", Help: "approve a finished plan, or turn to a question that waits"},
 		{Keys: "Ctrl+O", Help: "show everything whole"},
 		{Keys: "Ctrl+L", Help: "clear the screen"},
@@ -108,7 +108,11 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 	case key == "up" && empty && len(m.queue)+len(m.s.Status().Steering) > 0:
 		m.reclaim()
 	case key == "shift+tab":
-		m.s.Policy.SetMode(m.s.Policy.Mode().Next())
+		next := m.s.Policy.Mode().Next()
+		if next == permit.ModeYolo && busy {
+			next = next.Next() // a call could start unconfined in the moment of passing through
+		}
+		m.s.Policy.SetMode(next)
 		m.planReady = false
 	case key == "tab" && empty && m.planReady && !busy:
 		m.s.Policy.SetMode(m.workMode())

@@ -109,3 +109,20 @@ func TestEndingLeavesTheTerminalAndNoProcess(t *testing.T) {
 		})
 	}
 }
+
+func TestShiftTabNeverPassesThroughYoloInMidTurn(t *testing.T) {
+	reply, release := held("Halfway there, and then the rest.")
+	defer release()
+	d := newDesk(t, reply).start("--mode", "ask")
+	d.send("start").see("Halfway")
+	d.press(screen.ShiftTab).see("· auto ·")
+}
+
+func TestADearTurnAsksBeforeItGoesOn(t *testing.T) {
+	step := call("glob", `{"pattern":"*"}`)
+	d := newDesk(t, step, step)
+	d.write("../home/.config/stet/config.toml", "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 9000.0\nread = 8000.0\nwrite = 9000.0\nwrite_long = 9000.0\noutput = 1.0\n")
+	d.start().send("start").see("This turn has cost $1", "Go on?")
+	d.press("y").see("This turn has cost $3")
+	d.press("n").see("stopped after $3", idle)
+}
