@@ -43,7 +43,7 @@ func rootCommand() *cobra.Command {
 			return interact(cmd.Context(), f, text)
 		},
 	}
-	root.SetVersionTemplate("stet {{.Version}}\n")
+	// No template is set here: linking text/template stops the linker from dropping unused methods, some 4 MB.
 	root.SetFlagErrorFunc(flagError)
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := os.Getwd(); err != nil {
