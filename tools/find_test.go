@@ -78,7 +78,7 @@ func BenchmarkSearch(b *testing.B) {
 	pair("glob", "glob", callOf("", globArgs{tree, "*77.go"}).Args, "--files", "-g", "*77.go")
 	for _, c := range [][2]string{
 		{"literal", "Handle777Event"}, {"regexp", `func \w+777Event\(`}, {"folded", "(?i)handle777event"},
-		{"either", "TODO|FIXME|777Event"}, {"classes", `[A-Z]{4}\d{6}`},
+		{"either", "TODO|FIXME|777Event"}, {"classes", `[A-Z]{4}\d{6}`}, {"words", `\b[a-z]+[A-Z]\w+\s+\w+\s+\d{5}`}, {"long", `^.{300,}$`},
 	} {
 		pair(c[0], "grep", callOf("", grepArgs{Path: tree, Pattern: c[1]}).Args, "-n", c[1])
 	}

@@ -98,8 +98,9 @@ func Grep(ctx context.Context, q Query) (Found, error) {
 // searcher is one worker, with buffers that serve all its files.
 type searcher struct {
 	Query
-	dir           int
-	data, scratch []byte
+	dir     int
+	data    []byte
+	scratch scratch
 }
 
 // read gives nothing for a file that is binary or cannot be read. It uses bare system calls, since os.Open would

@@ -11,12 +11,15 @@ import (
 	"unicode/utf8"
 )
 
+// maxNeedles is where a pass over the text for each needle costs more than the automaton's one.
+const maxNeedles = 5
+
 // Pattern is a regular expression that is matched a line at a time.
 type Pattern struct {
-	re *regexp.Regexp
+	re   *regexp.Regexp
+	prog *syntax.Prog
 	// Every match holds one of the needles, which are found far faster than the expression runs.
 	needles [][]byte
-	run     *run // stands in where there are no needles
 	folded  bool // the needles are in lower case, and so must the text be
 }
 
@@ -27,17 +30,18 @@ func Compile(expr string) (*Pattern, error) {
 		return nil, fmt.Errorf("%w. The syntax is RE2: escape a literal ( [ { * + ? with a backslash; there is no look-around", err)
 	}
 	tree, _ := syntax.Parse(expr, syntax.Perl) // as Compile just did
+	prog, _ := syntax.Compile(tree.Simplify())
 	literals := required(tree)
-	p := &Pattern{re: re, folded: slices.ContainsFunc(literals, func(l literal) bool { return l.folded })}
+	if len(literals) > maxNeedles {
+		literals = nil
+	}
+	p := &Pattern{re: re, prog: prog, folded: slices.ContainsFunc(literals, func(l literal) bool { return l.folded })}
 	for _, l := range literals {
 		needle := []byte(l.text)
 		if p.folded {
 			needle = lower(nil, needle)
 		}
 		p.needles = append(p.needles, needle)
-	}
-	if literals == nil {
-		p.run = requiredRun(tree)
 	}
 	return p, nil
 }
@@ -106,16 +110,22 @@ func lower(dst, src []byte) []byte {
 	return dst
 }
 
-// lines calls found with the start of each matching line until it returns false. scratch is reused between calls.
-func (p *Pattern) lines(data []byte, scratch *[]byte, found func(start int) bool) {
+// scratch is what one worker reuses from file to file.
+type scratch struct {
+	lowered []byte
+	automaton
+}
+
+// lines calls found with the start of each matching line until it returns false.
+func (p *Pattern) lines(data []byte, s *scratch, found func(start int) bool) {
 	hay := data
-	if p.folded {
-		*scratch = lower(*scratch, data)
-		hay = *scratch
+	if s.prog = p.prog; p.folded {
+		s.lowered = lower(s.lowered, data)
+		hay = s.lowered
 	}
 	next := slices.Repeat([]int{-1}, len(p.needles))
 	for from := 0; from < len(data); {
-		at := from
+		end := len(data)
 		if p.needles != nil {
 			for i, needle := range p.needles {
 				if next[i] >= from {
@@ -126,17 +136,18 @@ func (p *Pattern) lines(data []byte, scratch *[]byte, found func(start int) bool
 					next[i] = from + n
 				}
 			}
-			at = slices.Min(next)
-		} else if p.run != nil {
-			at = p.run.find(data, from)
+			at := slices.Min(next)
+			if at == len(data) {
+				return
+			}
+			from += bytes.LastIndexByte(data[from:at], '\n') + 1
+			_, end = lineAt(data, at)
 		}
-		if at == len(data) {
-			return
-		}
-		start := from + bytes.LastIndexByte(data[from:at], '\n') + 1
-		line, end := lineAt(data, start)
-		if p.re.Match(line) && !found(start) {
-			return
+		if n := s.find(data[from:min(end, len(data))]); n >= 0 {
+			if !found(from + bytes.LastIndexByte(data[from:from+n], '\n') + 1) {
+				return
+			}
+			_, end = lineAt(data, from+n)
 		}
 		from = end
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,20 +24,30 @@ func agrees(fatalf func(string, ...any), expr, text string) {
 		}
 		start += len(line)
 	}
-	pattern.lines([]byte(text), new([]byte), func(start int) bool { got = append(got, start); return true })
+	pattern.lines([]byte(text), new(scratch), func(start int) bool { got = append(got, start); return true })
 	if !slices.Equal(got, want) {
 		fatalf("%q in %q: got %v, want %v", expr, text, got, want)
 	}
 }
 
 func TestShortCutsChangeNoResult(t *testing.T) {
-	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, "[a-b1]{2}", `\s`, "(ab)"}
+	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, "[a-b1]{2}", `\s`, "(ab)", `\B`, `\r`, `\pL`, "(?s)", "(?m)", `\z`}
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`([abAB1 éÉ@Z]|\n|\r\n){0,40}`).Draw(t, "text")
+		text := rapid.StringMatching(`([abAB1 éÉ@Z]|\n|\r\n|\r){0,40}`).Draw(t, "text")
 		for range 30 {
 			agrees(t.Fatalf, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5).Draw(t, "expr"), ""), text)
 		}
 	})
+}
+
+func TestMoreStatesThanAreKept(t *testing.T) {
+	text, random := make([]byte, 100_000), rand.New(rand.NewPCG(1, 1))
+	for i := range text {
+		if text[i] = "ab"[random.IntN(2)]; i%50 == 49 {
+			text[i] = '\n'
+		}
+	}
+	agrees(t.Fatalf, "[ax].{14}$", string(text))
 }
 
 func FuzzPattern(f *testing.F) {
