@@ -54,10 +54,14 @@ func Fit(data []byte) (llm.Image, error) {
 	if err != nil {
 		return llm.Image{}, fmt.Errorf("the image is damaged: %w", err)
 	}
-	if (format == "png" || format == "jpeg") && len(data) <= maxBytes && max(size.Width, size.Height) <= maxSide {
+	turn := 1
+	if format == "jpeg" {
+		turn = orientation(data) // encoding drops it, and models are not shown it
+	}
+	if (format == "png" || format == "jpeg") && turn == 1 && len(data) <= maxBytes && max(size.Width, size.Height) <= maxSide {
 		return llm.Image{MediaType: "image/" + format, Data: data}, nil
 	}
-	return encode(shrink(img), format != "jpeg")
+	return encode(upright(shrink(img), turn), format != "jpeg")
 }
 
 // encode prefers PNG for what may be a screenshot, whose text JPEG would blur.

@@ -6,8 +6,10 @@ import (
 	"hash/crc32"
 	"image"
 	"image/gif"
+	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -40,6 +42,43 @@ func TestFit(t *testing.T) {
 			t.Errorf("got a %s of %dx%d in %d bytes (%v), want a %s of %dx%d", format, size.Width, size.Height, len(got.Data), err, c.format, c.width, c.height)
 		}
 	}
+}
+
+func photo(exif string) []byte {
+	img := image.NewGray(image.Rect(0, 0, 32, 16))
+	img.Pix[0] = 255
+	var data bytes.Buffer
+	_ = jpeg.Encode(&data, img, &jpeg.Options{Quality: 100})
+	return slices.Concat([]byte{0xff, 0xd8, 0xff, 0xe1, 0, byte(len(exif) + 8)}, []byte("Exif\x00\x00"+exif), data.Bytes()[2:])
+}
+
+func TestPhotosAreTurnedUpright(t *testing.T) {
+	// Where the stored top left corner belongs.
+	for i, corner := range []image.Point{{0, 0}, {31, 0}, {31, 15}, {0, 15}, {0, 0}, {15, 0}, {15, 31}, {0, 31}} {
+		turn := string(rune(i + 1))
+		for _, exif := range []string{
+			"MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + turn + "\x00\x00",
+			"II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00" + turn + "\x00\x00\x00",
+		} {
+			got, _ := Fit(photo(exif))
+			img, err := jpeg.Decode(bytes.NewReader(got.Data))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if light, _, _, _ := img.At(corner.X, corner.Y).RGBA(); light < 0x8000 || (img.Bounds().Dx() == 16) != (i >= 4) {
+				t.Errorf("orientation %d: %v is dark in %v", i+1, corner, img.Bounds())
+			}
+		}
+	}
+}
+
+func FuzzOrientation(f *testing.F) {
+	f.Add(photo("MM\x00*\xff\xff\xff\xff"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if turn := orientation(data); turn < 1 || turn > 8 {
+			t.Fatal(turn)
+		}
+	})
 }
 
 func TestRefusals(t *testing.T) {
