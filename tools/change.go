@@ -92,11 +92,11 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	}
 	r.hash, r.encoding = hashOf(r.data), encodingOf(r.data)
 	r.known, _ = c.Known.of(path)
-	decoded, err := r.encoding.NewDecoder().Bytes(r.data)
-	if again, _ := r.encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, r.data) {
-		r.encoding, decoded = encoding.Nop, r.data // bytes that would not survive decoding are left as they are
+	raw := string(r.data)
+	r.text, err = r.encoding.NewDecoder().String(raw)
+	if again, _ := r.encoding.NewEncoder().String(r.text); err != nil || again != raw {
+		r.encoding, r.text = encoding.Nop, raw // bytes that would not survive decoding are left as they are
 	}
-	r.text = string(decoded)
 
 	text, remark, err := how(r.original)
 	if err != nil {
@@ -148,15 +148,33 @@ func encodingOf(data []byte) encoding.Encoding {
 // compare gives a unified diff and the lines that it replaces.
 func compare(name, before, after string) (diff string, splices []effect.Splice) {
 	before, after = withLF(before), withLF(after)
-	edits := udiff.Lines(before, after)
+	head, tail := shared(before, after)
+	// Only the lines between are compared, since the library spends over 100 bytes on each.
+	head = strings.LastIndexByte(before[:head], '\n') + 1
+	_, rest, _ := strings.Cut(before[len(before)-tail:], "\n")
+	edits := udiff.Lines(before[head:len(before)-len(rest)], after[head:len(after)-len(rest)])
 	line, at := 1, 0
-	for _, edit := range edits {
+	for i := range edits {
+		edit := &edits[i]
+		edit.Start, edit.End = edit.Start+head, edit.End+head
 		line += strings.Count(before[at:edit.Start], "\n")
 		s := effect.Splice{At: line, Removed: countLines(before[edit.Start:edit.End]), Added: countLines(edit.New)}
 		splices, line, at = append(splices, s), line+s.Added, edit.End
 	}
 	diff, _ = udiff.ToUnified(name, name, before, edits, udiff.DefaultContextLines) // fails only for edits of another text
 	return diff, splices
+}
+
+// shared counts the bytes that two texts have in common at their start, and after that at their end.
+func shared(a, b string) (head, tail int) {
+	most := min(len(a), len(b))
+	for head < most && a[head] == b[head] {
+		head++
+	}
+	for head+tail < most && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
 }
 
 // coarse joins a great many splices into one, since each is stored and then replayed at every resume.

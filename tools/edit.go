@@ -112,14 +112,7 @@ func lineList(text string, starts []int) string {
 // substitute replaces find at each of starts, which are offsets in withLF(text). No other byte changes.
 func substitute(text string, starts []int, find, replacement string) string {
 	// What the two share at either end stays as it is, and so keeps its line endings in a file of mixed ones.
-	same := min(len(find), len(replacement))
-	head, tail := 0, 0
-	for head < same && find[head] == replacement[head] {
-		head++
-	}
-	for head+tail < same && find[len(find)-1-tail] == replacement[len(replacement)-1-tail] {
-		tail++
-	}
+	head, tail := shared(find, replacement)
 	lf := replacement[head : len(replacement)-tail]
 	crlf := strings.ReplaceAll(lf, "\n", "\r\n")
 

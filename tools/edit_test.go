@@ -3,9 +3,11 @@ package tools
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
 	"stet/tools/permit"
@@ -42,6 +44,22 @@ func TestSubstituteAgreesWithReplace(t *testing.T) {
 		}
 		if got := substitute(text, starts, find, replacement); got != want {
 			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestSplicesTurnOneTextIntoTheOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.StringMatching(`([abéè]|\n){0,12}`)
+		head, tail := texts.Draw(t, "head"), texts.Draw(t, "tail")
+		before, after := head+texts.Draw(t, "old")+tail, head+texts.Draw(t, "new")+tail
+		diff, splices := compare("a", before, after)
+		got, want := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+		for _, s := range splices {
+			got = slices.Replace(got, s.At-1, s.At-1+s.Removed, want[s.At-1:s.At-1+s.Added]...)
+		}
+		if !slices.Equal(got, want) || (diff == "") != (before == after) {
+			t.Fatalf("%v give %q, with the diff %q", splices, got, diff)
 		}
 	})
 }
@@ -87,6 +105,18 @@ func TestModeAndLinksSurvive(t *testing.T) {
 	info, _ := os.Stat(r.path("run"))
 	if target, _ := os.Readlink(r.path("soft")); target != "run" || info.Mode() != 0o751 {
 		t.Fatalf("link to %q, mode %v", target, info.Mode())
+	}
+}
+
+func TestExtendedAttributesSurvive(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("a", "one\n")
+	if err := unix.Setxattr(r.path("a"), "user.tag", []byte("red"), 0); err != nil {
+		t.Skip(err)
+	}
+	r.edit("a", "one", "two").says()
+	if got := attributesOf(r.path("a"))["user.tag"]; string(got) != "red" {
+		t.Fatalf("%q", got)
 	}
 }
 

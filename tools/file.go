@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -62,7 +63,7 @@ func create(path string, data []byte) error {
 	return atomicfile.Create(path, bytes.NewReader(data))
 }
 
-// replace changes a file's bytes and keeps its mode, owner and links.
+// replace changes a file's bytes and keeps its mode, owner, links and extended attributes.
 func replace(path string, info fs.FileInfo, old, data []byte) error {
 	// A rename asks only the folder's leave.
 	if unix.Access(path, unix.W_OK) != nil {
@@ -77,6 +78,7 @@ func replace(path string, info fs.FileInfo, old, data []byte) error {
 		}
 		return err
 	}
+	attributes := attributesOf(path)
 	if err := atomicfile.Write(path, bytes.NewReader(data), info.Mode()); err != nil {
 		return err
 	}
@@ -84,7 +86,23 @@ func replace(path string, info fs.FileInfo, old, data []byte) error {
 		_ = os.Chown(path, int(stat.Uid), int(stat.Gid))
 		_ = os.Chmod(path, info.Mode()) // chown clears the set-id bits
 	}
+	for name, value := range attributes {
+		_ = unix.Setxattr(path, name, value, 0) // some are the system's to set
+	}
 	return nil
+}
+
+// attributesOf gives a file's extended attributes, which on Linux include its access list.
+func attributesOf(path string) map[string][]byte {
+	attributes, buf := map[string][]byte{}, make([]byte, 64<<10)
+	n, _ := unix.Listxattr(path, buf)
+	for name := range strings.SplitSeq(string(buf[:max(n, 0)]), "\x00") {
+		// Capabilities were granted to the old bytes.
+		if size, err := unix.Getxattr(path, name, buf); err == nil && name != "security.capability" {
+			attributes[name] = bytes.Clone(buf[:size])
+		}
+	}
+	return attributes
 }
 
 func overwrite(path string, data []byte) error {
