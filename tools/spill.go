@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"stet/internal/effect"
 )
@@ -35,7 +36,7 @@ func (s *spills) save(text string) (path string, err error) {
 	if s.dir == "" {
 		return "", errors.New("no folder is set for it")
 	}
-	data := []byte(text)
+	data := unsafe.Slice(unsafe.StringData(text), len(text)) // megabytes, which are only read
 	sum := sha256.Sum256(data)
 	path = filepath.Join(s.dir, fmt.Sprintf("%x", sum[:4]))
 	s.mu.Lock()

@@ -12,7 +12,7 @@ import (
 const worthwhile = 120
 
 // piece is about how many bytes are folded at a time. A line costs some 60 bytes meanwhile, even one from yes.
-const piece = 128 << 10
+const piece = 64 << 10
 
 // Fold shortens output as far as its kind allows. It reports whether any text was dropped, colours aside.
 func Fold(kind Kind, output string) (text string, dropped bool) {
@@ -21,16 +21,21 @@ func Fold(kind Kind, output string) (text string, dropped bool) {
 	}
 	output = uncoloured(output)
 	var parts []string
+	size := -1
 	for rest, more := output, true; more; {
 		end := min(len(rest), piece)
 		var lastLine, after string
 		lastLine, after, more = strings.Cut(rest[end:], "\n")
-		parts, rest = append(parts, foldPiece(kind, strings.Split(rest[:end+len(lastLine)], "\n"))), after
+		part := rest[:end+len(lastLine)]
+		if folded := foldPiece(kind, strings.Split(part, "\n")); folded != part { // or else no copy is kept
+			part = folded
+		}
+		parts, rest, size = append(parts, part), after, size+len(part)+1
 	}
-	if text = strings.Join(parts, "\n"); kind == Log && len(output)-len(text) < worthwhile {
+	if kind == Log && len(output)-size < worthwhile {
 		return output, false
 	}
-	return text, kind == Log
+	return strings.Join(parts, "\n"), kind == Log
 }
 
 func foldPiece(kind Kind, lines []string) string {
@@ -59,6 +64,7 @@ func uncoloured(output string) string {
 		return output
 	}
 	var text strings.Builder
+	text.Grow(len(output))
 	for line := range strings.Lines(output) {
 		if bare, ended := strings.CutSuffix(line, "\n"); strings.Contains(bare, "\x1b") {
 			// Going to the first column is how some progress bars spell a carriage return.

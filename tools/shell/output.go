@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"sync"
+	"unsafe"
 )
 
 const (
@@ -25,6 +26,10 @@ func (o *Output) Write(p []byte) (int, error) {
 	defer o.mu.Unlock()
 	o.total += int64(len(p))
 	n := min(len(p), keptHead-len(o.head))
+	if len(o.head)+n > keptTail && cap(o.head) < keptHead {
+		// Once and for all, with room for Take: growing by steps would leave five times as much behind.
+		o.head = append(make([]byte, 0, keptHead+3*keptTail), o.head...)
+	}
 	o.head = append(o.head, p[:n]...)
 	o.tail = append(o.tail, p[n:]...)
 	if extra := len(o.tail) - keptTail; extra > keptTail {
@@ -47,12 +52,13 @@ func (o *Output) Take() string {
 	defer o.mu.Unlock()
 	head, tail, dropped := o.head, o.tail, o.dropped
 	o.head, o.tail, o.dropped = nil, nil, 0
-	if dropped == 0 {
-		return string(head) + string(tail)
+	if dropped > 0 {
+		start, end := withoutLastWord(head), withoutFirstWord(tail)
+		dropped += int64(len(head) + len(tail) - len(start) - len(end))
+		head, tail = fmt.Appendf(start, "\n[%d bytes not kept: the limit is %d MB]\n", dropped, keptHead>>20), end
 	}
-	start, end := withoutLastWord(head), withoutFirstWord(tail)
-	dropped += int64(len(head) + len(tail) - len(start) - len(end))
-	return fmt.Sprintf("%s\n[%d bytes not kept: the limit is %d MB]\n%s", start, dropped, keptHead>>20, end)
+	all := append(head, tail...)
+	return unsafe.String(unsafe.SliceData(all), len(all)) // nothing else holds these bytes now
 }
 
 // Last returns about the last n bytes, without taking them.
