@@ -26,7 +26,7 @@ func TestEveryPartIsJudged(t *testing.T) {
 				"git log --output x", "git log <<E\n$(touch x)\nE", "git log ${x:-$(touch x)}", "GIT_PAGER=x git log", "PATH=.; git log",
 				"for PATH in .; do git log; done", "export PATH=.; git log", "git() { head; }; git log", "git log $((x))", "./git log",
 				"git -c core.pager=x log", "sudo git log", "env X=1 git log", "X=1 timeout 5 git log", "./timeout 5 git log",
-				"bash -c 'git log; touch x'", "cd .. && git log", "cd $X && git log", "git log '", "$G log", "head .env", "head .e*", "head harmless",
+				"bash -c 'git log; touch x'", "cd .. && git log", "cd $X && git log", "git log '", "$G log", "$BIN/git log", "head .env", "head .e*", "head harmless",
 				"git log #\rtouch x", "head < /dev/tcp/localhost/1", "cd src; head ../.env", "head ~/.ssh/id_ed25519",
 			},
 		})
@@ -49,7 +49,7 @@ func TestDenyHoldsInEveryMode(t *testing.T) {
 		expect(t, policy(t, root, opts), Limits{Deny: rules}, "bash", verdicts{Deny: append(denied, "grep -r password .")})
 		opts.Deny = rules
 		want := verdicts{Deny: denied, Allow: {"git status", "echo git push", "cat docs/a.md", "grep secrets main.go", "grep -r x src", "git log $X"}}
-		unsure := []string{"git $VERB", "$TOOL x", `eval "$X"`, "echo curl x | sh", "cur? x", "{curl,x}", `$'\x63url' x`, "echo push | xargs git"}
+		unsure := []string{"git $VERB", "$BIN/tool x", "$TOOL x", `eval "$X"`, "echo curl x | sh", "cur? x", "{curl,x}", `$'\x63url' x`, "echo push | xargs git"}
 		if mode == ModeYolo {
 			want[Deny] = slices.Concat(denied, unsure, []string{"rg password"})
 		} else {
@@ -74,14 +74,14 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 			"git clean -nx", "git reset HEAD~1", "git stash", "rm run.log", "go test > new.log", "echo x >> run.log", "mv main.go src",
 			"rm -rf /tmp/scratch", "echo .env >> .gitignore", "cat .env.example", "ls -la .env", "cat /etc/hostname", "i=$((i+1)); echo $i",
 			"find secrets -name '*.txt' -delete", "python3 - <<'E'\nprint(1)\nE", "cat .git/config", "grep -r x --exclude=.env .",
-			`d=$(mktemp -d); cp main.go "$d"; rm -rf "$d"`,
+			`d=$(mktemp -d); cp main.go "$d"; rm -rf "$d"`, "$(go env GOPATH)/bin/staticcheck ./...",
 		},
 		Ask: {
 			"git clean -fdx", "git clean -ffd", "git -C src clean -X -f", "git reset --hard", "git reset --har HEAD~1", "git stash drop",
 			"git branch -D x", "git push -f", "git checkout -f", "rm -rf .git", "rm .git/HEAD", "rm -rf build", "rm -r docs", "rm -rf *", "rm -rf .",
 			"rm -rf ..", "rm -rf latest/", "cd docs && rm *.log", "rm $X", "ls | xargs rm", "find . -delete", `find . -exec rm {} +`, "rm -r src",
 			"echo > run.log", "mv main.go run.log", "bash -c 'rm -rf build'", "if then", "$X",
-			`d=$(mktemp -d); d=build; rm -rf "$d"`,
+			`d=$(mktemp -d); d=build; rm -rf "$d"`, "$BIN/rm -rf build", "bin/$X",
 		},
 	})
 }

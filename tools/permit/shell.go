@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -166,13 +167,14 @@ func (s *script) call(c call, stmt *syntax.Stmt, depth int) {
 	switch {
 	case len(c.words) == 0:
 		return
-	case !c.words[0].known():
+	case strings.Contains(path.Base(c.words[0].shape), unknown):
 		s.obscure("the name of %s is known only when it runs", c)
 		return
 	case depth == maxNesting:
 		s.obscure("it nests commands too deeply")
 		return
 	}
+	s.intricate = s.intricate || !c.words[0].known() // as in $(go env GOPATH)/bin/tool
 	inner, transparent := s.unwrap(c, stmt, depth+1)
 	s.calls[at].wraps = transparent && c.words[0].text == c.name() && len(c.env) == 0
 	for _, words := range inner {

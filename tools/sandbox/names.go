@@ -106,6 +106,7 @@ func buildCaches() (dirs []string) {
 		"go": cmp.Or(os.Getenv("GOCACHE"), cache+"/go-build"), "golangci-lint": cache + "/golangci-lint",
 		"staticcheck": cache + "/staticcheck", "uv": cmp.Or(os.Getenv("UV_CACHE_DIR"), home+"/.cache/uv"),
 		"ccache": cache + "/ccache", "zig": home + "/.cache/zig", "deno": cache + "/deno",
+		"npm": cmp.Or(os.Getenv("npm_config_cache"), os.Getenv("NPM_CONFIG_CACHE"), home+"/.npm") + "/_cacache",
 	} {
 		if _, err := exec.LookPath(tool); err == nil && filepath.IsAbs(dir) && os.MkdirAll(dir, 0o700) == nil {
 			dirs = append(dirs, dir)
@@ -113,7 +114,7 @@ func buildCaches() (dirs []string) {
 	}
 	cargo := cmp.Or(os.Getenv("CARGO_HOME"), home+"/.cargo")
 	return existing(append(dirs, cmp.Or(os.Getenv("GOMODCACHE"), gopath+"/pkg/mod"), cargo+"/registry", cargo+"/git",
-		cache+"/pip", cache+"/yarn", cache+"/sccache", cache+"/bazel", home+"/.npm/_cacache", home+"/.npm/_logs",
+		cache+"/pip", cache+"/yarn", cache+"/sccache", cache+"/bazel", home+"/.npm/_logs",
 		home+"/.m2/repository", home+"/.gradle/caches", home+"/.gradle/daemon", home+"/.gradle/native",
 		home+"/.gradle/wrapper", home+"/.nuget/packages"))
 }
