@@ -21,6 +21,7 @@ const (
 	maxJobs        = 32
 	maxLog         = 24_000
 	maxPrinted     = 1 << 30
+	notable        = 2 * time.Second // a command's time is shown from here on
 	liveEvery      = 100 * time.Millisecond
 )
 
@@ -63,8 +64,10 @@ func (c call) bash(ctx context.Context, args bashArgs) (Outcome, error) {
 	case !out.Failed: // a pipe into tail, say, hides the failure
 		out.Text = joinLines(out.Text, "[the sandbox may have blocked this: "+why+". Only a command that exits non-zero is offered a run outside it]")
 		return out, nil
-	case d.Confine == sandbox.ReadOnly:
-		return out, fmt.Errorf("[blocked by the sandbox, in which nothing may change now: %s]", why)
+	case d.Confine == sandbox.ReadOnly && why == sandbox.Unwritable:
+		return out, errors.New("[blocked by the sandbox, in which nothing may change now]")
+	case d.ReadOnly: // outside, a grep -r would gain nothing but the secrets
+		return out, fmt.Errorf("[blocked by the sandbox: %s]", why)
 	}
 	if err := c.obey(ctx, permit.Decision{Verdict: permit.Ask, Reason: "run it again outside the sandbox: " + why}, args.Command, ""); err != nil {
 		return out, fmt.Errorf("[blocked by the sandbox: %s]\n%w", why, err)
@@ -96,6 +99,7 @@ func (c call) execute(ctx context.Context, args bashArgs, level sandbox.Level, r
 }
 
 func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (Outcome, error) {
+	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
 	if ended != nil {
 		j.Stop()
@@ -111,6 +115,9 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (Ou
 	out.Effect.Summary = fmt.Sprint("exit ", j.ExitCode())
 	if out.Failed = j.ExitCode() != 0; out.Failed {
 		out.Text = joinLines(out.Text, "["+out.Effect.Summary+"]")
+	}
+	if took := time.Since(began); took >= notable {
+		out.Effect.Summary += ", " + took.Round(time.Second).String()
 	}
 	if j.Running() {
 		out.Text = joinLines(out.Text, fmt.Sprintf("[what it left running is job %d]", c.jobs.add(j)))

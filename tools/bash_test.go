@@ -96,6 +96,12 @@ func TestBlockedCommandCanRunOutside(t *testing.T) {
 	r.answer(Answer{Choice: Once}, nil)
 	r.bash("sh install.sh").says("run again outside")
 	r.holds(".git/hooks/keep", "hook\n")
+
+	r.put(".env", "A=1")
+	asked := r.answer(Answer{Choice: Once}, nil)
+	if out := r.bash("grep -r A= .").fails("blocked by the sandbox"); len(*asked) > 0 || strings.Contains(out.Text, "A=1") {
+		t.Fatalf("a search was offered a way to the secrets: %s", out.Text)
+	}
 }
 
 func BenchmarkCommand(b *testing.B) {

@@ -41,8 +41,8 @@ type revise func(original) (text, remark string, err error)
 
 // change takes an edit or a write from judgement to disk.
 func (c call) change(ctx context.Context, name string, how revise) (Outcome, error) {
-	if name == "" {
-		return Outcome{}, errors.New("file must not be empty")
+	if name == "" || strings.HasSuffix(name, "/") {
+		return Outcome{}, errors.New("file must be a file's name; its folders are made as needed")
 	}
 	d := c.judge(permit.Write, name)
 	// A diff or a mismatch tells what the file holds, so reading is judged too.

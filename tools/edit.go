@@ -58,6 +58,9 @@ func (c call) edit(ctx context.Context, args editArgs) (Outcome, error) {
 		if old.info == nil {
 			return "", "", fmt.Errorf("%s does not exist; create it with write", old.name)
 		}
+		if strings.Contains(old.text[:min(len(old.text), sniffed)], "\x00") {
+			return "", "", fileError(old.name, errBinary) // or in an encoding that an edit would corrupt
+		}
 		changed := old.known.hash != "" && old.known.hash != old.hash
 		if changed {
 			remark = ". The file had changed since you last saw it"

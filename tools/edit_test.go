@@ -108,6 +108,18 @@ func TestModeAndLinksSurvive(t *testing.T) {
 	}
 }
 
+func TestOddTargets(t *testing.T) {
+	r := newRig(t, permit.ModeAuto)
+	r.put("utf-32", "\xff\xfe\x00\x00a\x00\x00\x00")
+	r.edit("utf-32", "a", "bc").fails("binary")
+	r.write("folder/", "x").fails("a file's name")
+	r.put("sealed/a", "one")
+	must(t, os.Chmod(r.path("sealed"), 0o500))
+	r.edit("sealed/a", "one", "two").says()
+	must(t, os.Chmod(r.path("sealed"), 0o700))
+	r.holds("sealed/a", "two")
+}
+
 func TestExtendedAttributesSurvive(t *testing.T) {
 	r := newRig(t, permit.ModeAuto)
 	r.put("a", "one\n")

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -70,8 +71,8 @@ func replace(path string, info fs.FileInfo, old, data []byte) error {
 		return errors.New("it is read-only")
 	}
 	stat := info.Sys().(*syscall.Stat_t)
-	if uid := os.Geteuid(); stat.Nlink > 1 || uid != 0 && int(stat.Uid) != uid {
-		// A new file would part from the other hard links, or from its owner.
+	if stat.Nlink > 1 || !ownable(stat) || unix.Access(filepath.Dir(path), unix.W_OK) != nil {
+		// A new file would part from the other hard links or from its owner, or cannot be made.
 		err := overwrite(path, data)
 		if err != nil {
 			_ = overwrite(path, old)
@@ -90,6 +91,13 @@ func replace(path string, info fs.FileInfo, old, data []byte) error {
 		_ = unix.Setxattr(path, name, value, 0) // some are the system's to set
 	}
 	return nil
+}
+
+// ownable reports whether stet can give a new file this owner and group.
+func ownable(stat *syscall.Stat_t) bool {
+	groups, _ := os.Getgroups()
+	uid := os.Geteuid()
+	return uid == 0 || int(stat.Uid) == uid && slices.Contains(append(groups, os.Getegid()), int(stat.Gid))
 }
 
 // attributesOf gives a file's extended attributes, which on Linux include its access list.

@@ -112,6 +112,9 @@ func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) 
 	text := c.shortenEnd(&out.Effect, found.Text, maxListing)
 	if text == "" && err == nil {
 		text = joinLines("no matches in "+plain.Count(len(s.Paths)-found.Unread-found.Large, "file"), skipped(found.Unread, "not readable as text"))
+		if strings.Contains(args.Pattern, `\n`) || strings.Contains(args.Pattern, "\n") {
+			text = joinLines(text, "[a match cannot span lines; use context]")
+		}
 	} else if found.Stopped {
 		text = joinLines(text, "[stopped after "+out.Effect.Summary+"; narrow the search]")
 	}

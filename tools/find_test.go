@@ -25,6 +25,7 @@ func TestGrepAndGlob(t *testing.T) {
 	grep(grepArgs{Pattern: "qq|x", Path: "cmd", Glob: "*.txt"}).is("cmd/sub/c.txt\n1:qq\n")
 	grep(grepArgs{Pattern: "needle", Path: "out"}).is("out/x.go\n1:needle\n")
 	grep(grepArgs{Pattern: "needle", Path: "blob"}).says("no matches", "not readable as text")
+	grep(grepArgs{Pattern: `two\nthree`}).says("no matches", "cannot span lines")
 	grep(grepArgs{Pattern: "needle", Path: "link"}).fails("needs approval")
 	grep(grepArgs{Pattern: "needle", Glob: "../*"}).fails("outside the project")
 

@@ -17,6 +17,11 @@ import (
 	"stet/internal/plain"
 )
 
+// sniffed is how far into a file a NUL makes it binary.
+const sniffed = 4096
+
+var errBinary = errors.New("it is binary; look at it with a command such as file or xxd")
+
 type readArgs struct {
 	File   string `json:"file"`
 	Limit  int    `json:"limit,omitempty" jsonschema_description:"Number of lines"`
@@ -98,8 +103,8 @@ func (c call) readText(ctx context.Context, file *os.File, size int64, args read
 // excerpt gives a header and the lines asked for, as many as fit, and says which it holds whole.
 func (c call) excerpt(ctx context.Context, r io.Reader, args readArgs, total string) (out Outcome, shown span, err error) {
 	lines := bufio.NewReaderSize(r, maxResult+4096) // beyond the cut, so that a secret across it is seen whole
-	if start, _ := lines.Peek(4096); slices.Contains(start, 0) {
-		return out, shown, errors.New("it is binary; look at it with a command such as file or xxd")
+	if start, _ := lines.Peek(sniffed); slices.Contains(start, 0) {
+		return out, shown, errBinary
 	}
 	first := max(args.Offset, 1)
 	for n := 1; n < first && err == nil; {
