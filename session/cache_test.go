@@ -247,6 +247,53 @@ func TestKeepAliveHoldsThroughALongWaitButNeverPaysMoreThanTheMiss(t *testing.T)
 	}
 }
 
+func TestKeepAliveGoesOnAfterEscOrAFailure(t *testing.T) {
+	d := warmedUp(t, sonnet, "")
+	d.interruptOn(is[session.Streamed], "Never mind.", does(bash("true")))
+	d.clock.pass(20 * time.Minute)
+	if _, err := d.try("Again.", sim.Reply{Fault: sim.Fault{Status: 400, Message: "no"}}); err == nil {
+		t.Fatal("the request did not fail")
+	}
+	d.clock.pass(20 * time.Minute)
+	d.say("Back.")
+	d.quiet()
+}
+
+func TestAWaitForASubAgentIsIdlenessAndNoBranch(t *testing.T) {
+	d := warmedUp(t, sonnet, "keep_alive = false")
+	d.on(func(e session.Event) {
+		if started, ok := e.(session.Started); ok && started.Run != 0 {
+			d.clock.pass(3 * time.Minute)
+		}
+	})
+	d.say("Delegate.", does(call("invoke_skill", "skill", "general", "task", "Work.")), does(bash("true")), does(bash("true")), says("Report."), says("Yes."))
+	if v := d.verdict(); v.Cause != cache.Expired || v.Idle < 359 {
+		t.Errorf("verdict %+v", v)
+	}
+}
+
+func TestSwitchingStraightBackKeepsTheCache(t *testing.T) {
+	d := warmedUp(t, sonnet, "")
+	for _, model := range []string{gpt, deepseek, sonnet} {
+		d.apply(d.PlanSettings(model, ""))
+	}
+	d.clock.pass(20 * time.Minute)
+	d.say("After all.")
+	d.linear()
+	d.quiet()
+}
+
+func TestAReloadNamesAFileThatCameOrWent(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.say("One.")
+	d.write("AGENTS.md", "Indent with tabs.")
+	came := d.apply(d.PlanReload())
+	check(t, os.Remove(d.root+"/AGENTS.md"))
+	if went := d.apply(d.PlanReload()); came.Change.Source != "AGENTS.md" || went.Change.Source != "AGENTS.md" {
+		t.Errorf("%+v, then %+v", came.Change, went.Change)
+	}
+}
+
 func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
 	for name, c := range map[string]struct {
 		desk     func(t *testing.T) *desk

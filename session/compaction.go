@@ -92,17 +92,36 @@ func (r *runner) overflowed(ctx context.Context, cause *llm.Error) error {
 	} else if r.branch.End().Images == 0 {
 		window = v.survey.Tokens * 9 / 10 // all that is known is that this was too much
 	}
-	// A prompt that no compaction could carry whole is taken back, so that the session stays usable.
-	if head.Kind == store.KindPrompt && (r.branch.Steps == 0 || window > 0 && head.Size > window/5) {
+	// A prompt is taken back, to be sent whole after the compaction. If it cannot fit, the session stays usable.
+	prompt := head.Kind == store.KindPrompt
+	if prompt {
 		if err := r.moveHead(head.Parent); err != nil {
 			return err
 		}
-		return fmt.Errorf("the prompt does not fit, and was taken back: %w", cause)
+		if r.branch.Steps == 0 || window > 0 && head.Size > window*3/4 {
+			return r.giveBack(fmt.Errorf("the prompt does not fit, and was taken back: %w", cause))
+		}
 	}
 	if window > 0 && (v.model.Window == 0 || window < v.model.Window) {
-		v = r.learnWindow(window)
+		r.learnWindow(window)
 	}
-	return r.compact(ctx, r.s.weigh(v), "", true, true)
+	err := r.compact(ctx, r.s.weigh(r.look()), "", true, !prompt)
+	if !prompt {
+		return err
+	}
+	if err == nil {
+		err = r.prompt(ctx, r.asked, r.steered)
+	}
+	return r.giveBack(err)
+}
+
+// giveBack returns a steering message that err kept off the branch to those that wait. The caller of Send still has
+// the turn's own prompt.
+func (r *runner) giveBack(err error) error {
+	if err != nil && r.steered {
+		r.s.Steer(r.asked)
+	}
+	return err
 }
 
 // learnWindow corrects the model's window for as long as this process lives.
@@ -135,7 +154,7 @@ func (r *runner) compact(ctx context.Context, sum cache.Compaction, focus string
 		return err
 	}
 	input.Context = notices + "\n" + input.Context
-	body := &store.Body{Prefix: &prefix, Input: input, State: store.State{Told: told, Pins: &r.branch.Pins, Plan: &r.branch.Plan}}
+	body := &store.Body{Prefix: &prefix, Input: input, State: store.State{Told: told, Pins: &r.branch.Pins, Plan: &r.branch.Plan, Differ: r.branch.Differ}}
 	sum = r.s.termsOf(r.look()).Compacted(sum, history.PrefixSize(&prefix)+history.Size(body), paid)
 	body.Reset = &store.Reset{Reason: "compaction", Cost: sum.Cost, Sum: &sum}
 	return r.append(&store.Node{Kind: store.KindCompaction, Title: "compaction", Base: true, Midturn: midturn}, body, nil)

@@ -164,6 +164,20 @@ func TestAWindowSmallerThanExpectedIsSurvived(t *testing.T) {
 	})
 }
 
+func TestAPromptThatOverflowsIsSentWholeAfterACompaction(t *testing.T) {
+	eachWire(t, func(t *testing.T, model string) {
+		d := start(t, model, "")
+		d.tolerant = true
+		d.sim.Set(func(o *sim.Options) { o.Window = 30_000 })
+		d.say(prose("history", 20_000))
+		prompt := prose("large", 12_000)
+		if answer := d.say(prompt, says("Summary."), says("Read.")); answer.Text != "Read." || !answer.Kept || len(d.compactions()) != 1 {
+			t.Errorf("%+v after %d compactions", answer, len(d.compactions()))
+		}
+		d.tailHas(strings.TrimSpace(prompt))
+	})
+}
+
 func TestManyImagesNeverMakeASessionUnusable(t *testing.T) {
 	d := start(t, "anthropic/claude-haiku-4-5", "")
 	var calls []sim.Call

@@ -14,14 +14,10 @@ import (
 // evidence is the guard: it checks that the request extends the branch's last one, and notes all that could explain
 // a miss. An undeclared break is a bug, which the verdict reports while the work goes on.
 func (r *runner) evidence(v view, end history.Point) cache.Evidence {
-	var active time.Time
-	if ledger := r.tree.Requests(); len(ledger) > 0 {
-		active = ledger[len(ledger)-1].Time
-	}
 	if v.survey.Previous != nil && end.Node.ID < v.survey.Previous.Tail {
 		return cache.Evidence{Compacted: true} // a summary of only the part that fits
 	}
-	ev := v.survey.Evidence(active)
+	ev := v.survey.Evidence(r.lastActive())
 	ev.Change = r.branch.Departure(r.tree, v.survey.Previous, r.s.encoder, workspace.SourceAt)
 	ev.Undeclared = ev.Change != nil && !v.survey.Reset
 	if previous := v.survey.Previous; previous != nil && ev.Change == nil {
@@ -31,6 +27,17 @@ func (r *runner) evidence(v view, end history.Point) cache.Evidence {
 		}
 	}
 	return ev
+}
+
+// lastActive is when the conversation last sent anything, on any of its branches. Runs do not count: a branch that
+// waited for one was idle, and had not been left.
+func (r *runner) lastActive() time.Time {
+	for _, request := range slices.Backward(r.tree.Requests()) {
+		if n := r.tree.Node(request.Tail); r.parent == nil && n != nil && !n.Aside {
+			return request.Time
+		}
+	}
+	return time.Time{}
 }
 
 // turnOpening is the size of the request that opened the previous one's turn, if a user message has come since.

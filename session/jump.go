@@ -31,6 +31,9 @@ type Jump struct {
 	Outlook  cache.Outlook
 	Cautions []string // what the person should know before the files move
 	GitMoved bool     // git's HEAD is not where it was when the files changed
+
+	commit string // where it was
+	keeps  bool   // the model, the effort and the pins come along
 }
 
 // Default is the safe scope.
@@ -58,10 +61,13 @@ func (s *Session) PlanJump(to store.ID) (Jump, error) {
 	j.Files = s.Files.Plan(store.Changes(up), store.Changes(down))
 	var skipped []string
 	commit, commands := checkpoint.GitHead(s.Root).Commit, false
+	j.commit = commit
 	for _, n := range slices.Concat(up, down) {
 		skipped = append(skipped, n.Skipped...)
 		commands = commands || strings.HasPrefix(n.Title, "bash ") && n.Kind == store.KindResult || n.Kind == store.KindNotice && !n.Midturn
-		j.GitMoved = j.GitMoved || len(n.Changes) > 0 && n.Commit != commit && len(j.Files.Steps) > 0
+		if len(n.Changes) > 0 && n.Commit != commit {
+			j.commit, j.GitMoved = n.Commit, len(j.Files.Steps) > 0
+		}
 	}
 	caution := func(applies bool, text string) {
 		if applies {
@@ -92,13 +98,27 @@ func (s *Session) PlanBefore(prompt store.ID) (Jump, error) {
 	return j, err
 }
 
-// PlanUndo works out a jump to before the last prompt.
+// PlanUndo works out a jump to before the last prompt. A model, an effort or a pin chosen since then was no part of
+// that turn, and is often the reason to try it again, so it comes along.
 func (s *Session) PlanUndo() (Jump, error) {
 	turn := s.Tree().Turn(s.Tree().Head())
 	if turn == nil {
 		return Jump{}, errors.New("there is no prompt to undo")
 	}
-	return s.PlanBefore(turn[0].ID)
+	j, err := s.PlanBefore(turn[0].ID)
+	if err != nil {
+		return j, err
+	}
+	then, err := s.Tree().Body(frozenAt(s.Tree(), j.To).ID)
+	if err != nil {
+		return j, err
+	}
+	j.keeps = true
+	v := s.current().look()
+	if was, now := then.Prefix.Settings, v.branch.Prefix.Settings; was.Model != now.Model || was.Effort != now.Effort && !now.AppendsEffort {
+		j.Outlook = s.termsOf(v).Outlook(cache.Entry{}, j.Outlook.Tokens)
+	}
+	return j, nil
 }
 
 // PlanRedo works out taking the last jump back, or else going forward by a turn.

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -146,6 +147,64 @@ func TestAfterGitsHeadHasMovedTheFilesStayByDefault(t *testing.T) {
 	d.turn(commit)
 	if j := d.plan(first); j.Default() != session.ConversationOnly || d.plan(second).GitMoved {
 		t.Errorf("after a commit: %+v", j)
+	}
+	d.jump(d.PlanJump(first))
+	d.jump(d.PlanJump(first)) // the files that the first jump kept are still the commit's
+	d.want("a", "two")
+}
+
+func TestTheModelHearsOfDifferingFilesWhateverComesBeforeThePrompt(t *testing.T) {
+	d := start(t, sonnet, "")
+	first := d.turn("printf one > a")
+	d.turn("printf two > a")
+	d.land(d.plan(first), session.ConversationOnly, false)
+	check(t, d.Shell(t.Context(), "true"))
+	d.sim.Queue(says("Summary."))
+	_, err := d.Compact(t.Context(), "")
+	check(t, err)
+	d.say("Now?")
+	d.tailHas("left them: a")
+	d.say("And now?")
+	d.tailLacks("left them")
+}
+
+func TestUndoKeepsTheModelEffortAndPinsChosenSinceThePrompt(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.say(prose("trunk", 3000))
+	for _, model := range []string{sonnet, gpt} {
+		d.turn("printf one > a")
+		d.apply(d.PlanSettings(model, "low"))
+		check(t, d.Pin(store.Pin{Text: "Not on " + model}))
+		j, err := d.PlanUndo()
+		d.jump(j, err)
+		d.want("a", "absent")
+		if st := d.Status(); st.Model.Ref() != model || st.Effort != "low" || st.Outlook.Read != j.Outlook.Read {
+			t.Errorf("status %+v after the estimate %+v", st, j.Outlook)
+		}
+		d.say(j.Prompt)
+		d.tailHas("Not on " + model)
+	}
+}
+
+func TestAnInterruptedRewindStandsOnlyIfItsOwnHeadMoved(t *testing.T) {
+	for landed, want := range map[bool]string{true: "one", false: "two"} {
+		d := start(t, sonnet, "")
+		first := d.turn("printf one > a")
+		d.turn("printf two > a")
+		j := d.plan(first)
+		j.Files.Tag = fmt.Sprint(d.Tree().ID, " ", j.From, " ", j.To, " ", d.Tree().Last())
+		_, err := d.Files.Restore(j.Files, false)
+		check(t, err)
+		journals, _ := filepath.Glob(filepath.Join(d.Store.CheckpointDir(), "journals", "*"))
+		journal, err := os.ReadFile(journals[0])
+		check(t, errors.Join(err, d.Files.Commit(), os.WriteFile(journals[0], journal, 0o600))) // as a dead process leaves it
+		if landed {
+			check(t, d.Tree().Commit(store.Write{Head: first}))
+		} else {
+			d.say("Meanwhile, in another terminal.")
+		}
+		d.open(true)
+		d.want("a", want)
 	}
 }
 

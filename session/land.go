@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stet/internal/plain"
+	"stet/session/history"
 	"stet/store"
 	"stet/store/checkpoint"
 )
@@ -26,8 +27,9 @@ func (s *Session) Jump(j Jump, scope Scope, force bool) (l Landing, err error) {
 		if err := r.settle(); err != nil {
 			return err
 		}
+		left := r.branch
 		if l.Back = r.head(); scope != ConversationOnly {
-			j.Files.Tag = r.tree.ID + " " + r.head().String()
+			j.Files.Tag = fmt.Sprint(r.tree.ID, " ", r.head(), " ", j.To, " ", r.tree.Last())
 			if l.Restored, err = s.Files.Restore(j.Files, force); err != nil {
 				return err
 			}
@@ -40,10 +42,30 @@ func (s *Session) Jump(j Jump, scope Scope, force bool) (l Landing, err error) {
 		} else {
 			s.redo = append(s.redo, l.Back)
 		}
-		r.keepWarm()
-		return s.Files.Commit()
+		defer r.keepWarm()
+		if err := s.Files.Commit(); err != nil || !j.keeps || scope == FilesOnly {
+			return err
+		}
+		return r.bringAlong(left)
 	})
 	return l, err
+}
+
+// bringAlong gives the branch the model, the effort and the pins of the one that was left.
+func (r *runner) bringAlong(left *history.Branch) error {
+	if model, effort := left.Prefix.Settings.Model, effortOf(left); model != r.branch.Prefix.Settings.Model || effort != r.effort() {
+		reset, err := r.s.PlanSettings(model, effort)
+		if err == nil {
+			err = r.apply(reset)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if slices.Equal(left.Pins, r.branch.Pins) {
+		return nil
+	}
+	return r.mark("pins kept: "+plain.Count(len(left.Pins), "pin"), store.State{Pins: &left.Pins})
 }
 
 // takeBack returns the files to where a head that could not move still stands.
@@ -60,6 +82,9 @@ func (s *Session) takeBack(changes []checkpoint.Change) error {
 func (r *runner) land(j Jump, scope Scope, l *Landing) error {
 	mark := func(parent store.ID, title string, changes []checkpoint.Change) error {
 		n := &store.Node{Kind: store.KindMark, Parent: parent, Title: title, Changes: changes, Commit: checkpoint.GitHead(r.s.Root).Commit}
+		if parent == j.To { // the changes are carried over, and are as old as they were
+			n.Commit = j.commit
+		}
 		return r.append(n, &store.Body{State: store.State{Differ: names(checkpoint.Files(changes))}}, nil)
 	}
 	// These stay one by one, since a gap between two is how someone else's change is known.
@@ -129,12 +154,18 @@ func (r *runner) moveHead(to store.ID) error {
 func (s *Session) recoverFiles() {
 	note, err := s.Files.Recover(func(tag string) bool {
 		var id string
-		var from store.ID
-		if _, err := fmt.Sscan(tag, &id, &from); err != nil {
+		var from, to, last store.ID
+		if _, err := fmt.Sscan(tag, &id, &from, &to, &last); err != nil {
 			return false
 		}
 		tree, err := s.Store.Open(id)
-		return err == nil && tree.Head() != from && tree.Node(tree.Head()).Title != overwrote
+		if err != nil {
+			return false
+		}
+		// Another process may have moved a head of its own since, so only the jump's own landings count.
+		head := tree.Node(tree.Head())
+		marked := head.ID > last && len(head.Changes) > 0 && head.Kind == store.KindMark && head.Title != overwrote
+		return head.ID == to || marked && (head.Parent == to || head.Parent == from)
 	})
 	if err != nil {
 		note = "An interrupted rewind could not be rolled back: " + err.Error()

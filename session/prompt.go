@@ -55,6 +55,7 @@ func (r *runner) prompt(ctx context.Context, p Prompt, midturn bool) error {
 		body.Effort = &llm.Effort{Level: level}
 	}
 	n := &store.Node{Kind: store.KindPrompt}
+	r.asked, r.steered = p, midturn
 	if err := r.append(n, body, nil); err != nil || midturn {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 
 // step gets the model's next reply and stores it, repairing a history that the provider rejects.
 func (r *runner) step(ctx context.Context) (llm.Reply, error) {
+	defer r.keepWarm() // also after Esc or a failure: the person is then about to think
 	if wire := r.look().model.Wire; wire != "" && wire != r.branch.Prefix.Settings.Wire {
 		if err := r.repair(store.Reset{Reason: "the provider now speaks the " + string(wire) + " wire"}); err != nil {
 			return llm.Reply{}, err
@@ -61,7 +62,6 @@ func (r *runner) ask(ctx context.Context) (llm.Reply, error) {
 	if failed := r.append(&store.Node{Kind: store.KindReply}, &store.Body{Reply: &reply}, request); failed != nil {
 		return reply, failed
 	}
-	r.keepWarm()
 	return reply, err
 }
 

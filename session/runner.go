@@ -29,6 +29,9 @@ type runner struct {
 	known  *tools.Known
 	// A compaction that failed is not tried again until the branch is this large.
 	retryAt int
+	// The last prompt as it was given, and whether that was in mid-turn.
+	asked   Prompt
+	steered bool
 
 	// Guarded by s.mu.
 	view    view

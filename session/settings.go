@@ -9,6 +9,7 @@ import (
 
 	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/session/history"
 	"stet/session/notice"
 	"stet/session/workspace"
 	"stet/store"
@@ -62,6 +63,7 @@ type Reset struct {
 	Appended bool          // the model takes the change at the tail, so nothing is lost
 
 	prefix *llm.Prefix
+	back   store.ID // where the branch stood before resets that this one cancels
 }
 
 // PlanSettings prices a change of model, of effort or of both.
@@ -69,22 +71,48 @@ func (s *Session) PlanSettings(model, effort string) (Reset, error) {
 	v := s.current().look()
 	prefix, was := *v.branch.Prefix, effortOf(&v.branch)
 	settings, err := s.settings(cmp.Or(model, prefix.Settings.Model), cmp.Or(effort, was), effort != "")
+	reason := "effort changed to " + settings.Effort
 	switch {
 	case err != nil:
 		return Reset{}, err
 	case settings.Model != prefix.Settings.Model:
 		settings.LongCache = prefix.Settings.LongCache
-		prefix.Settings = settings
-		return s.price(v, &prefix, "model changed to "+settings.Model)
+		prefix.Settings, reason = settings, "model changed to "+settings.Model
 	case effort == "" || settings.Effort == was:
 		return Reset{}, nil
+	default:
+		if prefix.Settings.Effort = settings.Effort; prefix.Settings.AppendsEffort && v.survey.Previous != nil {
+			return Reset{Reason: reason, Appended: true, prefix: &prefix}, nil
+		}
 	}
-	prefix.Settings.Effort = settings.Effort
-	reason := "effort changed to " + settings.Effort
-	if prefix.Settings.AppendsEffort && v.survey.Previous != nil {
-		return Reset{Reason: reason, Appended: true, prefix: &prefix}, nil
+	if back := s.beforeResets(v, &prefix, effort != ""); back != 0 {
+		return Reset{Reason: reason, prefix: &prefix, back: back}, nil
 	}
 	return s.price(v, &prefix, reason)
+}
+
+// beforeResets finds the node above resets that nothing has used yet, if it has the wanted prefix. Going back there
+// keeps the thinking, and so the cache, of someone who has changed their mind.
+func (s *Session) beforeResets(v view, want *llm.Prefix, effortToo bool) store.ID {
+	tree := s.Tree()
+	path := tree.Above(v.branch.Head().ID, func(n *store.Node) bool { return n.Kind != store.KindReset || n.Midturn })
+	if len(path) == 1 || frozenAt(tree, path[0].ID).Model != want.Settings.Model {
+		return 0
+	}
+	then, err := history.Load(tree, path[0].ID, s.encoder)
+	if err != nil || effortToo && effortOf(then) != want.Settings.Effort {
+		return 0
+	}
+	same := *want
+	if same.Settings = then.Prefix.Settings; cache.Compare(cache.Shape{Prefix: then.Prefix}, cache.Shape{Prefix: &same}) != nil {
+		return 0
+	}
+	return path[0].ID
+}
+
+// frozenAt is the node whose prefix is in force at id.
+func frozenAt(tree *store.Tree, id store.ID) *store.Node {
+	return tree.Above(id, func(n *store.Node) bool { return n.Model != "" })[0]
 }
 
 // PlanReload prices freezing the tools, system text and project block anew.
@@ -101,10 +129,7 @@ func (s *Session) PlanReload() (Reset, error) {
 func (s *Session) price(v view, prefix *llm.Prefix, reason string) (Reset, error) {
 	c, err := s.connect(prefix.Settings.Model)
 	now := s.termsOf(v).Outlook(v.survey.Entry, v.survey.Tokens)
-	change := cache.Compare(cache.Shape{Prefix: v.branch.Prefix}, cache.Shape{Prefix: prefix})
-	if change != nil && change.Block == cache.ProjectBlock {
-		change.Source = workspace.SourceAt(prefix.Project, change.Offset)
-	}
+	change := history.Source(workspace.SourceAt).Compare(cache.Shape{Prefix: v.branch.Prefix}, cache.Shape{Prefix: prefix})
 	return Reset{
 		Reason: reason, Change: change, Tokens: now.Read, Instead: now.Cost, prefix: prefix,
 		Cost: s.terms(c.model, prefix.Settings.LongCache).Input(now.Tokens, 0),
@@ -113,26 +138,32 @@ func (s *Session) price(v view, prefix *llm.Prefix, reason string) (Reset, error
 
 // Apply makes a planned change.
 func (s *Session) Apply(reset Reset) error {
-	return s.do(func(r *runner) error {
-		if reset.Reason == "" {
-			return nil
-		}
-		if !r.tree.Saved() {
-			return s.begin(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true)
-		}
-		if err := r.settle(); err != nil {
-			return err
-		}
-		if reset.Appended {
-			return r.mark(reset.Reason, store.State{Effort: reset.prefix.Settings.Effort})
-		}
-		body := &store.Body{Prefix: reset.prefix, Reset: &store.Reset{Reason: reset.Reason, Cost: reset.Cost}}
-		body.Reset.KeepThinking = reset.Change != nil && reset.Change.Cause == cache.SettingsChanged
-		if reset.prefix.Project != r.branch.Prefix.Project {
-			body.State.Told = map[string]string{notice.TopicProject: reset.prefix.Project}
-		}
-		return r.append(&store.Node{Kind: store.KindReset}, body, nil)
-	})
+	return s.do(func(r *runner) error { return r.apply(reset) })
+}
+
+func (r *runner) apply(reset Reset) error {
+	if reset.Reason == "" {
+		return nil
+	}
+	if !r.tree.Saved() {
+		return r.s.begin(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true)
+	}
+	if err := r.settle(); err != nil {
+		return err
+	}
+	switch {
+	case reset.Appended:
+		return r.mark(reset.Reason, store.State{Effort: reset.prefix.Settings.Effort})
+	case reset.back != 0:
+		defer r.keepWarm()
+		return r.append(&store.Node{Kind: store.KindMark, Parent: reset.back, Title: reset.Reason}, &store.Body{}, nil)
+	}
+	body := &store.Body{Prefix: reset.prefix, Reset: &store.Reset{Reason: reset.Reason, Cost: reset.Cost}}
+	body.Reset.KeepThinking = reset.Change != nil && reset.Change.Cause == cache.SettingsChanged
+	if reset.prefix.Project != r.branch.Prefix.Project {
+		body.State.Told = map[string]string{notice.TopicProject: reset.prefix.Project}
+	}
+	return r.append(&store.Node{Kind: store.KindReset}, body, nil)
 }
 
 func (r *runner) mark(title string, state store.State) error {

@@ -34,7 +34,8 @@ func (s *Session) Send(ctx context.Context, p Prompt) (answer Answer, err error)
 		s.Warm()
 		prompt := r.head()
 		answer.Text, err = r.loop(ctx)
-		answer.Kept = r.head() >= prompt
+		turn := r.tree.Turn(r.head())
+		answer.Kept = turn != nil && turn[0].ID >= prompt
 		return errors.Join(err, r.moveNames(start))
 	})
 	answer.Node, answer.Total = s.Tree().Head(), s.Status().Turn

@@ -144,7 +144,9 @@ func (b *Branch) learn(body *store.Body) {
 	case body.Result != nil && len(b.Open) > 0:
 		b.Open = b.Open[1:]
 	case body.Input != nil:
-		b.Differ, b.Interrupted = nil, false
+		if b.Interrupted = false; body.Input.Text != "" { // only a prompt brings the news
+			b.Differ = nil
+		}
 	}
 	if e := body.Effect; e != nil {
 		if state.Plan = e.Plan; e.Seen != nil {

@@ -2,14 +2,31 @@ package history
 
 import (
 	"fmt"
+	"strings"
 
 	"stet/internal/cache"
 	"stet/store"
 )
 
+// Source names the file behind a byte of a project block.
+type Source func(project string, offset int) string
+
+// Compare is cache.Compare with the file named, also one that was added or removed at the block's end.
+func (source Source) Compare(before, after cache.Shape) *cache.Change {
+	change := cache.Compare(before, after)
+	if change != nil && change.Block == cache.ProjectBlock {
+		block := after.Prefix.Project
+		if change.Offset == len(block) {
+			block = before.Prefix.Project
+		}
+		change.Source = source(block, len(block)-len(strings.TrimLeft(block[change.Offset:], "\n")))
+	}
+	return change
+}
+
 // Departure finds where the branch stops extending an earlier request on it, or returns nil. That takes constant
 // time unless there is a difference to show.
-func (b *Branch) Departure(tree *store.Tree, earlier *store.Request, encoder Encoder, source func(project string, offset int) string) *cache.Change {
+func (b *Branch) Departure(tree *store.Tree, earlier *store.Request, encoder Encoder, source Source) *cache.Change {
 	if earlier == nil || b.Chain.Extends(earlier.Print) {
 		return nil
 	}
@@ -17,10 +34,7 @@ func (b *Branch) Departure(tree *store.Tree, earlier *store.Request, encoder Enc
 		return &cache.Change{Cause: cache.ModelChanged, Block: "model", Source: "the model setting", Before: earlier.Model, After: model}
 	}
 	if was, err := Load(tree, earlier.Tail, encoder); err == nil {
-		if change := cache.Compare(was.Shape(was.End()), b.Shape(b.End())); change != nil {
-			if change.Block == cache.ProjectBlock {
-				change.Source = source(b.Prefix.Project, change.Offset)
-			}
+		if change := source.Compare(was.Shape(was.End()), b.Shape(b.End())); change != nil {
 			return change
 		}
 	}

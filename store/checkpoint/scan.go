@@ -80,7 +80,7 @@ func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error
 		defer mu.Unlock()
 		found.omitted[name] = true
 	}
-	apart := []string{p.name(at.own)}
+	apart := []string{p.name(at.own), at.roots[0]} // as a root above it spells the first
 	for _, root := range at.roots {
 		apart = append(apart, p.name(root))
 	}

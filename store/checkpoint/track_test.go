@@ -127,6 +127,12 @@ func TestRoots(t *testing.T) {
 	p.expect(paths(p.run("touch inner/f data/stet/session "+other+"/g").Changes), other+"/g", "inner/f")
 }
 
+func TestARootAboveTheFirstNamesNoFileTwice(t *testing.T) {
+	p := newProject(t, "mkdir in")
+	p.Pool = Open(p.dir, p.root+"/in", p.root)
+	p.expect(paths(p.run("echo 1 > in/a; echo 2 > b").Changes), p.root+"/b", "a")
+}
+
 func TestStatsSpareANewProcess(t *testing.T) {
 	p := newProject(t, "for i in $(seq 40); do echo $i >$i; done; sleep 0.05")
 	p.run("")
