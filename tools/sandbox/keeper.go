@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,17 +31,20 @@ type keeper struct {
 	done   chan struct{}
 }
 
-// keeperScript takes the keeper's folder, the project, the repository and the command to wait for.
+// keeperScript takes the keeper's folder, the project, the repository and the command to wait for. It goes by
+// that command's two lines, not its exit: a namespace lasts until the host's init has reaped the orphans of killed
+// commands, which in a container may be never.
 const keeperScript = `dir=$1 root=$2 git=$3; shift 3
 trap '' HUP INT TERM
-"$@"
+exec 5<&0
+{ read -r && echo '{}' && read -r; } < <("$@" <&5)
 exec >/dev/null 2>&1
 flock -n "$root" find "$root" -maxdepth 1 -type d -perm -1000 -empty \( -name .stet -o -name .mcp.json \) -delete
 [ -z "$git" ] || rm -f "$git/commondir"
 rm -rf "$dir" || { chmod -R u+rwx "$dir"; rm -rf "$dir"; }`
 
 // idle waits for the end of the pipe. As the first process of a namespace, bash also reaps the orphans.
-var idle = []string{"bash", "-c", `echo '{}'; read -r`}
+var idle = []string{"bash", "-c", `echo; read -r; echo`}
 
 func startKeeper(root string) (*keeper, error) {
 	if runtime.GOOS == "darwin" {
@@ -97,7 +101,7 @@ func launch(root string, command []string) (*keeper, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command("bash", append([]string{"-c", keeperScript, "stet-sandbox", k.dir, root, findRepository(root).common}, command...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=" + os.Getenv("PATH")}, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 10*time.Millisecond
 	leash, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err = errors.Join(inErr, outErr, k.furnish()); err == nil {

@@ -154,6 +154,16 @@ func TestNothingOutlivesStet(t *testing.T) {
 	}
 }
 
+func TestClosingAwaitsNoReaper(t *testing.T) {
+	r := newRig(t, nil).open(Options{})
+	cmd := r.command(Project, escapee(r))
+	firstLine(t, cmd)
+	must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so, like some containers' init, it reaps nothing
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	go r.Close()
+	eventually(t, "the keeper has ended", r.keeper.ended)
+}
+
 func TestAKilledKeeperIsReplaced(t *testing.T) {
 	r := newRig(t, nil).open(Options{})
 	must(t, syscall.Kill(r.keeper.pid, syscall.SIGKILL))
