@@ -38,7 +38,7 @@ func timeoutOf(seconds float64) time.Duration {
 	return time.Duration(min(seconds, maxTimeout.Seconds()) * float64(time.Second))
 }
 
-func (c call) bash(ctx context.Context, args bashArgs) (Outcome, error) {
+func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "" || strings.Contains(args.Command, "\x00"):
 		return Outcome{}, errors.New("command must not be empty or hold a NUL")
@@ -53,7 +53,8 @@ func (c call) bash(ctx context.Context, args bashArgs) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	out, err := c.execute(ctx, args, d.Confine, d.ReadOnly)
+	defer func() { out.Effect.Paths = d.Reached }()
+	out, err = c.execute(ctx, args, d.Confine, d.ReadOnly)
 	if err != nil || d.Confine == sandbox.None {
 		return out, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +75,16 @@ func TestJobs(t *testing.T) {
 		t.Fatal(jobs)
 	}
 	r.do(callOf("job", jobArgs{"kill", 2, 0})).says("job 2: exit")
+}
+
+// Deeper instructions are found by these paths.
+func TestACommandNamesWhereItWorks(t *testing.T) {
+	r := newRig(t, permit.ModeYolo)
+	r.put("a/x", "")
+	r.put("b/y", "")
+	if got := r.bash("cat b/y /dev/null; cd a && ls").Effect.Paths; !slices.Equal(got, []string{r.path("a"), r.path("b/y")}) {
+		t.Fatal(got)
+	}
 }
 
 func TestBlockedCommandCanRunOutside(t *testing.T) {

@@ -43,6 +43,7 @@ func (t *trial) command() Decision {
 		d.Confine = sandbox.Project
 	}
 	d.ReadOnly = reading || d.Confine == sandbox.ReadOnly
+	d.Reached = f.reached()
 	return d
 }
 

@@ -119,6 +119,19 @@ func (f *footprint) read(words []word) {
 	f.named, f.opened, f.readsUnknown = append(f.named, places...), append(f.opened, places...), f.readsUnknown || unsure
 }
 
+func (f *footprint) reached() (paths []string) {
+	all := slices.Clone(f.dirs)
+	for _, at := range slices.Concat(f.opened, f.written) {
+		all = append(all, at.real)
+	}
+	for _, path := range all {
+		if len(paths) < maxDirs && path != f.root && sandbox.Inside(f.root, path) && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // values are the parts of arguments that may be paths: also those in --file=x, if=x, @x and HEAD:x.
 func values(args []word) (words []word) {
 	for _, w := range args {

@@ -57,7 +57,8 @@ type Decision struct {
 	Path    string   // a file's real, absolute path, also if it is new
 	// Confine is how a command runs once allowed or approved. At sandbox.ReadOnly it must never be rerun outside.
 	Confine  sandbox.Level
-	ReadOnly bool // the command is known to change nothing
+	ReadOnly bool     // the command is known to change nothing
+	Reached  []string // the first few files and folders of the project that the command enters, reads or writes
 }
 
 // A trial is one judgement.
