@@ -75,6 +75,7 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 			"rm -rf /tmp/scratch", "echo .env >> .gitignore", "cat .env.example", "ls -la .env", "cat /etc/hostname", "i=$((i+1)); echo $i",
 			"find secrets -name '*.txt' -delete", "python3 - <<'E'\nprint(1)\nE", "cat .git/config", "grep -r x --exclude=.env .",
 			`d=$(mktemp -d); cp main.go "$d"; rm -rf "$d"`, "$(go env GOPATH)/bin/staticcheck ./...",
+			"find . -name '*.md' -delete", "find . -type f -name '*.orig' -delete",
 		},
 		Ask: {
 			"git clean -fdx", "git clean -ffd", "git -C src clean -X -f", "git reset --hard", "git reset --har HEAD~1", "git stash drop",
@@ -82,6 +83,7 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 			"rm -rf ..", "rm -rf latest/", "cd docs && rm *.log", "rm $X", "ls | xargs rm", "find . -delete", `find . -exec rm {} +`, "rm -r src",
 			"echo > run.log", "mv main.go run.log", "bash -c 'rm -rf build'", "if then", "$X",
 			`d=$(mktemp -d); d=build; rm -rf "$d"`, "$BIN/rm -rf build", "bin/$X",
+			"find . -name '*.log' -delete", "find . -name HEAD -delete", "find . -name x -o -delete", "find . ! -name x -delete",
 		},
 	})
 }

@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -84,10 +85,13 @@ func (f *footprint) loss(c call, temporary map[string]bool) string {
 	case oneOf(name, "rm unlink shred truncate"):
 		targets = c.outputs()
 	case name == "find" && slices.ContainsFunc(c.args(), func(w word) bool { return w.text == "-delete" }):
-		_, rest := leadingFlags(c.args(), "")
+		flags, rest := leadingFlags(c.args(), "")
 		end := slices.IndexFunc(rest, func(w word) bool { return strings.IndexAny(w.text, "-(!") == 0 })
 		if targets = rest[:max(end, 0)]; len(targets) == 0 {
 			targets = []word{literal(".")}
+		}
+		if why, judged := f.foundByName(targets, rest[max(end, 0):]); judged && len(flags) == 0 { // -L would follow links
+			return why
 		}
 	case oneOf(name, "mv cp") && len(c.outputs()) > 0:
 		return f.overwrites(c)
@@ -111,6 +115,34 @@ func (f *footprint) loss(c call, temporary map[string]bool) string {
 		return "deletes files that are known only when it runs, so a checkpoint may not hold them"
 	}
 	return ""
+}
+
+// foundByName judges `find FOLDERS [-type X] -name PATTERN -delete` by what it would find, not by all that is there.
+func (f *footprint) foundByName(folders, tests []word) (why string, judged bool) {
+	if i := slices.IndexFunc(tests, func(w word) bool { return w.text == "-type" }); i >= 0 && i+2 < len(tests) {
+		tests = slices.Concat(tests[:i], tests[i+2:])
+	}
+	places, unsure := f.places(folders)
+	if unsure || len(tests) != 3 || tests[0].text != "-name" || !tests[1].known() || strings.Contains(tests[1].text, "[") || tests[2].text != "-delete" {
+		return "", false
+	}
+	found := 0
+	for _, at := range places {
+		_ = filepath.WalkDir(at.real, func(path string, _ fs.DirEntry, _ error) error {
+			if matches, _ := filepath.Match(tests[1].text, filepath.Base(path)); matches {
+				why, found = cmp.Or(why, f.unheld(path)), found+1
+			}
+			if *f.budget--; *f.budget < 0 || found > maxTargets || why != "" {
+				unsure = true
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	if why != "" {
+		return "may delete " + why + ", which no checkpoint holds", true
+	}
+	return "", !unsure
 }
 
 // maxTargets bounds the files whose ignore rules are looked up one by one.

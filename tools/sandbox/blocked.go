@@ -19,6 +19,7 @@ func Blocked(output string) (why string) {
 		{Unwritable, "read-only file system|erofs:|could not write config file|could not lock config file"},
 		{"the sandbox hides the host's sockets", "docker daemon|docker.sock|connection to your authentication agent|" +
 			"failed to connect to bus|.s.pgsql.|mysqld.sock|cannot open display"},
+		{"the sandbox holds the names .stet and .mcp.json, so the project's folder is never empty in it", "destination path '.' already exists"},
 		{"the sandbox hides signing keys", "failed to sign|couldn't load public key"},
 		{"the sandbox gives no further rights", `"no new privileges" flag|sudo: perm_|sudo: unable to change|sandbox-exec:`},
 	} {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,17 @@ func TestSecretNames(t *testing.T) {
 	}
 }
 
+func TestACacheThatCannotBeMadeFromInsideIsMade(t *testing.T) {
+	home := Real(t.TempDir())
+	must(t, os.WriteFile(home+"/npm", nil, 0o700))
+	for name, value := range map[string]string{"HOME": home, "PATH": home, "npm_config_cache": "", "NPM_CONFIG_CACHE": ""} {
+		t.Setenv(name, value)
+	}
+	if got := buildCaches(); !slices.Contains(got, home+"/.npm/_cacache") {
+		t.Fatal(got)
+	}
+}
+
 func TestReal(t *testing.T) {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -42,15 +54,16 @@ func TestReal(t *testing.T) {
 
 func TestBlocked(t *testing.T) {
 	for output, want := range map[string]string{
-		"curl: (6) Could not resolve host: example.com":                        "network",
-		"npm error code EAI_AGAIN":                                             "network",
-		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock":   "sockets",
-		"error: could not write config file .git/config":                       "only the project",
-		"bash: line 1: .mcp.json: Is a directory":                              "only the project",
-		"Error: EACCES: permission denied, open '/app/.env.local'":             "key files",
-		"dial tcp 127.0.0.1:5432: connect: connection refused":                 "loopback",
-		"bash: ./run.sh: Permission denied":                                    "",
-		"--- FAIL: TestZeroFS\n    a_test.go:3: network is down in the mock\n": "",
+		"curl: (6) Could not resolve host: example.com":                             "network",
+		"npm error code EAI_AGAIN":                                                  "network",
+		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock":        "sockets",
+		"error: could not write config file .git/config":                            "only the project",
+		"bash: line 1: .mcp.json: Is a directory":                                   "only the project",
+		"Error: EACCES: permission denied, open '/app/.env.local'":                  "key files",
+		"dial tcp 127.0.0.1:5432: connect: connection refused":                      "loopback",
+		"fatal: destination path '.' already exists and is not an empty directory.": "never empty",
+		"bash: ./run.sh: Permission denied":                                         "",
+		"--- FAIL: TestZeroFS\n    a_test.go:3: network is down in the mock\n":      "",
 	} {
 		if got := Blocked(output); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("Blocked(%q) = %q", output, got)

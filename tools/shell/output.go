@@ -57,8 +57,8 @@ func (o *Output) Take() string {
 		dropped += int64(len(head) + len(tail) - len(start) - len(end))
 		head, tail = fmt.Appendf(start, "\n[%d bytes not kept: the limit is %d MB]\n", dropped, keptHead>>20), end
 	}
-	all := append(head, tail...)
-	return unsafe.String(unsafe.SliceData(all), len(all)) // nothing else holds these bytes now
+	head = append(head, tail...)
+	return unsafe.String(unsafe.SliceData(head), len(head)) // nothing else holds these bytes now
 }
 
 // Last returns about the last n bytes, without taking them.
