@@ -275,10 +275,12 @@ func TestAWaitForASubAgentIsIdlenessAndNoBranch(t *testing.T) {
 func TestSwitchingStraightBackKeepsTheCache(t *testing.T) {
 	d := warmedUp(t, sonnet, "")
 	for _, model := range []string{gpt, deepseek, sonnet} {
+		check(t, d.Pin(store.Pin{Text: "Before " + model}))
 		d.apply(d.PlanSettings(model, ""))
 	}
 	d.clock.pass(20 * time.Minute)
 	d.say("After all.")
+	d.tailHas("Before "+gpt, "Before "+sonnet)
 	d.linear()
 	d.quiet()
 }

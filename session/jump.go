@@ -64,7 +64,7 @@ func (s *Session) PlanJump(to store.ID) (Jump, error) {
 	j.commit = commit
 	for _, n := range slices.Concat(up, down) {
 		skipped = append(skipped, n.Skipped...)
-		commands = commands || strings.HasPrefix(n.Title, "bash ") && n.Kind == store.KindResult || n.Kind == store.KindNotice && !n.Midturn
+		commands = commands || mayHaveRunCommands(n)
 		if len(n.Changes) > 0 && n.Commit != commit {
 			j.commit, j.GitMoved = n.Commit, len(j.Files.Steps) > 0
 		}
@@ -85,6 +85,11 @@ func (s *Session) PlanJump(to store.ID) (Jump, error) {
 		caution(off == "", "What commands did to ignored files, or outside the project, is not restored.")
 	}
 	return j, nil
+}
+
+func mayHaveRunCommands(n *store.Node) bool {
+	tool, _, _ := strings.Cut(n.Title, " ")
+	return n.Kind == store.KindResult && (tool == "bash" || tool == "invoke_skill") || n.Kind == store.KindNotice && !n.Midturn
 }
 
 // PlanBefore works out a jump to just before a prompt.

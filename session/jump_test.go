@@ -153,6 +153,14 @@ func TestAfterGitsHeadHasMovedTheFilesStayByDefault(t *testing.T) {
 	d.want("a", "two")
 }
 
+func TestAJumpOverASubAgentSaysWhatItCannotRestore(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.say("Delegate.", does(call("invoke_skill", "skill", "general", "task", "Work.")), does(bash("touch ../outside")), says("Report."), says("Yes."))
+	if cautions := d.plan(store.Root).Cautions; len(cautions) != 1 || !strings.Contains(cautions[0], "outside the project") {
+		t.Errorf("cautions %q", cautions)
+	}
+}
+
 func TestTheModelHearsOfDifferingFilesWhateverComesBeforeThePrompt(t *testing.T) {
 	d := start(t, sonnet, "")
 	first := d.turn("printf one > a")

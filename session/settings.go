@@ -95,11 +95,13 @@ func (s *Session) PlanSettings(model, effort string) (Reset, error) {
 // keeps the thinking, and so the cache, of someone who has changed their mind.
 func (s *Session) beforeResets(v view, want *llm.Prefix, effortToo bool) store.ID {
 	tree := s.Tree()
-	path := tree.Above(v.branch.Head().ID, func(n *store.Node) bool { return n.Kind != store.KindReset || n.Midturn })
-	if len(path) == 1 || frozenAt(tree, path[0].ID).Model != want.Settings.Model {
+	reset := func(n *store.Node) bool { return n.Kind == store.KindReset && !n.Midturn }
+	unused := tree.Above(v.branch.Head().ID, func(n *store.Node) bool { return !reset(n) && (n.Kind != store.KindMark || len(n.Changes) > 0) })
+	first := slices.IndexFunc(unused, reset)
+	if first < 0 || frozenAt(tree, unused[first].Parent).Model != want.Settings.Model {
 		return 0
 	}
-	then, err := history.Load(tree, path[0].ID, s.encoder)
+	then, err := history.Load(tree, unused[first].Parent, s.encoder)
 	if err != nil || effortToo && effortOf(then) != want.Settings.Effort {
 		return 0
 	}
@@ -107,7 +109,7 @@ func (s *Session) beforeResets(v view, want *llm.Prefix, effortToo bool) store.I
 	if same.Settings = then.Prefix.Settings; cache.Compare(cache.Shape{Prefix: then.Prefix}, cache.Shape{Prefix: &same}) != nil {
 		return 0
 	}
-	return path[0].ID
+	return then.Head().ID
 }
 
 // frozenAt is the node whose prefix is in force at id.
@@ -156,7 +158,8 @@ func (r *runner) apply(reset Reset) error {
 		return r.mark(reset.Reason, store.State{Effort: reset.prefix.Settings.Effort})
 	case reset.back != 0:
 		defer r.keepWarm()
-		return r.append(&store.Node{Kind: store.KindMark, Parent: reset.back, Title: reset.Reason}, &store.Body{}, nil)
+		n := &store.Node{Kind: store.KindMark, Parent: reset.back, Title: reset.Reason}
+		return r.append(n, &store.Body{State: store.State{Pins: &r.branch.Pins}}, nil)
 	}
 	body := &store.Body{Prefix: reset.prefix, Reset: &store.Reset{Reason: reset.Reason, Cost: reset.Cost}}
 	body.Reset.KeepThinking = reset.Change != nil && reset.Change.Cause == cache.SettingsChanged

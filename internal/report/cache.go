@@ -29,10 +29,14 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 	}
 	lines := []string{
 		p.Bold("Session "+tree.ID) + "  " + Counts(total, "  ") + "  output " + Tokens(total.Output),
-		plain.Count(total.Requests, "request") + " cost " + Cost(total),
+		plain.Count(total.Requests, "request"),
 	}
-	if total.Priced > 0 {
-		lines[1] += "; the cache saved " + Dollars(&total.Saved)
+	// Without prices, as on a local server, what the cache saves is time.
+	priced := total.Priced > 0
+	if priced {
+		lines[1] += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
+	} else if lines[1] += ", cost unknown"; total.Detailed > 0 {
+		lines[1] += "; the cache saved prefilling " + Tokens(total.Read) + " tokens"
 	}
 	if renewals.Requests > 0 {
 		lines = append(lines, plain.Count(renewals.Requests, "keep-alive")+" cost "+Cost(renewals))
@@ -44,6 +48,9 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		lines = append(lines, "Lean results kept about "+Tokens(saved)+" tokens out of the history")
 	}
 	lines = append(lines, p.Read("█")+" read  "+p.Write("▒")+" write  "+p.Miss("░")+" miss")
+	if !priced {
+		lines[len(lines)-1] += "  · times are to the first token"
+	}
 	turn := store.ID(-1)
 	for _, r := range requests {
 		if r.Turn != turn {
@@ -51,7 +58,11 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 			lines = append(lines, "", turnHeading(tree.Node(turn), turns[turn], width, p))
 		}
 		t := r.Total()
-		figures := fmt.Sprintf(" %6s %4s %8s", Tokens(r.Usage.Prompt()), Percent(t.Hit()), Cost(t))
+		price := Cost(t)
+		if !priced {
+			price = fmt.Sprintf("%.2fs", r.FirstByte)
+		}
+		figures := fmt.Sprintf(" %6s %4s %8s", Tokens(r.Usage.Prompt()), Percent(t.Hit()), price)
 		lines = append(lines, p.Dim(fmt.Sprintf("  %-10s ", r.Kind))+bar(t, largest, min(width-35, 60), p)+figures)
 		paint := p.Dim
 		if r.Verdict.Alert() {
@@ -69,7 +80,11 @@ func turnHeading(prompt *store.Node, t cache.Total, width int, p Paint) string {
 	if prompt != nil {
 		title = "#" + prompt.ID.String() + " " + prompt.Title
 	}
-	return p.Bold(plain.Line(title, max(width-24, 12))) + "  " + Percent(t.Hit()) + "  " + Cost(t)
+	heading := p.Bold(plain.Line(title, max(width-24, 12))) + "  " + Percent(t.Hit())
+	if t.Priced == 0 {
+		return heading
+	}
+	return heading + "  " + Cost(t)
 }
 
 // leanSaving assumes the four bytes a token that are usual for code and logs.

@@ -9,6 +9,7 @@ import (
 
 	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/plain"
 )
 
 // Paint styles a report. Nothing depends on it: each kind of token has a shade of its own too.
@@ -131,8 +132,8 @@ func Sum(c cache.Compaction) string {
 	if c.Cost == nil {
 		return text
 	}
-	return text + fmt.Sprintf("; costs about %s and saves %s a step, %s over the %d steps expected",
-		Dollars(c.Cost), Dollars(c.PerStep), Dollars(new(*c.PerStep*float64(c.Steps))), c.Steps)
+	return text + fmt.Sprintf("; costs about %s and saves %s a step, %s over the %s expected",
+		Dollars(c.Cost), Dollars(c.PerStep), Dollars(new(*c.PerStep*float64(c.Steps))), plain.Count(c.Steps, "step"))
 }
 
 // Model gives a model's window and its prices for a million tokens.

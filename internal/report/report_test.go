@@ -64,6 +64,17 @@ func TestOutlineShowsEveryPromptAndOneHead(t *testing.T) {
 	})
 }
 
+func TestWithoutPricesTheCacheIsShownInTime(t *testing.T) {
+	tree := start(t)
+	grow(t, tree, 1, store.KindPrompt, "hello")
+	usage := llm.Usage{Detail: llm.CacheCounts, Read: 1500, Miss: 10}
+	err := tree.Commit(store.Write{Request: &store.Request{Kind: store.RequestStep, Tail: 2, Turn: 2, Usage: usage, FirstByte: 0.25}})
+	text := strings.Join(Cache(tree, 80, NoPaint()), "\n")
+	if err != nil || strings.Contains(text, "$") || !strings.Contains(text, "0.25s") || !strings.Contains(text, "prefilling 1.5k") {
+		t.Errorf("%v\n%s", err, text)
+	}
+}
+
 func TestCopiesFindAFork(t *testing.T) {
 	tree := start(t)
 	grow(t, tree, 1, store.KindPrompt, "harmless")
