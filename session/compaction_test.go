@@ -214,6 +214,18 @@ func TestRecallAndRewindReachWhatCompactionLeftOut(t *testing.T) {
 	check(t, d.last().Prompt.Extends(d.steps()[2].Prompt))
 }
 
+func TestUndoTakesBackACompactionAlone(t *testing.T) {
+	d := start(t, sonnet, "")
+	end := d.turn("printf one > a")
+	d.sim.Queue(says("Summary."))
+	_, err := d.Compact(t.Context(), "")
+	check(t, err)
+	if d.jump(d.PlanUndo()); d.Tree().Head() != end {
+		t.Errorf("the head is %d, want %d", d.Tree().Head(), end)
+	}
+	d.want("a", "one")
+}
+
 func TestALargeColdContextIsOfferedCompaction(t *testing.T) {
 	d := start(t, sonnet, "keep_alive = false")
 	if d.say(prose("trunk", 60_000)); d.Status().Offer != nil {

@@ -103,9 +103,20 @@ func (s *Session) PlanBefore(prompt store.ID) (Jump, error) {
 	return j, err
 }
 
-// PlanUndo works out a jump to before the last prompt. A model, an effort or a pin chosen since then was no part of
-// that turn, and is often the reason to try it again, so it comes along.
+// PlanUndo works out a jump to before the last prompt, or before a compaction that has followed its turn.
 func (s *Session) PlanUndo() (Jump, error) {
+	last := s.Tree().Above(s.Tree().Head(), func(n *store.Node) bool { return n.Kind != store.KindMark })[0]
+	if last.Kind != store.KindCompaction || last.Midturn {
+		return s.PlanRetry()
+	}
+	j, err := s.PlanJump(last.Parent)
+	j.keeps = true
+	return j, err
+}
+
+// PlanRetry works out a jump to before the last prompt. A model, an effort or a pin chosen since then was no part of
+// that turn, and is often the reason to try it again, so it comes along.
+func (s *Session) PlanRetry() (Jump, error) {
 	turn := s.Tree().Turn(s.Tree().Head())
 	if turn == nil {
 		return Jump{}, errors.New("there is no prompt to undo")

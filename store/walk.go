@@ -119,7 +119,8 @@ func (t *Tree) Legs(from, to ID) (up, down []*Node) {
 func (t *Tree) Between(from, to ID) (changes []checkpoint.Change) {
 	up, down := t.Legs(from, to)
 	for _, c := range slices.Backward(Changes(up)) {
-		changes = append(changes, checkpoint.Change{Path: c.Path, Before: c.After, After: c.Before, Added: c.Removed, Removed: c.Added})
+		c.Before, c.After, c.Added, c.Removed = c.After, c.Before, c.Removed, c.Added
+		changes = append(changes, c)
 	}
 	return append(changes, Changes(down)...)
 }

@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"stet/internal/effect"
+	"stet/internal/linediff"
 	"stet/internal/plain"
 	"stet/tools/permit"
 )
@@ -148,33 +148,14 @@ func encodingOf(data []byte) encoding.Encoding {
 // compare gives a unified diff and the lines that it replaces.
 func compare(name, before, after string) (diff string, splices []effect.Splice) {
 	before, after = withLF(before), withLF(after)
-	head, tail := shared(before, after)
-	// Only the lines between are compared, since the library spends over 100 bytes on each.
-	head = strings.LastIndexByte(before[:head], '\n') + 1
-	_, rest, _ := strings.Cut(before[len(before)-tail:], "\n")
-	edits := udiff.Lines(before[head:len(before)-len(rest)], after[head:len(after)-len(rest)])
+	edits := linediff.Edits(before, after)
 	line, at := 1, 0
-	for i := range edits {
-		edit := &edits[i]
-		edit.Start, edit.End = edit.Start+head, edit.End+head
+	for _, edit := range edits {
 		line += strings.Count(before[at:edit.Start], "\n")
 		s := effect.Splice{At: line, Removed: countLines(before[edit.Start:edit.End]), Added: countLines(edit.New)}
 		splices, line, at = append(splices, s), line+s.Added, edit.End
 	}
-	diff, _ = udiff.ToUnified(name, name, before, edits, udiff.DefaultContextLines) // fails only for edits of another text
-	return diff, splices
-}
-
-// shared counts the bytes that two texts have in common at their start, and after that at their end.
-func shared(a, b string) (head, tail int) {
-	most := min(len(a), len(b))
-	for head < most && a[head] == b[head] {
-		head++
-	}
-	for head+tail < most && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head, tail
+	return linediff.Unified(name, name, before, edits), splices
 }
 
 // coarse joins a great many splices into one, since each is stored and then replayed at every resume.

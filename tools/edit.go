@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"stet/internal/linediff"
 	"stet/internal/plain"
 )
 
@@ -115,7 +116,7 @@ func lineList(text string, starts []int) string {
 // substitute replaces find at each of starts, which are offsets in withLF(text). No other byte changes.
 func substitute(text string, starts []int, find, replacement string) string {
 	// What the two share at either end stays as it is, and so keeps its line endings in a file of mixed ones.
-	head, tail := shared(find, replacement)
+	head, tail := linediff.Shared(find, replacement)
 	lf := replacement[head : len(replacement)-tail]
 	crlf := strings.ReplaceAll(lf, "\n", "\r\n")
 

@@ -38,7 +38,7 @@ func (m *model) undo(string) tea.Cmd { return m.offer(m.edit)(m.s.PlanUndo()) }
 func (m *model) redo(string) tea.Cmd { return m.offer(m.edit)(m.s.PlanRedo()) }
 
 func (m *model) retry(string) tea.Cmd {
-	return m.offer(func(prompt string) tea.Cmd { return m.submit(prompt, false) })(m.s.PlanUndo())
+	return m.offer(func(prompt string) tea.Cmd { return m.submit(prompt, false) })(m.s.PlanRetry())
 }
 
 func (m *model) edit(prompt string) tea.Cmd {

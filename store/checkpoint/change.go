@@ -24,7 +24,8 @@ func (s State) Exists() bool { return s != State{} }
 type Change struct {
 	Path           string // relative to the first root, absolute outside it
 	Before, After  State
-	Added, Removed int // lines
+	Added, Removed int  // lines
+	Doubtful       bool // another process had a command running, which may have made it
 }
 
 // Folder says whether the change concerns a folder alone, which is rarely worth showing.
@@ -83,22 +84,23 @@ func stored(s State) storedState   { return storedState{s.Hash, s.Mode, rawName(
 func (s storedState) state() State { return State{s.Hash, s.Mode, string(s.Link)} }
 
 type storedChange struct {
-	Path    rawName     `json:"path"`
-	Before  storedState `json:"before,omitzero"`
-	After   storedState `json:"after,omitzero"`
-	Added   int         `json:"added,omitzero"`
-	Removed int         `json:"removed,omitzero"`
+	Path     rawName     `json:"path"`
+	Before   storedState `json:"before,omitzero"`
+	After    storedState `json:"after,omitzero"`
+	Added    int         `json:"added,omitzero"`
+	Removed  int         `json:"removed,omitzero"`
+	Doubtful bool        `json:"doubtful,omitzero"`
 }
 
 // MarshalJSON keeps paths and link targets byte for byte.
 func (c Change) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedChange{rawName(c.Path), stored(c.Before), stored(c.After), c.Added, c.Removed})
+	return json.Marshal(storedChange{rawName(c.Path), stored(c.Before), stored(c.After), c.Added, c.Removed, c.Doubtful})
 }
 
 // UnmarshalJSON reverses MarshalJSON.
 func (c *Change) UnmarshalJSON(data []byte) error {
 	var s storedChange
 	err := json.Unmarshal(data, &s)
-	*c = Change{string(s.Path), s.Before.state(), s.After.state(), s.Added, s.Removed}
+	*c = Change{string(s.Path), s.Before.state(), s.After.state(), s.Added, s.Removed, s.Doubtful}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"stet/internal/linediff"
 )
 
 // maxText is the largest file whose lines are compared.
@@ -49,7 +49,7 @@ func countLines(old, now content) (added, removed int) {
 	} else if old.text == "" || now.text == "" {
 		return lines(now.text), lines(old.text)
 	}
-	for _, e := range lineEdits(old.text, now.text) {
+	for _, e := range linediff.Edits(old.text, now.text) {
 		added, removed = added+lines(e.New), removed+lines(old.text[e.Start:e.End])
 	}
 	return added, removed
@@ -87,7 +87,7 @@ func (p *Pool) Diff(changes []Change) string {
 			continue
 		}
 		// The edits are made for this text, so they fit it.
-		text, _ := udiff.ToUnified(from, to, old.text, lineEdits(old.text, now.text), udiff.DefaultContextLines)
+		text := linediff.Unified(from, to, old.text, linediff.Edits(old.text, now.text))
 		out.WriteString(text)
 	}
 	return out.String()

@@ -49,6 +49,9 @@ func (p *Pool) Plan(undo, redo []Change) Plan {
 	}
 	for _, c := range slices.Backward(undo) {
 		follow(c.Path, c.After, c.Before, "someone else changed it between two of stet's changes")
+		if s := byPath[c.Path]; c.Doubtful && !c.Folder() {
+			s.Conflict = cmp.Or(s.Conflict, "another stet's command was running then, and may have changed it")
+		}
 	}
 	redone := map[string]bool{}
 	for _, c := range redo {

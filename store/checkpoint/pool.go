@@ -5,6 +5,7 @@
 //	blobs/     file contents, named by their SHA-256
 //	stats      hashes by size and time stamps, so that a new process need not read every file
 //	log        the changes that each process has recorded
+//	commands   shared by the commands that are running
 //	journals/  restores whose caller has yet to commit
 //	lock       shared by all work, held alone by Collect, which also rewrites it
 package checkpoint

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/sys/unix"
 )
 
@@ -203,14 +202,4 @@ func TestGitHead(t *testing.T) {
 	p.sh("git worktree add -qb side linked; git pack-refs --all; git checkout -q --detach")
 	check("linked", Head{"side", commit})
 	check(".", Head{Commit: commit})
-}
-
-func FuzzLineEdits(f *testing.F) {
-	f.Add("a\nb\nc\nb\nd", "d\nc\nb\na\nb\n")
-	f.Add("", "a")
-	f.Fuzz(func(t *testing.T, old, now string) {
-		if got, err := udiff.Apply(old, lineEdits(old, now)); got != now {
-			t.Fatalf("%q, %v", got, err)
-		}
-	})
 }

@@ -173,6 +173,12 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 	}
 	p.off.Store(reason(nil))
 	p.saveStats()
+	running, err := os.OpenFile(p.path("commands"), os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return Delta{}, err
+	}
+	defer func() { _ = running.Close() }()
+	_ = unix.Flock(int(running.Fd()), unix.LOCK_SH) // where locks fail, so has the pool's own
 	omitted, began := p.tree.omitted, time.Now()
 	change()
 	diffs, err := p.scan(context.WithoutCancel(ctx), epoch, true)
@@ -181,7 +187,12 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 		delta.Skipped = append(delta.Skipped, "new files ("+plain.Valid(err.Error())+")")
 	}
 	if len(delta.Changes) > 0 {
+		// What others have finished is in the log. A command that is still running has claimed nothing yet.
+		crowded := unix.Flock(int(running.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil
 		delta.Changes = without(delta.Changes, p.readLog(logged))
+		for i := range delta.Changes {
+			delta.Changes[i].Doubtful = crowded
+		}
 	}
 	return delta, err
 }

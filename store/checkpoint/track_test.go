@@ -98,6 +98,16 @@ func TestAnotherProcessKeepsItsChanges(t *testing.T) {
 	p.expect(paths(delta.Changes), "ours")
 }
 
+func TestUndoSparesWhatAnotherRunningCommandMayHaveMade(t *testing.T) {
+	p := newProject(t, "")
+	_, err := p.another().Track(t.Context(), nil, func() {
+		ours := p.run("echo x >theirs").Changes // as if the outer command had just written it
+		p.expect(p.jump(ours, nil, false).Left, "theirs")
+	})
+	p.must(err)
+	p.expect(p.jump(p.run("touch alone").Changes, nil, false).Left)
+}
+
 func TestOff(t *testing.T) {
 	p := newProject(t, "touch a b")
 	p.limits.entries = 3
@@ -167,7 +177,7 @@ func TestCollect(t *testing.T) {
 }
 
 func TestStoredForm(t *testing.T) {
-	c := Change{"caf\xe9", State{Hash: "ab", Mode: 0o644}, State{Mode: os.ModeSymlink, Link: "é"}, 0, 2}
+	c := Change{"caf\xe9", State{Hash: "ab", Mode: 0o644}, State{Mode: os.ModeSymlink, Link: "é"}, 0, 2, false}
 	const want = `{"path":"\u0000\"caf\\xe9\"","before":{"hash":"ab","mode":420},"after":{"mode":134217728,"link":"é"},"removed":2}`
 	if got, err := json.Marshal(c); string(got) != want {
 		t.Errorf("%s, %v", got, err)
