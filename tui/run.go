@@ -64,10 +64,13 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 	return errors.Join(err, m.editor.Close())
 }
 
+// framesASecond echoes a key within 16 ms. More would only cost CPU, since the renderer ticks on after each frame.
+const framesASecond = 70
+
 func newProgram(ctx context.Context, m tea.Model) *tea.Program {
 	// The environment alone decides on colours, since asking tmux or terminfo would delay the first frame.
 	profile := colorprofile.Env(os.Environ())
-	return tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(120), tea.WithColorProfile(max(profile, colorprofile.ASCII)))
+	return tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesASecond), tea.WithColorProfile(max(profile, colorprofile.ASCII)))
 }
 
 // firstLook is how to draw before the terminal has said anything.
