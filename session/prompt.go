@@ -82,7 +82,9 @@ func (r *runner) compose(ctx context.Context, p Prompt) (*store.Body, error) {
 	size := len(text)
 	for _, m := range r.s.mentions(p.Text) {
 		out := r.s.Box.Attach(ctx, r.caller(""), m.path, m.from, m.to)
-		if out.Failed {
+		if out.Failed && m.bare {
+			continue // the person may only be speaking of a broken image
+		} else if out.Failed {
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot attach %s: %s", m.name, out.Text))
 		}
 		parts = append(parts, notice.Defuse("Attached: "+m.name+"\n"+out.Text))
@@ -113,6 +115,7 @@ func SplitCommand(text string) (name, args string) {
 type mention struct {
 	name, path string
 	from, to   int
+	bare       bool // without an @
 }
 
 var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -138,7 +141,7 @@ func (s *Session) mentions(text string) (found []mention) {
 			if m[1] == "" && (!strings.Contains(name, "/") || !picture.IsImage(name)) {
 				continue
 			}
-			file := mention{name: name, path: s.Path(name)}
+			file := mention{name: name, path: s.Path(name), bare: m[1] == ""}
 			file.from, _ = strconv.Atoi(from)
 			if file.to, _ = strconv.Atoi(cmp.Or(to, from)); seen[file] {
 				continue

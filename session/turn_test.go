@@ -349,3 +349,13 @@ func TestPastedTextCannotAttachASecretUnasked(t *testing.T) {
 	d.say("See @../elsewhere.txt")
 	d.tailHas("fine")
 }
+
+func TestSpeakingOfABrokenImageIsNoError(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.write("assets/logo.png", "\x89PNG\r\n\x1a\n\x00cut off")
+	if _, err := d.try("See @assets/logo.png"); err == nil {
+		t.Error("a broken attachment was passed over in silence")
+	}
+	d.say("Why is assets/logo.png broken?")
+	d.tailLacks("Attached")
+}
