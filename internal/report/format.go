@@ -129,7 +129,7 @@ func Bytes(n int64) string {
 // Sum spells out the sum behind a compaction.
 func Sum(c cache.Compaction) string {
 	text := fmt.Sprintf("%s → %s tokens, of a budget of %s", Tokens(c.Before), Tokens(c.After), Tokens(c.Budget))
-	if c.Cost == nil {
+	if c.Cost == nil || c.After >= c.Before {
 		return text
 	}
 	return text + fmt.Sprintf("; costs about %s and saves %s a step, %s over the %s expected",
