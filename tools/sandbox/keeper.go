@@ -33,13 +33,13 @@ type keeper struct {
 
 // keeperScript takes the keeper's folder, the project, the repository and the command to wait for. It goes by
 // that command's two lines, not its exit: a namespace lasts until the host's init has reaped the orphans of killed
-// commands, which in a container may be never.
+// commands, which in a container may be never. A killed stet may lose its pipe a moment before its lock, hence the wait.
 const keeperScript = `dir=$1 root=$2 git=$3; shift 3
 trap '' HUP INT TERM
 exec 5<&0
 { read -r && echo '{}' && read -r; } < <("$@" <&5)
 exec >/dev/null 2>&1
-flock -n "$root" find "$root" -maxdepth 1 -type d -perm -1000 -empty \( -name .stet -o -name .mcp.json \) -delete
+flock -w 0.5 "$root" find "$root" -maxdepth 1 -type d -perm -1000 -empty \( -name .stet -o -name .mcp.json \) -delete
 [ -z "$git" ] || rm -f "$git/commondir"
 rm -rf "$dir" || { chmod -R u+rwx "$dir"; rm -rf "$dir"; }`
 
