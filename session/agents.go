@@ -42,8 +42,7 @@ func (r *runner) invoker(crew *skills.Crew) func(ctx context.Context, name, task
 			n.Base, body.Prefix = true, r.s.prefixFor(skill, v.branch.Prefix)
 		}
 		// The parent's request has just written the shared prefix, if the provider keeps an entry there.
-		style := v.model.Cache.Style
-		warm := skill.Fork || body.Prefix == v.branch.Prefix && (style == llm.CacheMarkers || style == llm.CacheBreakpoints)
+		warm := skill.Fork || body.Prefix == v.branch.Prefix && v.model.Cache.Style.Explicit()
 		return crew.Run(ctx, skill, warm, func(began func()) (string, error) {
 			child.began = began
 			return child.report(ctx, n, body, skill.Briefing(task))

@@ -32,8 +32,11 @@ func (r *runner) evidence(v view, end history.Point) cache.Evidence {
 // lastActive is when the conversation last sent anything, on any of its branches. Runs do not count: a branch that
 // waited for one was idle, and had not been left.
 func (r *runner) lastActive() time.Time {
+	if r.parent != nil {
+		return time.Time{}
+	}
 	for _, request := range slices.Backward(r.tree.Requests()) {
-		if n := r.tree.Node(request.Tail); r.parent == nil && n != nil && !n.Aside {
+		if n := r.tree.Node(request.Tail); n != nil && !n.Aside {
 			return request.Time
 		}
 	}

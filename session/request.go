@@ -84,12 +84,13 @@ func (r *runner) send(ctx context.Context, kind store.RequestKind, end history.P
 	}
 	var lost error
 	response, err := v.Stream(ctx, request, func(p llm.Progress) {
-		if retry, ok := p.(llm.Retry); ok && retry.Usage.Prompt() > 0 {
+		retry, retrying := p.(llm.Retry)
+		if retrying && retry.Usage.Prompt() > 0 {
 			lost = errors.Join(lost, r.record(line(store.RequestCut, llm.Response{Usage: retry.Usage, Started: time.Now()})))
-		} else if !ok && r.began != nil {
+		} else if !retrying && r.began != nil {
 			r.began()
 		}
-		if _, retry := p.(llm.Retry); retry || extra == nil {
+		if retrying || extra == nil {
 			r.s.emit(Streamed{Run: r.run, Progress: p})
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"stet/internal/plain"
+	"stet/internal/realpath"
 	"stet/tools/sandbox"
 )
 
@@ -38,8 +39,8 @@ var builtIn = sync.OnceValue(func() (skills []Skill) {
 // Discover finds the skills of the project, then of the home folder, then the built-in ones. The first of a name wins.
 func Discover(project, home string) *Set {
 	set := &Set{byName: map[string]Skill{}}
-	if project != "" && (home == "" || sandbox.Real(project) != sandbox.Real(home)) {
-		(&search{set: set, base: sandbox.Real(project), inProject: true}).run()
+	if project != "" && (home == "" || realpath.Of(project) != realpath.Of(home)) {
+		(&search{set: set, base: realpath.Of(project), inProject: true}).run()
 	}
 	if home != "" {
 		(&search{set: set, base: home}).run()
@@ -94,7 +95,7 @@ func (s *search) admit(path string) string {
 		return ""
 	}
 	// Else a clone could have any file sent to the model, or any folder read unasked.
-	if s.inProject && target != path && (!sandbox.Inside(s.base, target) || sandbox.Secret(target) || strings.Contains(target, "/.git/")) {
+	if s.inProject && target != path && (!realpath.Inside(s.base, target) || sandbox.Secret(target) || strings.Contains(target, "/.git/")) {
 		s.problem(path, mistake{reason: "links out of the project or to a secret, so it is left out; link to it from your home folder instead"})
 		return ""
 	}

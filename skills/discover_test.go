@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"stet/tools/sandbox"
+	"stet/internal/realpath"
 )
 
 // plant writes files under a new folder. A text that starts with "->" makes a link.
 func plant(t testing.TB, files map[string]string) (project, home string) {
-	top := sandbox.Real(t.TempDir())
+	top := realpath.Of(t.TempDir())
 	for name, text := range files {
 		path := filepath.Join(top, name)
 		err := os.MkdirAll(filepath.Dir(path), 0o700)

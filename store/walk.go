@@ -96,6 +96,9 @@ func (t *Tree) Above(id ID, start func(*Node) bool) (path []*Node) {
 // Lineage lists the nodes from the root down to id.
 func (t *Tree) Lineage(id ID) []*Node { return t.Above(id, func(*Node) bool { return false }) }
 
+// Context lists the nodes from the last base down to id: those that a request ending there is made from.
+func (t *Tree) Context(id ID) []*Node { return t.Above(id, func(n *Node) bool { return n.Base }) }
+
 // Turn lists the nodes from the last prompt down to id. It is empty before the first prompt.
 func (t *Tree) Turn(id ID) []*Node {
 	path := t.Above(id, (*Node).OpensTurn)

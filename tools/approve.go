@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"stet/internal/realpath"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
 // Approval is a question to the person. Its text comes from the model and from files, so it is not yet safe to print.
@@ -114,7 +114,7 @@ func (c call) unmoved(kind permit.Kind, name string, was permit.Decision) error 
 
 // display names a real path: from the project's folder if it lies within.
 func (b *Box) display(path string) string {
-	if rel, err := filepath.Rel(b.root(), path); err == nil && sandbox.Inside(b.root(), path) {
+	if rel, err := filepath.Rel(b.root(), path); err == nil && realpath.Inside(b.root(), path) {
 		return rel
 	}
 	return path

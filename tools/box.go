@@ -13,6 +13,7 @@ import (
 	"stet/internal/effect"
 	"stet/internal/llm"
 	"stet/internal/plain"
+	"stet/internal/realpath"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
 	"stet/tools/shell"
@@ -86,7 +87,7 @@ type call struct {
 
 // New does no I/O.
 func New(opts Options) *Box {
-	return &Box{opts: opts, root: sync.OnceValue(func() string { return sandbox.Real(opts.Root) }), spills: spills{dir: opts.SpillDir}}
+	return &Box{opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir}}
 }
 
 // Close ends every process that the box started.

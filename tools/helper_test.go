@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"stet/internal/llm"
+	"stet/internal/realpath"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
 const secret = "sk-test-0123456789abcdef"
@@ -27,7 +27,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB, mode permit.Mode) *rig {
-	dir := sandbox.Real(t.TempDir())
+	dir := realpath.Of(t.TempDir())
 	policy, err := permit.New(permit.Options{Root: dir, Mode: mode, Deny: []string{"read(private/**)"}})
 	must(t, err)
 	box := New(Options{

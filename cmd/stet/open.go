@@ -10,11 +10,11 @@ import (
 	"stet/internal/config"
 	"stet/internal/connect"
 	"stet/internal/llm"
+	"stet/internal/realpath"
 	"stet/session"
 	"stet/session/workspace"
 	"stet/store"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
 // place is where a run happens, before anything has been started there.
@@ -32,7 +32,7 @@ var errNoModel = errors.New(`no model is set up yet. Choose one of:
 
 func realPath(path string) string {
 	abs, _ := filepath.Abs(path) // the current folder has been checked
-	return sandbox.Real(abs)
+	return realpath.Of(abs)
 }
 
 // locate finds the session to resume and the folder to work in: a session's own, unless that is gone.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"stet/internal/llm"
 )
 
 // Touch is an answered request, as one branch sees it.
@@ -70,8 +68,7 @@ func (t Terms) Newest(touches []Touch) (deepest Entry) {
 
 // Written is the entry that a request left at its end.
 func (t Terms) Written(touch Touch) Entry {
-	promised := t.Rules.Style == llm.CacheMarkers || t.Rules.Style == llm.CacheBreakpoints
-	return Entry{Depth: touch.Depth, Tokens: touch.Tokens, Used: touch.At, Sure: promised}
+	return Entry{Depth: touch.Depth, Tokens: touch.Tokens, Used: touch.At, Sure: t.Rules.Style.Explicit()}
 }
 
 // Outlook is what the next request on a branch can expect.

@@ -73,6 +73,9 @@ const (
 	CacheLocal       CacheStyle = "local"       // any common prefix, until evicted
 )
 
+// Explicit reports whether the request says where entries go, so that they are promised.
+func (s CacheStyle) Explicit() bool { return s == CacheMarkers || s == CacheBreakpoints }
+
 // CacheRules describe a model's prompt cache.
 type CacheRules struct {
 	Style        CacheStyle

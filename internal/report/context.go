@@ -15,7 +15,7 @@ import (
 
 // Context shows what fills the window at the head. The parts are estimates, scaled to add up to tokens.
 func Context(tree *store.Tree, tokens, budget, width int, p Paint) ([]string, error) {
-	path := tree.Above(tree.Head(), func(n *store.Node) bool { return n.Base })
+	path := tree.Context(tree.Head())
 	parts := map[string]int{}
 	err := tree.Bodies(path, func(n *store.Node, body *store.Body) {
 		if prefix := body.Prefix; prefix != nil {

@@ -102,7 +102,7 @@ func requestsOf(src Source, room int) (string, error) {
 // recent writes out the steps that the model has not acted on or the summary has not seen, as whole as the room
 // allows, after a few earlier ones in brief.
 func recent(src Source, room, usual int) (string, []llm.Image, error) {
-	path := src.Tree.Above(src.Head, func(n *store.Node) bool { return n.Base })
+	path := src.Tree.Context(src.Head)
 	from := len(path) - 1
 	for from > 0 && (path[from-1].ID > src.Covers || path[from].Kind != store.KindReply) {
 		from--

@@ -33,7 +33,7 @@ func Recall(tree *store.Tree, head store.ID, query string) (string, error) {
 		return page(tree, id, offset)
 	}
 	s := search{words: strings.Fields(strings.ToLower(query))}
-	base := tree.Above(head, func(n *store.Node) bool { return n.Base })[0]
+	base := tree.Context(head)[0]
 	hidden := slices.DeleteFunc(lineage, func(n *store.Node) bool { return n.ID >= base.ID && n.Spill == "" })
 	err := tree.Bodies(hidden, func(n *store.Node, body *store.Body) {
 		if file, err := os.Open(n.Spill); err == nil {

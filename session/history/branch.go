@@ -46,7 +46,7 @@ type Point struct {
 
 // Load reads the branch that ends at head.
 func Load(tree *store.Tree, head store.ID, encoder Encoder) (*Branch, error) {
-	path := tree.Above(head, func(n *store.Node) bool { return n.Base })
+	path := tree.Context(head)
 	b := &Branch{Told: map[string]string{}}
 	frozen := slices.DeleteFunc(slices.Clone(path), func(n *store.Node) bool { return n.Model == "" })
 	err := tree.Bodies(frozen, func(n *store.Node, body *store.Body) {

@@ -22,7 +22,7 @@ type Survey struct {
 
 // Surveyed looks at the branch that ends at head. terms gives the rules for a model.
 func Surveyed(tree *store.Tree, head store.ID, terms func(model string) cache.Terms) Survey {
-	path := tree.Above(head, func(n *store.Node) bool { return n.Base })
+	path := tree.Context(head)
 	var s Survey
 	var frozen store.ID
 	for _, n := range path {

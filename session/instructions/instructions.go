@@ -14,6 +14,7 @@ import (
 
 	"stet/internal/config"
 	"stet/internal/plain"
+	"stet/internal/realpath"
 	"stet/tools/sandbox"
 )
 
@@ -40,7 +41,7 @@ func Load(configDir, repoRoot, cwd string, mayLeave func(path string) bool) (fil
 	if path := find(configDir); path != "" {
 		l.read(path, true, 0)
 	}
-	for _, dir := range slices.Concat([]string{l.root}, between(l.root, sandbox.Real(cwd))) {
+	for _, dir := range slices.Concat([]string{l.root}, between(l.root, realpath.Of(cwd))) {
 		if path := find(dir); path != "" {
 			l.read(path, false, 0)
 		}
@@ -54,8 +55,8 @@ func Load(configDir, repoRoot, cwd string, mayLeave func(path string) bool) (fil
 // Deeper reads the instructions of the folders below cwd on the way to path, which is absolute. A file that
 // cannot be loaded has the reason as its text.
 func Deeper(cwd, path string, mayLeave func(path string) bool) []File {
-	if !sandbox.Inside(cwd, path) {
-		cwd = sandbox.Real(cwd) // tools report real paths
+	if !realpath.Inside(cwd, path) {
+		cwd = realpath.Of(cwd) // tools report real paths
 	}
 	var l *loader
 	for _, dir := range between(cwd, path) {
@@ -66,7 +67,7 @@ func Deeper(cwd, path string, mayLeave func(path string) bool) []File {
 			if l == nil {
 				l = newLoader("", RepoRoot(cwd), mayLeave)
 			}
-			l.read(filepath.Join(sandbox.Real(cwd), found[len(cwd):]), false, 0)
+			l.read(filepath.Join(realpath.Of(cwd), found[len(cwd):]), false, 0)
 		}
 	}
 	if l == nil {
@@ -113,7 +114,7 @@ func RepoRoot(dir string) string {
 // between lists the paths below top, down to bottom.
 func between(top, bottom string) (paths []string) {
 	top = filepath.Clean(top)
-	for at := filepath.Clean(bottom); at != top && sandbox.Inside(top, at); at = filepath.Dir(at) {
+	for at := filepath.Clean(bottom); at != top && realpath.Inside(top, at); at = filepath.Dir(at) {
 		paths = append(paths, at)
 	}
 	slices.Reverse(paths)
@@ -158,13 +159,13 @@ type loader struct {
 }
 
 func newLoader(configDir, root string, mayLeave func(string) bool) *loader {
-	return &loader{configDir: configDir, root: sandbox.Real(root), mayLeave: mayLeave, seen: map[string]bool{}}
+	return &loader{configDir: configDir, root: realpath.Of(root), mayLeave: mayLeave, seen: map[string]bool{}}
 }
 
 // read adds a file and its imports. own says that the person chose it, not the project.
 func (l *loader) read(path string, own bool, depth int) {
-	target := sandbox.Real(path)
-	inProject := sandbox.Inside(l.root, target)
+	target := realpath.Of(path)
+	inProject := realpath.Inside(l.root, target)
 	if l.seen[target] || len(l.files)+len(l.failed) > maxFiles {
 		return
 	}
@@ -201,12 +202,12 @@ func (l *loader) read(path string, own bool, depth int) {
 
 func secret(path string) bool {
 	// A remote's address in .git/config may hold a token.
-	return sandbox.Secret(path) || strings.Contains(path, "/.git/") || sandbox.Inside(sandbox.Real(config.DataDir()), path)
+	return sandbox.Secret(path) || strings.Contains(path, "/.git/") || realpath.Inside(realpath.Of(config.DataDir()), path)
 }
 
 func (l *loader) show(path string) string {
 	for _, base := range [][2]string{{l.configDir, "~/.config/stet"}, {l.root, ""}, {os.Getenv("HOME"), "~"}} {
-		if sandbox.Inside(base[0], path) {
+		if realpath.Inside(base[0], path) {
 			return plain.Valid(filepath.Join(cmp.Or(base[1], "."), path[len(base[0]):]))
 		}
 	}

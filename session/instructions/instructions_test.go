@@ -9,12 +9,12 @@ import (
 	"syscall"
 	"testing"
 
-	"stet/tools/sandbox"
+	"stet/internal/realpath"
 )
 
 // machine makes a home folder with a repository in it. A text that starts with "->" makes a link.
 func machine(t testing.TB, files map[string]string) (configDir, root string) {
-	home := sandbox.Real(t.TempDir())
+	home := realpath.Of(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_DATA_HOME", "")
 	files["repo/.git"] = "gitdir: elsewhere"

@@ -14,7 +14,7 @@ import (
 	"stet/internal/atomicfile"
 	"stet/internal/dirlock"
 	"stet/internal/plain"
-	"stet/tools/sandbox"
+	"stet/internal/realpath"
 )
 
 const (
@@ -53,8 +53,8 @@ func (s *Store) Path(scope Scope) string {
 
 // target follows links, so that a file kept with one's dotfiles stays there. A clone's link could lead anywhere.
 func (s *Store) target(scope Scope) (string, error) {
-	path := sandbox.Real(s.Path(scope))
-	if scope == Project && (!sandbox.Inside(sandbox.Real(s.project), path) || !strings.EqualFold(filepath.Ext(path), ".md")) {
+	path := realpath.Of(s.Path(scope))
+	if scope == Project && (!realpath.Inside(realpath.Of(s.project), path) || !strings.EqualFold(filepath.Ext(path), ".md")) {
 		return "", fmt.Errorf("%s is not used, because it links to something other than a Markdown file of the project", s.Path(scope))
 	}
 	return path, nil

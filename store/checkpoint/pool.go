@@ -23,9 +23,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stet/internal/realpath"
+
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sys/unix"
 )
+
+// LargeFile is the size past which a command's changes to a file are not kept.
+const LargeFile = 16 << 20
 
 // Pool is one process's handle on a project's checkpoints. It is safe for concurrent use.
 type Pool struct {
@@ -64,7 +69,7 @@ type places struct {
 
 // Open names the pool in dir for the project in the first root and the further folders in the others. It does no I/O.
 func Open(dir string, roots ...string) *Pool {
-	p := &Pool{dir: dir, limits: limits{entries: 100_000, file: 16 << 20, tree: 2 << 30},
+	p := &Pool{dir: dir, limits: limits{entries: 100_000, file: LargeFile, tree: 2 << 30},
 		window: semaphore.NewWeighted(1), scanning: semaphore.NewWeighted(1)}
 	p.places = sync.OnceValue(func() places { return locate(dir, roots) })
 	p.life, p.end = context.WithCancel(context.Background())
@@ -98,7 +103,7 @@ func locate(dir string, roots []string) places {
 		}
 		seen[root] = true
 		at.roots = append(at.roots, root)
-		if root == "/" || home != "" && within(root, realPath(home)) {
+		if root == "/" || home != "" && realpath.Inside(root, realPath(home)) {
 			at.unfit = root + " holds your whole home folder"
 		}
 	}
@@ -121,10 +126,6 @@ func realPath(path string) string {
 		return filepath.Join(realPath(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func within(dir, path string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
 // name is how a Change spells an absolute path.

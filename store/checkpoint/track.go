@@ -188,7 +188,7 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 	}
 	if len(delta.Changes) > 0 {
 		// What others have finished is in the log. A command that is still running has claimed nothing yet.
-		crowded := unix.Flock(int(running.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil
+		crowded := tryLock(running, unix.LOCK_EX) != nil
 		delta.Changes = without(delta.Changes, p.readLog(logged))
 		for i := range delta.Changes {
 			delta.Changes[i].Doubtful = crowded

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"stet/store/checkpoint"
 	"stet/tools/sandbox"
 )
 
@@ -64,7 +65,7 @@ func TestAutoAsksBeforeDestroying(t *testing.T) {
 	if err := os.WriteFile(root+"/src/big.bin", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Truncate(root+"/src/big.bin", largeFile+1); err != nil {
+	if err := os.Truncate(root+"/src/big.bin", checkpoint.LargeFile+1); err != nil {
 		t.Fatal(err)
 	}
 	p := policy(t, root, Options{Sandboxed: yes, Checkpointed: yes, Allow: []string{"bash(git *)", "bash(rm run.log)"}})

@@ -13,12 +13,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"stet/internal/realpath"
 	"stet/internal/walk"
-	"stet/tools/sandbox"
+	"stet/store/checkpoint"
 )
-
-// largeFile is the size above which a checkpoint leaves out a file that a command changes.
-const largeFile = 16 << 20
 
 // destructive asks about a command that would destroy what no checkpoint holds. It catches slips, not intent: a
 // script can delete the same files unseen. Only a rule without wildcards spares the question.
@@ -101,7 +99,7 @@ func (f *footprint) loss(c call, temporary map[string]bool) string {
 	for i, at := range places {
 		path := at.real
 		if c.name() == "rm" && !slices.ContainsFunc(targets, func(w word) bool { return strings.HasSuffix(w.text, "/") }) && isLink(at.given) {
-			path = filepath.Join(sandbox.Real(filepath.Dir(at.given)), filepath.Base(at.given)) // the link goes, not its target
+			path = filepath.Join(realpath.Of(filepath.Dir(at.given)), filepath.Base(at.given)) // the link goes, not its target
 		}
 		if what := f.unheld(path); what != "" {
 			return "may delete " + what + ", which no checkpoint holds"
@@ -186,7 +184,7 @@ func (s *state) unheld(path string) string {
 	switch {
 	case err != nil:
 		return ""
-	case path != s.root && sandbox.Inside(path, s.root):
+	case path != s.root && realpath.Inside(path, s.root):
 		return "the whole project"
 	case root == "":
 		return "" // the sandbox's business, or that of the rule that allows it
@@ -194,7 +192,7 @@ func (s *state) unheld(path string) string {
 		return s.show(path)
 	case walk.Ignored(root, path):
 		return "the ignored " + s.show(path)
-	case !info.IsDir() && info.Size() > largeFile:
+	case !info.IsDir() && info.Size() > checkpoint.LargeFile:
 		return "the very large " + s.show(path)
 	case !info.IsDir():
 		return ""
@@ -222,7 +220,7 @@ func (s *state) unheldBeneath(dir string) string {
 			return fs.SkipAll
 		case e.Type.IsDir():
 			repository(e.Path)
-		case e.Lstat(&st) == nil && st.Size > largeFile:
+		case e.Lstat(&st) == nil && st.Size > checkpoint.LargeFile:
 			note("the very large ", e.Path)
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/realpath"
 	"stet/tools/sandbox"
 )
 
@@ -32,13 +33,13 @@ func (s *state) absolute(dir, path string) string {
 
 func (s *state) locate(dir, path string) place {
 	path = s.absolute(dir, path)
-	return place{filepath.Clean(path), sandbox.Real(path)}
+	return place{filepath.Clean(path), realpath.Of(path)}
 }
 
 // enclosing is the innermost of dirs that holds path, or empty.
 func enclosing(dirs []string, path string) (inner string) {
 	for _, dir := range dirs {
-		if len(dir) > len(inner) && sandbox.Inside(dir, path) {
+		if len(dir) > len(inner) && realpath.Inside(dir, path) {
 			inner = dir
 		}
 	}
@@ -48,7 +49,7 @@ func enclosing(dirs []string, path string) (inner string) {
 // own reports whether path is among stet's own files.
 func (s *state) own(path string) bool {
 	return slices.ContainsFunc(s.private, func(dir string) bool {
-		return len(path) >= len(dir) && strings.EqualFold(path[:len(dir)], dir) && sandbox.Inside(path[:len(dir)], path)
+		return len(path) >= len(dir) && strings.EqualFold(path[:len(dir)], dir) && realpath.Inside(path[:len(dir)], path)
 	})
 }
 
@@ -61,7 +62,7 @@ func (s *state) secret(path string) bool {
 
 // protected reports whether a change to path could make something run later with the person's rights.
 func (s *state) protected(path string) bool {
-	return s.own(path) || sandbox.Protected(enclosing(s.project, path), path) || sandbox.Inside(sandbox.Hooks(s.root), path)
+	return s.own(path) || sandbox.Protected(enclosing(s.project, path), path) || realpath.Inside(sandbox.Hooks(s.root), path)
 }
 
 // unlocks reports whether an allow rule opens a guarded file. It must itself name something guarded: edit(**) is no
@@ -131,7 +132,7 @@ func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	suffix := ""
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		suffix = "/**"
-	} else if dir := filepath.Dir(path); wide && strings.Count(dir, "/") > 1 && !sandbox.Inside(dir, s.root) && !sandbox.Inside(dir, sandbox.Real(os.Getenv("HOME"))) {
+	} else if dir := filepath.Dir(path); wide && strings.Count(dir, "/") > 1 && !realpath.Inside(dir, s.root) && !realpath.Inside(dir, realpath.Of(os.Getenv("HOME"))) {
 		path, suffix = dir, "/**"
 	}
 	name := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(s.show(path))

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"stet/internal/realpath"
 
-	"stet/tools/sandbox"
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 const (
@@ -66,7 +66,7 @@ func (f *footprint) follow(c call) {
 	places, unsure := f.places(target[:1])
 	for _, at := range places {
 		// cd takes .. off the path as written, where other programs follow links first.
-		for _, dir := range []string{at.real, sandbox.Real(at.given)} {
+		for _, dir := range []string{at.real, realpath.Of(at.given)} {
 			f.strays = f.strays || f.outside(Write, dir)
 			if !slices.Contains(f.dirs, dir) {
 				f.dirs = append(f.dirs, dir)
@@ -125,7 +125,7 @@ func (f *footprint) reached() (paths []string) {
 		all = append(all, at.real)
 	}
 	for _, path := range all {
-		if len(paths) < maxDirs && path != f.root && sandbox.Inside(f.root, path) && !slices.Contains(paths, path) {
+		if len(paths) < maxDirs && path != f.root && realpath.Inside(f.root, path) && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}
@@ -266,6 +266,6 @@ func (f *footprint) searches(r *rule) bool {
 	}
 	return slices.ContainsFunc(f.searched, func(at place) bool {
 		info, err := os.Stat(at.real)
-		return err == nil && info.IsDir() && (sandbox.Inside(at.real, r.dir.real) || sandbox.Inside(r.dir.real, at.real))
+		return err == nil && info.IsDir() && (realpath.Inside(at.real, r.dir.real) || realpath.Inside(r.dir.real, at.real))
 	})
 }

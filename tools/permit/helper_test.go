@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"stet/tools/sandbox"
+	"stet/internal/realpath"
 )
 
 func yes() bool { return true }
@@ -14,7 +14,7 @@ func yes() bool { return true }
 // project makes a home folder with a project in it, and returns the project. A value that starts with -> is a link.
 func project(t testing.TB) string {
 	t.Helper()
-	home := sandbox.Real(t.TempDir())
+	home := realpath.Of(t.TempDir())
 	t.Setenv("HOME", home)
 	for name, text := range map[string]string{
 		".ssh/id_ed25519": "key", "notes/a.txt": "a", "data/sessions/1.db": "db", "data/spill/out.txt": "out", "extra/x.txt": "x",

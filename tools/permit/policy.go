@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"stet/tools/sandbox"
+	"stet/internal/realpath"
 )
 
 // Options sets up a Policy. Its functions may be nil.
@@ -46,7 +46,7 @@ type state struct {
 func New(opts Options) (*Policy, error) {
 	no := func() bool { return false }
 	s := &state{
-		root: sandbox.Real(opts.Root), readable: realPaths(opts.Readable), private: realPaths(opts.Private),
+		root: realpath.Of(opts.Root), readable: realPaths(opts.Readable), private: realPaths(opts.Private),
 		sandboxed: no, checkpointed: no, parsed: new(sync.Map),
 	}
 	s.project = append(realPaths(opts.ExtraDirs), s.root)
@@ -71,7 +71,7 @@ func New(opts Options) (*Policy, error) {
 func realPaths(paths []string) (resolved []string) {
 	for _, path := range paths {
 		if path != "" {
-			resolved = append(resolved, sandbox.Real(path))
+			resolved = append(resolved, realpath.Of(path))
 		}
 	}
 	return resolved

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"stet/internal/realpath"
 
-	"stet/tools/sandbox"
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A rule names a tool and, unless pattern is empty, some of its calls.
@@ -96,7 +96,7 @@ func (r *rule) setPath(pattern, root string) error {
 		return errors.New("its pattern has an unmatched [ or {, or ends in a backslash")
 	}
 	if rest, ok := underHome(pattern); ok {
-		root, pattern = sandbox.Real(os.Getenv("HOME")), "./"+rest
+		root, pattern = realpath.Of(os.Getenv("HOME")), "./"+rest
 	} else if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") && pattern != "." && pattern != ".." {
 		pattern = "**/" + pattern
 	}
@@ -107,10 +107,10 @@ func (r *rule) setPath(pattern, root string) error {
 	}
 	if filepath.IsAbs(dir) {
 		root = "/"
-		dir = filepath.Join(sandbox.Real(filepath.Dir(dir)), filepath.Base(dir))
+		dir = filepath.Join(realpath.Of(filepath.Dir(dir)), filepath.Base(dir))
 	}
 	r.dir.given = filepath.Join(root, dir)
-	r.dir.real = sandbox.Real(r.dir.given)
+	r.dir.real = realpath.Of(r.dir.given)
 	if root == "/" {
 		r.dir.given = r.dir.real // the person's own absolute path, whose links a project cannot have planted
 	}
@@ -145,7 +145,7 @@ func (r *rule) forbidsPath(at place) bool {
 
 // beneath reports whether path, or a folder on the way to it from dir, matches glob.
 func beneath(dir, glob, path string) bool {
-	if !sandbox.Inside(dir, path) {
+	if !realpath.Inside(dir, path) {
 		return false
 	}
 	rest := strings.TrimPrefix(path[len(dir):], "/")

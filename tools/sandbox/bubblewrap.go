@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"stet/internal/realpath"
 )
 
 // maxArguments is what bubblewrap takes, less some for the command.
@@ -64,7 +66,7 @@ func (k *keeper) command(v view, script, dir string, env []string) (*exec.Cmd, e
 // excluding makes git ignore the hidden files, on which `git add -A` would fail.
 func (k *keeper) excluding(v view) []mount {
 	path := v.repo.common + "/info/exclude"
-	if len(v.masked) == 0 || v.repo.top == "" || Real(path) != path || existing([]string{path}) == nil {
+	if len(v.masked) == 0 || v.repo.top == "" || realpath.Of(path) != path || existing([]string{path}) == nil {
 		return nil
 	}
 	text := []byte(v.repo.excludes(v.masked))
@@ -76,7 +78,7 @@ func (k *keeper) excluding(v view) []mount {
 }
 
 func (k *keeper) mounts(v view) []mount {
-	mounts := []mount{{Real("/tmp"), temporary, v.temp}}
+	mounts := []mount{{realpath.Of("/tmp"), temporary, v.temp}}
 	add := func(a access, source string, paths ...string) {
 		for _, path := range paths {
 			mounts = append(mounts, mount{path, a, source})
@@ -120,7 +122,7 @@ func arguments(mounts []mount) (args []string) {
 	var seal []string
 	around := []mount{{path: "/", access: reading}}
 	for _, m := range slices.Compact(mounts) {
-		for !Inside(around[len(around)-1].path, m.path) {
+		for !realpath.Inside(around[len(around)-1].path, m.path) {
 			around = around[:len(around)-1]
 		}
 		outer := around[len(around)-1]
@@ -152,8 +154,8 @@ func hostSockets() (paths []string) {
 		_, name, ok := strings.Cut(strings.TrimSuffix(line, "\n"), " /")
 		if path := "/" + name; ok && !seen[path] {
 			seen[path] = true
-			if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeSocket != 0 && !Inside("/dev", path) {
-				paths = append(paths, Real(path))
+			if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeSocket != 0 && !realpath.Inside("/dev", path) {
+				paths = append(paths, realpath.Of(path))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stet/internal/plain"
+	"stet/internal/realpath"
 	"stet/internal/walk"
 )
 
@@ -24,7 +25,7 @@ func findRepository(root string) repository {
 	if !ok {
 		return repository{}
 	}
-	if dir := Real(found.Dir); dir != filepath.Join(found.Top, ".git") {
+	if dir := realpath.Of(found.Dir); dir != filepath.Join(found.Top, ".git") {
 		return linkedRepository(found.Top, dir)
 	}
 	return repository{found.Top, found.Dir, found.Dir}
@@ -119,7 +120,7 @@ func (f *finder) withoutCommitted(r repository, secrets []string, script string)
 func (r repository) blobs(paths []string) map[string]string {
 	args := []string{"--literal-pathspecs", "-C", r.top, "-c", "core.fsmonitor=false", "ls-files", "-sz", "--"}
 	for _, path := range paths {
-		if Inside(r.top, path) {
+		if realpath.Inside(r.top, path) {
 			args = append(args, path)
 		}
 	}
@@ -148,7 +149,7 @@ func (r repository) excludes(paths []string) string {
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
 	lines := []string{readSmall(r.common + "/info/exclude")}
 	for _, path := range paths {
-		if Inside(r.top, path) {
+		if realpath.Inside(r.top, path) {
 			lines = append(lines, escape.Replace(path[len(r.top):]))
 		}
 	}
@@ -165,5 +166,5 @@ func relativeTo(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = dir + "/" + path
 	}
-	return Real(path)
+	return realpath.Of(path)
 }

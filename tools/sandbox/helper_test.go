@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"stet/internal/realpath"
 )
 
 // A rig is a home folder with a project in it, both in the temporary folder.
@@ -20,7 +22,7 @@ type rig struct {
 
 func newRig(t testing.TB, files map[string]string) *rig {
 	t.Helper()
-	home := Real(t.TempDir())
+	home := realpath.Of(t.TempDir())
 	r := &rig{t: t, home: home, root: home + "/app"}
 	if os.Getenv("GOCACHE") == "" {
 		cache, _ := os.UserCacheDir()

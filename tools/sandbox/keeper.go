@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/plain"
+	"stet/internal/realpath"
 )
 
 // A keeper is a small process that outlives stet just long enough to clean up, however stet ends: it waits for the
@@ -97,7 +98,7 @@ func launch(root string, command []string) (*keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &keeper{dir: Real(dir), done: make(chan struct{})}
+	k := &keeper{dir: realpath.Of(dir), done: make(chan struct{})}
 	var stderr bytes.Buffer
 	cmd := exec.Command("bash", append([]string{"-c", keeperScript, "stet-sandbox", k.dir, root, findRepository(root).common}, command...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=" + os.Getenv("PATH")}, &stderr

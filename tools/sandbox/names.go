@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"stet/internal/realpath"
 )
 
 // homeSecrets are where programs keep credentials, relative to a home folder.
@@ -58,7 +60,7 @@ func secretName(name string) bool {
 // all of .git, which only git should write. Folders above base are not looked at, since a project may live in one.
 func Protected(base, path string) bool {
 	rest := path
-	if Inside(base, path) {
+	if realpath.Inside(base, path) {
 		rest = path[len(base):]
 	}
 	for name := range strings.SplitSeq(strings.ToLower(rest), "/") {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"stet/internal/realpath"
 )
 
 func TestSecretNames(t *testing.T) {
@@ -26,7 +28,7 @@ func TestSecretNames(t *testing.T) {
 }
 
 func TestACacheThatCannotBeMadeFromInsideIsMade(t *testing.T) {
-	home := Real(t.TempDir())
+	home := realpath.Of(t.TempDir())
 	must(t, os.WriteFile(home+"/npm", nil, 0o700))
 	for name, value := range map[string]string{"HOME": home, "PATH": home, "npm_config_cache": "", "NPM_CONFIG_CACHE": ""} {
 		t.Setenv(name, value)
@@ -46,8 +48,8 @@ func TestReal(t *testing.T) {
 	for path, want := range map[string]string{
 		"deep/..": "a", "deep/x/y": "a/b/x/y", "dangling": "a/b/new", "absolute//./b/": "a/b", "missing/../deep": "a/b", "loop": "loop",
 	} {
-		if got := Real(dir + "/" + path); got != dir+"/"+want {
-			t.Errorf("Real(%s) = %s, want %s", path, got, want)
+		if got := realpath.Of(dir + "/" + path); got != dir+"/"+want {
+			t.Errorf("realpath.Of(%s) = %s, want %s", path, got, want)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+
+	"stet/internal/realpath"
 )
 
 // Level is how far a command is confined.
@@ -75,7 +77,7 @@ func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.
 		return nil, err
 	}
 	v := s.view(level, script)
-	dir = Real(cmp.Or(dir, s.opts.Root))
+	dir = realpath.Of(cmp.Or(dir, s.opts.Root))
 	if runtime.GOOS == "darwin" {
 		cmd := exec.Command(seatbelt, "-p", profile(v), "bash", "-c", script)
 		cmd.Dir, cmd.Env = dir, v.environ(env, v.temp)
@@ -100,7 +102,7 @@ func (s *Sandbox) Close() {
 func (s *Sandbox) start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.opts.Root = Real(s.opts.Root)
+	s.opts.Root = realpath.Of(s.opts.Root)
 	s.project = existing(append([]string{s.opts.Root}, s.opts.Writable...))
 	return s.revive()
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"stet/internal/realpath"
 )
 
 // A view is the file system as one command sees it. Every path in it is real, and exists.
@@ -25,7 +27,7 @@ func (s *Sandbox) view(level Level, script string) view {
 	v.masked = slices.Concat(s.secrets.withoutCommitted(v.repo, found.secret, script), found.denied)
 	// People link such files to /dev/null, which must stay usable.
 	v.hidden = slices.DeleteFunc(existing(slices.Concat(s.opts.Hidden, inHome(homeSecrets), v.masked)), func(path string) bool {
-		return Inside("/dev", path) && !Inside("/dev/shm", path)
+		return realpath.Inside("/dev", path) && !realpath.Inside("/dev/shm", path)
 	})
 	v.visible = existing(append([]string{v.repo.top}, s.opts.Readable...))
 	changing := slices.Concat(s.project, existing([]string{v.repo.common}))
