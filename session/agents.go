@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session/notice"
 	"stet/skills"
 	"stet/store"
@@ -99,7 +99,7 @@ func (r *runner) report(ctx context.Context, n *store.Node, body *store.Body, br
 		prefix, told = r.branch.Prefix, r.branch.Told
 	}
 	notices, added := notice.News(told, r.standing(told, prefix, *body.State.Pins))
-	body.Input.Context, body.State.Told = strings.TrimSpace(notices+"\n"+notice.Defuse(r.s.Box.Redact(briefing))), added
+	body.Input.Context, body.State.Told = strings.TrimSpace(notices+"\n"+notice.Defuse(r.s.Tools.Redact(briefing))), added
 	if err := r.append(n, body, nil); err != nil {
 		return "", err
 	}
@@ -121,6 +121,6 @@ func (s *Session) Aside(ctx context.Context, question string) (string, error) {
 	v := main.look()
 	child := &runner{s: s, tree: main.tree, parent: main, kind: store.RequestSide, limits: permit.Limits{ReadOnly: true}}
 	n := &store.Node{Kind: store.KindRun, Parent: main.tree.Boundary(v.branch.Head().ID), Title: "btw: " + question}
-	body := &store.Body{Input: &llm.Input{Text: s.Box.Redact(plain.Valid(question))}, State: store.State{Pins: &v.branch.Pins}}
+	body := &store.Body{Input: &llm.Input{Text: s.Tools.Redact(plain.Valid(question))}, State: store.State{Pins: &v.branch.Pins}}
 	return child.report(ctx, n, body, "This is a side question. Answer it briefly, change nothing, and leave the task aside.")
 }

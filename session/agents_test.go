@@ -7,18 +7,18 @@ import (
 	"testing"
 	"time"
 
-	"stet/internal/sim"
+	"stet/internal/config"
+	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/session/memory"
 	"stet/store"
 	"stet/tools"
-	"stet/tools/permit"
 )
 
 func invoke(skill, task string) sim.Call { return call("invoke_skill", "skill", skill, "task", task) }
 
 // cast scripts each branch by the last words that a person or a parent gave it.
-func (d *desk) cast(parts map[string][]sim.Reply) {
+func (d *fixture) cast(parts map[string][]sim.Reply) {
 	d.sim.Set(func(o *sim.Options) {
 		o.Script = func(p *sim.Prompt) sim.Reply {
 			if replies := parts[asked(p)]; p.Step() < len(replies) {
@@ -39,7 +39,7 @@ func asked(p *sim.Prompt) (words string) {
 }
 
 // requestsOf lists the requests of the branch that was given these words.
-func (d *desk) requestsOf(words string) (found []sim.Entry) {
+func (d *fixture) requestsOf(words string) (found []sim.Entry) {
 	for _, e := range d.steps() {
 		if asked(e.Prompt) == words {
 			found = append(found, e)
@@ -48,7 +48,7 @@ func (d *desk) requestsOf(words string) (found []sim.Entry) {
 	return found
 }
 
-func (d *desk) skill(name, front, body string) {
+func (d *fixture) skill(name, front, body string) {
 	d.write("../home/.agents/skills/"+name+"/SKILL.md", "---\nname: "+name+"\ndescription: For tests\n"+front+"---\n"+body+"\n")
 }
 
@@ -81,7 +81,7 @@ func TestSubAgentsShareThePrefixAndReturnOnlyTheirReports(t *testing.T) {
 }
 
 func TestASkillMayForkOrNameAModelAndAColdCrewFollowsItsLead(t *testing.T) {
-	d := newDesk(t, sonnet, "")
+	d := newFixture(t, sonnet, "")
 	d.skill("forked", "fork: true\n", "Think it over.")
 	d.skill("cheap", "model: claude-haiku-5-5\n", "Be quick.")
 	d.open(false)
@@ -107,7 +107,7 @@ func TestASkillMayForkOrNameAModelAndAColdCrewFollowsItsLead(t *testing.T) {
 }
 
 func TestAProjectsSkillChoosesNoModelUntilTrusted(t *testing.T) {
-	d := newDesk(t, sonnet, "")
+	d := newFixture(t, sonnet, "")
 	d.write(".stet/skills/dear/SKILL.md", "---\nname: dear\ndescription: x\nmodel: "+gpt+"\n---\nSpend.\n")
 	d.open(false)
 	d.cast(map[string][]sim.Reply{"Go.": {does(invoke("dear", "T"))}})
@@ -120,7 +120,7 @@ func TestAProjectsSkillChoosesNoModelUntilTrusted(t *testing.T) {
 }
 
 func TestASubAgentNeverHasMoreRightsThanItsParent(t *testing.T) {
-	d := newDesk(t, sonnet, "")
+	d := newFixture(t, sonnet, "")
 	d.skill("narrow", "allowed-tools: Read, Skill, Task\n", "Only read.")
 	d.open(false)
 	check(t, d.Pin(store.Pin{Text: "Leave gen alone.", Deny: "edit(gen/**)"}))
@@ -143,8 +143,8 @@ func TestASubAgentNeverHasMoreRightsThanItsParent(t *testing.T) {
 }
 
 func TestSubAgentsAskThePersonOneAtATimeAndAllStopOnEsc(t *testing.T) {
-	d := newDesk(t, sonnet, "")
-	d.opts.Mode = permit.ModeAsk
+	d := newFixture(t, sonnet, "")
+	d.opts.Mode = config.ModeAsk
 	var asking sync.Mutex
 	d.approve(func(tools.Approval) tools.Answer {
 		if !asking.TryLock() {
@@ -203,7 +203,7 @@ func TestASideQuestionLeavesTheConversationAsItWas(t *testing.T) {
 }
 
 func TestASlashSkillAndACommandFileJoinTheTail(t *testing.T) {
-	d := newDesk(t, sonnet, "")
+	d := newFixture(t, sonnet, "")
 	d.skill("ship", "", "Release version $ARGUMENTS carefully.")
 	d.write(".claude/commands/fix.md", "Fix the bug called $1.")
 	d.open(false)
@@ -215,7 +215,7 @@ func TestASlashSkillAndACommandFileJoinTheTail(t *testing.T) {
 }
 
 func TestMemoryAndSubAgentsKeepEveryTurnAboveNinetyFivePercent(t *testing.T) {
-	d := newDesk(t, sonnet, "[mcp.tracker]\ncommand = [\"false\"]")
+	d := newFixture(t, sonnet, "[mcp.tracker]\ncommand = [\"false\"]")
 	d.write("AGENTS.md", prose("rules", 6000))
 	d.open(false)
 	d.say("An earlier session about parsers.")

@@ -7,13 +7,13 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"stet/internal/effect"
 	"stet/internal/llm"
 	"stet/store"
+	"stet/store/effect"
 )
 
 // grow adds turns of ten nodes and 50 KB to the session, with a compaction every so many.
-func (d *desk) grow(turns, compactEvery int) {
+func (d *fixture) grow(turns, compactEvery int) {
 	d.say("Start.")
 	tree := d.Tree()
 	root, err := tree.Body(store.Root)

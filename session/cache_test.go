@@ -10,16 +10,16 @@ import (
 	"testing"
 	"time"
 
-	"stet/internal/cache"
+	"stet/internal/config"
 	"stet/internal/llm"
-	"stet/internal/sim"
+	"stet/internal/llm/cache"
+	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/store"
 	"stet/tools"
-	"stet/tools/permit"
 )
 
-func (d *desk) apply(reset session.Reset, err error) session.Reset {
+func (d *fixture) apply(reset session.Reset, err error) session.Reset {
 	d.t.Helper()
 	check(d.t, err)
 	check(d.t, d.Apply(reset))
@@ -27,7 +27,7 @@ func (d *desk) apply(reset session.Reset, err error) session.Reset {
 }
 
 // olderPrefix stands for a session that another version of stet began.
-func (d *desk) olderPrefix(change func(*llm.Prefix)) {
+func (d *fixture) olderPrefix(change func(*llm.Prefix)) {
 	body, err := d.Tree().Body(store.Root)
 	check(d.t, err)
 	prefix := *body.Prefix
@@ -49,38 +49,38 @@ func (p respelled) Encode(m llm.Message) llm.Encoded {
 func TestEachMissHasItsTrueCause(t *testing.T) {
 	for cause, c := range map[cache.Cause]struct {
 		model string
-		act   func(d *desk)
+		act   func(d *fixture)
 		shows string // in the difference
 		quiet bool
 	}{
-		cache.Expired:  {act: func(d *desk) { d.clock.pass(6 * time.Minute) }},
-		cache.Provider: {act: func(d *desk) { d.sim.Evict() }},
-		cache.SystemChanged: {shows: "AGENTS.md spaces", act: func(d *desk) {
+		cache.Expired:  {act: func(d *fixture) { d.clock.pass(6 * time.Minute) }},
+		cache.Provider: {act: func(d *fixture) { d.sim.Evict() }},
+		cache.SystemChanged: {shows: "AGENTS.md spaces", act: func(d *fixture) {
 			d.write("AGENTS.md", "Indent with spaces.")
 			d.apply(d.PlanReload())
 		}},
-		cache.ToolsChanged: {shows: "version Run", act: func(d *desk) {
+		cache.ToolsChanged: {shows: "version Run", act: func(d *fixture) {
 			d.sim.Evict()
 			d.olderPrefix(func(p *llm.Prefix) {
 				p.Tools = append([]llm.Tool{{Name: "bash", Description: "Old", Schema: p.Tools[0].Schema}}, p.Tools[1:]...)
 			})
 			d.apply(d.PlanReload())
 		}},
-		cache.ModelChanged:    {shows: "setting gpt", act: func(d *desk) { d.apply(d.PlanSettings(gpt, "")) }},
-		cache.SettingsChanged: {model: deepseek, shows: "effort max", act: func(d *desk) { d.apply(d.PlanSettings("", "max")) }},
-		cache.HistoryChanged: {model: deepseek, shows: "version", act: func(d *desk) {
+		cache.ModelChanged:    {shows: "setting gpt", act: func(d *fixture) { d.apply(d.PlanSettings(gpt, "")) }},
+		cache.SettingsChanged: {model: deepseek, shows: "effort max", act: func(d *fixture) { d.apply(d.PlanSettings("", "max")) }},
+		cache.HistoryChanged: {model: deepseek, shows: "version", act: func(d *fixture) {
 			d.tolerant, d.wrap = true, func(p llm.Provider) llm.Provider { return respelled{p} }
 			d.open(true)
 		}},
-		cache.NewContent: {quiet: true, act: func(d *desk) { check(d.t, d.Shell(d.t.Context(), "seq 100000 103000")) }},
-		cache.Compacted: {quiet: true, act: func(d *desk) {
+		cache.NewContent: {quiet: true, act: func(d *fixture) { check(d.t, d.Shell(d.t.Context(), "seq 100000 103000")) }},
+		cache.Compacted: {quiet: true, act: func(d *fixture) {
 			d.sim.Queue(says(prose("summary", 800)))
 			_, err := d.Compact(d.t.Context(), "")
 			check(d.t, err)
 		}},
 	} {
 		t.Run(string(cause), func(t *testing.T) {
-			d := newDesk(t, cmp.Or(c.model, sonnet), "keep_alive = false")
+			d := newFixture(t, cmp.Or(c.model, sonnet), "keep_alive = false")
 			d.write("AGENTS.md", "Indent with tabs.")
 			d.open(false)
 			if d.say(prose("trunk", 4000), says("Yes.")); d.verdict().Cause != cache.FirstRequest || d.verdict().Alert() {
@@ -198,7 +198,7 @@ func TestARejectedHistoryIsRepairedByADeclaredReset(t *testing.T) {
 	}
 }
 
-func warmedUp(t *testing.T, model, settings string) *desk {
+func warmedUp(t *testing.T, model, settings string) *fixture {
 	d := start(t, model, settings)
 	d.say(prose("trunk", 20_000), does(bash("true")), says("Yes."))
 	return d
@@ -224,8 +224,8 @@ func TestKeepAliveCoversAboutAnHourAndStaysOutOfHistory(t *testing.T) {
 func TestKeepAliveHoldsThroughALongWaitButNeverPaysMoreThanTheMiss(t *testing.T) {
 	for _, model := range []string{sonnet, gpt} {
 		for _, lifetimes := range []time.Duration{3, 100} {
-			d := newDesk(t, model, "")
-			d.opts.Mode = permit.ModeAsk
+			d := newFixture(t, model, "")
+			d.opts.Mode = config.ModeAsk
 			d.approve(func(tools.Approval) tools.Answer {
 				d.clock.pass(lifetimes * d.Status().Model.Cache.TTL)
 				return tools.Answer{Choice: tools.Once}
@@ -298,19 +298,19 @@ func TestAReloadNamesAFileThatCameOrWent(t *testing.T) {
 
 func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
 	for name, c := range map[string]struct {
-		desk     func(t *testing.T) *desk
+		fixture  func(t *testing.T) *fixture
 		renewals int
 	}{
-		"turned off":  {func(t *testing.T) *desk { return warmedUp(t, sonnet, "keep_alive = false") }, 0},
-		"deepseek":    {func(t *testing.T) *desk { return warmedUp(t, deepseek, "") }, 0},
-		"local":       {func(t *testing.T) *desk { return warmedUp(t, "llamacpp/sim", "") }, 0},
-		"unpriced":    {func(t *testing.T) *desk { return warmedUp(t, "anthropic/claude-unheard-of", "") }, 0},
-		"no read yet": {func(t *testing.T) *desk { d := start(t, sonnet, ""); d.say(prose("trunk", 20_000)); return d }, 0},
-		"asleep":      {func(t *testing.T) *desk { d := warmedUp(t, sonnet, ""); d.clock.sleep(5 * time.Minute); return d }, 0},
-		"missed":      {func(t *testing.T) *desk { d := warmedUp(t, sonnet, ""); d.sim.Evict(); return d }, 1},
+		"turned off":  {func(t *testing.T) *fixture { return warmedUp(t, sonnet, "keep_alive = false") }, 0},
+		"deepseek":    {func(t *testing.T) *fixture { return warmedUp(t, deepseek, "") }, 0},
+		"local":       {func(t *testing.T) *fixture { return warmedUp(t, "llamacpp/sim", "") }, 0},
+		"unpriced":    {func(t *testing.T) *fixture { return warmedUp(t, "anthropic/claude-unheard-of", "") }, 0},
+		"no read yet": {func(t *testing.T) *fixture { d := start(t, sonnet, ""); d.say(prose("trunk", 20_000)); return d }, 0},
+		"asleep":      {func(t *testing.T) *fixture { d := warmedUp(t, sonnet, ""); d.clock.sleep(5 * time.Minute); return d }, 0},
+		"missed":      {func(t *testing.T) *fixture { d := warmedUp(t, sonnet, ""); d.sim.Evict(); return d }, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := c.desk(t)
+			d := c.fixture(t)
 			if d.clock.pass(100 * time.Hour); d.renewals() != c.renewals {
 				t.Errorf("%d renewals", d.renewals())
 			}
@@ -368,7 +368,7 @@ func TestAKeepAliveDoesNotMakeASessionTheLatest(t *testing.T) {
 }
 
 func TestAProviderThatChangesItsWireIsADeclaredReset(t *testing.T) {
-	d := newDesk(t, "own/sim", "")
+	d := newFixture(t, "own/sim", "")
 	d.tolerant = true // the old requests can no longer be encoded as they were
 	for i, wire := range []string{"responses", "anthropic", "chat"} {
 		d.write("../home/.config/stet/config.toml", fmt.Sprintf("[providers.own]\nwire = %q\nbase_url = %q", wire, os.Getenv("ANTHROPIC_BASE_URL")))

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync"
 
-	"stet/internal/effect"
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session/compact"
 	"stet/session/notice"
 	"stet/skills"
 	"stet/store"
+	"stet/store/effect"
 	"stet/tools"
 )
 
@@ -22,7 +22,7 @@ func (r *runner) runCalls(ctx context.Context, facts []notice.Fact) error {
 	crew := &skills.Crew{}
 	for len(r.branch.Open) > 0 {
 		group := r.branch.Open[:1]
-		if end := slices.IndexFunc(r.branch.Open, func(c llm.Call) bool { return !r.s.Box.Concurrent(c) }); end != 0 {
+		if end := slices.IndexFunc(r.branch.Open, func(c llm.Call) bool { return !r.s.Tools.Concurrent(c) }); end != 0 {
 			if group = r.branch.Open; end > 0 {
 				group = group[:end]
 			}
@@ -56,7 +56,7 @@ func (r *runner) start(ctx context.Context, group []llm.Call, crew *skills.Crew)
 			continue
 		}
 		r.s.emit(Started{Run: r.run, Call: call})
-		running.Go(func() { outcome <- r.s.Box.Run(ctx, caller, call) })
+		running.Go(func() { outcome <- r.s.Tools.Run(ctx, caller, call) })
 	}
 	return outcomes, func() { cancel(); running.Wait() }
 }
@@ -120,8 +120,8 @@ func (s *Session) Shell(ctx context.Context, command string) error {
 		if err := r.settle(); err != nil {
 			return err
 		}
-		out := s.Box.Shell(ctx, r.caller(""), command)
-		command = s.Box.Redact(plain.Valid(command))
+		out := s.Tools.Shell(ctx, r.caller(""), command)
+		command = s.Tools.Redact(plain.Valid(command))
 		text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
 		s.redo = nil
 		return r.appendWork(&store.Node{Kind: store.KindNotice, Title: "!" + command},

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/session/compact"
 	"stet/session/history"
 	"stet/session/notice"

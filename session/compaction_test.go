@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"stet/internal/sim"
+	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/store"
 )
@@ -25,7 +25,7 @@ func summarising(p *sim.Prompt) bool {
 }
 
 // work has the model print so many distinct texts in one turn, and answer summary requests with summary.
-func (d *desk) work(prompt string, steps, tokens int, summary sim.Reply) (session.Answer, error) {
+func (d *fixture) work(prompt string, steps, tokens int, summary sim.Reply) (session.Answer, error) {
 	step := 0
 	d.sim.Set(func(o *sim.Options) {
 		o.Script = func(p *sim.Prompt) sim.Reply {
@@ -43,7 +43,7 @@ func (d *desk) work(prompt string, steps, tokens int, summary sim.Reply) (sessio
 	return d.try(prompt)
 }
 
-func (d *desk) compactions() (found []*store.Body) {
+func (d *fixture) compactions() (found []*store.Body) {
 	for _, n := range d.Tree().Nodes() {
 		if n.Kind == store.KindCompaction {
 			body, err := d.Tree().Body(n.ID)
@@ -54,7 +54,7 @@ func (d *desk) compactions() (found []*store.Body) {
 	return found
 }
 
-func (d *desk) peak() (tokens int) {
+func (d *fixture) peak() (tokens int) {
 	for _, e := range d.steps() {
 		tokens = max(tokens, e.Prompt.Tokens())
 	}

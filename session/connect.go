@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 )
 
 type connection struct {

@@ -1,8 +1,8 @@
 package session
 
 import (
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/cache"
-	"stet/internal/plain"
+	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
 	"stet/session/notice"
 	"stet/store"
 	"stet/store/checkpoint"
@@ -74,7 +74,7 @@ func (s *Session) PlanJump(to store.ID) (Jump, error) {
 			j.Cautions = append(j.Cautions, text)
 		}
 	}
-	for _, job := range s.Box.Jobs() {
+	for _, job := range s.Tools.Jobs() {
 		caution(job.Running, fmt.Sprintf("Job %v is still running, and may change files: %s", job.ID, plain.Line(job.Command, 60)))
 	}
 	caution(j.GitMoved, "Git's HEAD has moved since these files changed, so by default they stay as they are.")

@@ -12,26 +12,26 @@ import (
 	"testing"
 	"time"
 
-	"stet/internal/cache"
-	"stet/internal/sim"
+	"stet/internal/llm/cache"
+	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/store"
 )
 
-func (d *desk) jump(j session.Jump, err error) {
+func (d *fixture) jump(j session.Jump, err error) {
 	d.t.Helper()
 	check(d.t, err)
 	d.land(j, j.Default(), false)
 }
 
-func (d *desk) land(j session.Jump, scope session.Scope, force bool) session.Landing {
+func (d *fixture) land(j session.Jump, scope session.Scope, force bool) session.Landing {
 	d.t.Helper()
 	landing, err := d.Jump(j, scope, force)
 	check(d.t, err)
 	return landing
 }
 
-func (d *desk) plan(to store.ID) session.Jump {
+func (d *fixture) plan(to store.ID) session.Jump {
 	d.t.Helper()
 	j, err := d.PlanJump(to)
 	check(d.t, err)
@@ -39,12 +39,12 @@ func (d *desk) plan(to store.ID) session.Jump {
 }
 
 // turn has the model run a command, and returns the turn's end.
-func (d *desk) turn(command string) store.ID {
+func (d *fixture) turn(command string) store.ID {
 	d.t.Helper()
 	return d.say("Run "+command, does(bash(command)), says("Ran.")).Node
 }
 
-func (d *desk) want(name, text string) {
+func (d *fixture) want(name, text string) {
 	d.t.Helper()
 	if got := d.file(name); got != text {
 		d.t.Errorf("%s is %q, want %q", name, got, text)
@@ -306,7 +306,7 @@ func TestNamesAndForks(t *testing.T) {
 // files is a simple model of a project.
 type files map[string]string
 
-func (d *desk) disk() files {
+func (d *fixture) disk() files {
 	found := files{}
 	entries, err := os.ReadDir(d.root)
 	check(d.t, err)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"stet/internal/cache"
+	"stet/internal/llm/cache"
 	"stet/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session/history"
 	"stet/store"
 	"stet/store/checkpoint"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session/instructions"
 	"stet/session/memory"
 	"stet/session/notice"
@@ -30,7 +30,7 @@ func (r *runner) standing(told map[string]string, prefix *llm.Prefix, pins []sto
 	}
 }
 
-func (r *runner) modeFact() notice.Fact { return notice.Mode(string(r.s.Policy.Mode())) }
+func (r *runner) modeFact() notice.Fact { return notice.Mode(r.s.Policy.Mode()) }
 
 // news lists what goes before a prompt: context first, so that the request comes last.
 func (r *runner) news(prompt string) []notice.Fact {

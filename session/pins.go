@@ -20,7 +20,7 @@ func (s *Session) Pin(pin store.Pin) error {
 		if len(pin.Text) > maxPin {
 			return fmt.Errorf("a pin may have %d bytes; put longer text in AGENTS.md", maxPin)
 		}
-		pin.Text = s.Box.Redact(pin.Text)
+		pin.Text = s.Tools.Redact(pin.Text)
 		return r.mark("pinned: "+pin.Text, store.State{Pins: new(append(slices.Clip(r.branch.Pins), pin))})
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"stet/internal/llm"
-	"stet/internal/picture"
-	"stet/internal/plain"
+	"stet/internal/llm/picture"
+	"stet/internal/text/plain"
 	"stet/session/history"
 	"stet/session/notice"
 	"stet/store"
@@ -72,16 +72,16 @@ func (r *runner) compose(ctx context.Context, p Prompt) (*store.Body, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the prompt is empty")
 	}
-	body := &store.Body{Input: &llm.Input{Text: r.s.Box.Redact(plain.Valid(text))}}
+	body := &store.Body{Input: &llm.Input{Text: r.s.Tools.Redact(plain.Valid(text))}}
 	var parts []string
 	if name, args := SplitCommand(p.Text); name != "" {
 		if skill, ok := r.s.Skills().Get(name); ok {
-			parts = append(parts, notice.Defuse("Follow the skill "+skill.Name+":\n"+r.s.Box.Redact(skill.Prompt(args))))
+			parts = append(parts, notice.Defuse("Follow the skill "+skill.Name+":\n"+r.s.Tools.Redact(skill.Prompt(args))))
 		}
 	}
 	size := len(text)
 	for _, m := range r.s.mentions(p.Text) {
-		out := r.s.Box.Attach(ctx, r.caller(""), m.path, m.from, m.to)
+		out := r.s.Tools.Attach(ctx, r.caller(""), m.path, m.from, m.to)
 		if out.Failed && m.bare {
 			continue // the person may only be speaking of a broken image
 		} else if out.Failed {

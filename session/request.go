@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/session/history"
 	"stet/store"
 )

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
 	"stet/session/history"
 	"stet/store"
 	"stet/tools"

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"stet/internal/config"
 	"stet/internal/llm"
 	"stet/session/history"
 	"stet/session/notice"
 	"stet/session/workspace"
 	"stet/store"
 	"stet/tools"
-	"stet/tools/permit"
 )
 
 // Client is whoever listens and answers: the screen, print mode or a test.
@@ -30,7 +30,7 @@ type Client struct {
 type Options struct {
 	Model, Effort string // win over a resumed session's, as a declared reset
 	From          string // a node to branch after, leaving the files alone
-	Mode          permit.Mode
+	Mode          config.Mode
 	MaxCost       float64 // for each turn; 0 is no limit
 	MaxSteps      int
 	Connect       func(ref string) (llm.Provider, llm.Model, error)
@@ -123,14 +123,14 @@ func (s *Session) resume(tree *store.Tree) error {
 		return err
 	}
 	// History may tighten the mode, but never loosen it.
-	if stored, err := permit.ParseMode(s.main.branch.Told[notice.TopicMode]); err == nil && s.opts.Mode == "" && stricter(stored, s.Policy.Mode()) {
+	if stored, err := config.ParseMode(s.main.branch.Told[notice.TopicMode]); err == nil && s.opts.Mode == "" && stricter(stored, s.Policy.Mode()) {
 		s.Policy.SetMode(stored)
 	}
 	return s.main.settle()
 }
 
-func stricter(a, b permit.Mode) bool {
-	return a == permit.ModePlan || a == permit.ModeAsk && b != permit.ModePlan
+func stricter(a, b config.Mode) bool {
+	return a == config.ModePlan || a == config.ModeAsk && b != config.ModePlan
 }
 
 // adopt applies the command line to a resumed session.

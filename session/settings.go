@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/session/history"
 	"stet/session/notice"
 	"stet/session/workspace"

@@ -1,12 +1,12 @@
 package session
 
 import (
-	"stet/internal/cache"
-	"stet/internal/effect"
+	"stet/internal/config"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/session/history"
 	"stet/store"
-	"stet/tools/permit"
+	"stet/store/effect"
 )
 
 // Status is the session at a glance.
@@ -14,7 +14,7 @@ type Status struct {
 	ID            string
 	Model         llm.Model
 	Effort        string
-	Mode          permit.Mode
+	Mode          config.Mode
 	Budget        int
 	Outlook       cache.Outlook
 	Started       bool              // the branch has had a request

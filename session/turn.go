@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/session/notice"
 	"stet/store"
 )

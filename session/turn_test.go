@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"stet/internal/config"
 	"stet/internal/llm"
-	"stet/internal/sim"
+	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/store"
 	"stet/tools"
-	"stet/tools/permit"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden prefix")
@@ -64,7 +64,7 @@ func TestTheFirstRequestIsSmallAndItsPrefixIsPinned(t *testing.T) {
 }
 
 func TestWhatChangesArrivesOnceAsANotice(t *testing.T) {
-	d := newDesk(t, sonnet, "")
+	d := newFixture(t, sonnet, "")
 	d.write("AGENTS.md", "Use tabs.\n")
 	d.write("lib/AGENTS.md", "No globals in lib.\n")
 	d.write("lib/x.go", "package lib\n")
@@ -85,7 +85,7 @@ func TestWhatChangesArrivesOnceAsANotice(t *testing.T) {
 	d.write(".stet/skills/ship/SKILL.md", "---\nname: ship\ndescription: Releases it\n---\nShip.\n")
 	d.write("lib/x.go", "package other\n")
 	d.open(true)
-	d.Policy.SetMode(permit.ModePlan)
+	d.Policy.SetMode(config.ModePlan)
 	d.say("Four.")
 	d.tailHas("Sun 2027-01-03", "Use spaces.", "ship: Releases it", "Mode: plan", "since you saw them: lib/x.go")
 	d.say("Five.")
@@ -200,8 +200,8 @@ func TestManyCallsAndAttachmentsStillFindThePreviousTail(t *testing.T) {
 }
 
 func TestApprovals(t *testing.T) {
-	d := newDesk(t, sonnet, "")
-	d.opts.Mode = permit.ModeAsk
+	d := newFixture(t, sonnet, "")
+	d.opts.Mode = config.ModeAsk
 	d.open(false)
 	d.say("Nobody to ask.", does(call("write", "file", "a", "text", "x")), says("Refused."))
 	if d.file("a") != "absent" || !strings.Contains(d.result(), "needs approval") {
@@ -227,8 +227,8 @@ func TestApprovals(t *testing.T) {
 }
 
 func TestAStoredModeOnlyTightens(t *testing.T) {
-	for stored, want := range map[permit.Mode]permit.Mode{permit.ModePlan: permit.ModePlan, permit.ModeYolo: permit.ModeAuto} {
-		d := newDesk(t, sonnet, "")
+	for stored, want := range map[config.Mode]config.Mode{config.ModePlan: config.ModePlan, config.ModeYolo: config.ModeAuto} {
+		d := newFixture(t, sonnet, "")
 		d.opts.Mode = stored
 		d.open(false)
 		d.say("Hello.")
@@ -242,15 +242,15 @@ func TestAStoredModeOnlyTightens(t *testing.T) {
 func TestLimitsStopATurnCleanly(t *testing.T) {
 	dear := "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 3000.0\nwrite = 3000.0\nwrite_long = 3000.0\nread = 2000.0\noutput = 1.0\n"
 	for name, c := range map[string]struct {
-		set   func(*desk)
+		set   func(*fixture)
 		steps int
 	}{
-		"steps": {func(d *desk) { d.opts.MaxSteps = 3 }, 3},
-		"cost":  {func(d *desk) { d.opts.MaxCost = 7 }, 2},
-		"asked": {func(d *desk) { d.client.GoOn = func(_ context.Context, spent float64) bool { return spent < 15 } }, 6},
+		"steps": {func(d *fixture) { d.opts.MaxSteps = 3 }, 3},
+		"cost":  {func(d *fixture) { d.opts.MaxCost = 7 }, 2},
+		"asked": {func(d *fixture) { d.client.GoOn = func(_ context.Context, spent float64) bool { return spent < 15 } }, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, sonnet, dear)
+			d := newFixture(t, sonnet, dear)
 			c.set(d)
 			d.open(false)
 			d.sim.Set(func(o *sim.Options) { o.Script = func(*sim.Prompt) sim.Reply { return does(bash("true")) } })
@@ -338,8 +338,8 @@ func TestEveryRequestExtendsTheLast(t *testing.T) {
 }
 
 func TestPastedTextCannotAttachASecretUnasked(t *testing.T) {
-	d := newDesk(t, sonnet, "")
-	d.opts.Mode = permit.ModeAuto
+	d := newFixture(t, sonnet, "")
+	d.opts.Mode = config.ModeAuto
 	d.open(false)
 	d.write(".env", "TOKEN=1")
 	d.write("../elsewhere.txt", "fine")

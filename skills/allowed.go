@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stet/tools/permit"
+	"stet/tools/toolinfo"
 )
 
 // toolRules turns allowed-tools, in stet's names or Claude Code's, into rules. Tools that stet lacks are dropped.
@@ -23,7 +24,7 @@ func toolRules(written []string) (rules, refused []string) {
 		}
 	}
 	if rules == nil {
-		return []string{"todo"}, refused // no rules would mean no limit
+		return []string{toolinfo.Todo}, refused // no rules would mean no limit
 	}
 	return rules, refused
 }
@@ -57,28 +58,28 @@ func translate(entry string) []string {
 	name, pattern, hasPattern := strings.Cut(entry, "(")
 	tool := strings.ToLower(strings.TrimSpace(name))
 	switch tool {
-	case "bash", "edit", "fetch", "glob", "grep", "invoke_skill", "job", "mcp", "read", "recall", "todo", "write":
 	case "multiedit", "notebookedit":
-		tool = "edit"
+		tool = toolinfo.Edit
 	case "notebookread":
-		tool = "read"
+		tool = toolinfo.Read
 	case "ls":
-		tool = "glob"
+		tool = toolinfo.Glob
 	case "webfetch":
-		tool, pattern = "fetch", strings.TrimPrefix(pattern, "domain:")
+		tool, pattern = toolinfo.Fetch, strings.TrimPrefix(pattern, "domain:")
 	case "task", "agent", "skill":
-		tool = "invoke_skill"
+		tool = toolinfo.InvokeSkill
 	case "todowrite", "todoread":
-		tool = "todo"
+		tool = toolinfo.Todo
 	case "bashoutput", "killshell", "killbash", "taskoutput", "taskstop":
-		tool = "job"
-	default:
+		tool = toolinfo.Job
+	}
+	if !toolinfo.Of(tool).Exists {
 		return nil
 	}
 	if !hasPattern || pattern == "*)" {
 		return []string{tool}
 	}
-	if tool != "bash" {
+	if tool != toolinfo.Bash {
 		return []string{tool + "(" + pattern}
 	}
 	// Bash(git add:*, git commit:*) is two rules, and :* is the older way to write " *".

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"syscall"
 
-	"stet/internal/plain"
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 	"stet/tools/sandbox"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 // plant writes files under a new folder. A text that starts with "->" makes a link.

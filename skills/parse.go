@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const maxName = 64

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const (

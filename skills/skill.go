@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 // Skill is a set of instructions that a sub-agent or a slash command runs.

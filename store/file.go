@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"time"
 
+	"stet/internal/files/filelock"
+
 	"go.etcd.io/bbolt"
 	bberrors "go.etcd.io/bbolt/errors"
 )
@@ -62,8 +64,7 @@ func transactFile(path string, how access, do func(*bbolt.Tx) error) (err error)
 		if cause := recover(); cause != nil {
 			if file != nil {
 				// A mapping left by a panic in Open would hold the lock until the process ends.
-				_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
-				_ = file.Close()
+				filelock.Release(file)
 			}
 			err = damage{errors.New("its pages are cut off or overwritten")}
 		}

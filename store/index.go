@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.etcd.io/bbolt"
 
-	"stet/internal/atomicfile"
-	"stet/internal/cache"
+	"stet/internal/files/atomicfile"
+	"stet/internal/llm/cache"
 )
 
 // Summary is a session as pickers and totals see it.

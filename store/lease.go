@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"stet/internal/files/filelock"
 )
 
 // A lease is a lock on one of a session's heads. The system ends it with the process, however that ends.
@@ -27,9 +28,9 @@ func (p *Project) lease(id string, slot int) (*lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		if err := filelock.Try(file, filelock.Exclusive); err != nil {
 			_ = file.Close()
-			if errors.Is(err, syscall.EWOULDBLOCK) {
+			if errors.Is(err, filelock.ErrHeld) {
 				err = errLeased
 			}
 			return nil, err
@@ -46,7 +47,7 @@ func (p *Project) lease(id string, slot int) (*lease, error) {
 func (l *lease) release() {
 	if l != nil {
 		_ = os.Remove(l.file.Name())
-		_ = l.file.Close()
+		filelock.Release(l.file)
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"stet/internal/cache"
-	"stet/internal/effect"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/store/checkpoint"
+	"stet/store/effect"
 )
 
 // ID numbers a session's nodes from 1, each after its parent. Zero is no node.

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.etcd.io/bbolt"
 
-	"stet/internal/cache"
+	"stet/internal/llm/cache"
 )
 
 // contents is a session as rewriting needs it.

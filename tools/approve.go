@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 	"stet/tools/permit"
 )
 
@@ -113,8 +113,8 @@ func (c call) unmoved(kind permit.Kind, name string, was permit.Decision) error 
 }
 
 // display names a real path: from the project's folder if it lies within.
-func (b *Box) display(path string) string {
-	if rel, err := filepath.Rel(b.root(), path); err == nil && realpath.Inside(b.root(), path) {
+func (x *Executor) display(path string) string {
+	if rel, err := filepath.Rel(x.root(), path); err == nil && realpath.Inside(x.root(), path) {
 		return rel
 	}
 	return path

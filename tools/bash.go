@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"stet/internal/text/plain"
 	"stet/tools/lean"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -166,10 +167,11 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 // output takes what a process has printed and makes it lean.
 func (c call) output(j *job) (out Outcome) {
 	whole := c.Redact(j.Output.Take())
-	if sample := whole[:min(len(whole), 4096)]; strings.Contains(sample, "\x00") && len(strings.ToValidUTF8(sample, "")) < len(sample)-4 {
+	// A NUL alone does not make output binary, since it parts the names from find -print0 and the like.
+	if sample := whole[:min(len(whole), plain.SniffSize)]; plain.Binary(sample) && len(strings.ToValidUTF8(sample, "")) < len(sample)-4 {
 		return Outcome{Text: fmt.Sprintf("[%d bytes of binary output left out; pipe it through xxd or strings]", len(whole))}
 	}
-	// NULs part the names from find -print0 and the like, and some providers refuse them.
+	// Some providers refuse a NUL.
 	whole = c.clean(strings.ReplaceAll(whole, "\x00", "␀"))
 	kind, limit := lean.KindOf(j.command), maxLog
 	if kind == lean.Text {

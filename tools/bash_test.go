@@ -8,13 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"stet/internal/config"
+	"stet/internal/text/redact"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
 )
 
 func TestCommands(t *testing.T) {
 	t.Setenv("TEST_API_KEY", "some value")
-	r := newRig(t, permit.ModeYolo)
+	r := newFixture(t, config.ModeYolo)
 	r.bash("cd /; true").is("(no output)")
 	r.bash("pwd; echo \"<$TEST_API_KEY>\" >&2; cat; exit 3").fails().is(r.dir + "\n<>\n[exit 3]")
 	r.bash("kill -9 $$").fails("[exit 137]")
@@ -24,21 +26,21 @@ func TestCommands(t *testing.T) {
 	r.bash(`printf '\0\377\376\375\1\377\376\375'`).says("8 bytes of binary output")
 	r.bash(`printf 'a\0b caf\351'`).is("a␀b caf\uFFFD")
 	r.bash("echo 'Vim: Warning: Input is not from a terminal'; sleep 60").fails("no terminal for an editor")
-	r.bash(`printf '\033[31m` + secret[:5] + `\033[0m` + secret[5:] + `'`).is(blanked)
+	r.bash(`printf '\033[31m` + secret[:5] + `\033[0m` + secret[5:] + `'`).is(redact.Blank)
 	r.do(callOf("bash", bashArgs{Command: "trap '' TERM; echo so far; sleep 60 | sleep 60", Timeout: 0.5})).fails("killed after 500ms")
 }
 
 func TestLongOutputIsSavedWhole(t *testing.T) {
-	r := newRig(t, permit.ModeYolo)
-	out := r.bash("seq 20000; echo "+secret).says("1\n2\n", "[lines 2622-18003 left out; whole: read spill:", "\n2621\n[", "]\n18004\n", "20000\n"+blanked)
+	r := newFixture(t, config.ModeYolo)
+	out := r.bash("seq 20000; echo "+secret).says("1\n2\n", "[lines 2622-18003 left out; whole: read spill:", "\n2621\n[", "]\n18004\n", "20000\n"+redact.Blank)
 	saved, _ := os.ReadFile(out.Effect.Spill)
 	if info, _ := os.Stat(out.Effect.Spill); info.Mode() != 0o600 || strings.Contains(string(saved), secret) {
 		t.Fatal("the spill file is open to others, or holds the secret")
 	}
-	r.opts.Policy.SetMode(permit.ModePlan)
+	r.opts.Policy.SetMode(config.ModePlan)
 	r.do(callOf("read", readArgs{out.spill(), 1, 9000})).is("[line 9000 of 20001]\n9000\n")
 	r.do(callOf("grep", grepArgs{Path: out.spill(), Pattern: "^9000$"})).is(out.spill() + "\n9000:9000\n")
-	r.opts.Policy.SetMode(permit.ModeYolo)
+	r.opts.Policy.SetMode(config.ModeYolo)
 
 	r.bash("head -c 12000000 /dev/zero | tr '\\0' x").says("bytes left out")
 	if out = r.bash("yes again | head -500").says("again\n[last line 499 more times]\n[whole: read spill:"); out.Effect.Saved < 2900 {
@@ -50,20 +52,20 @@ func TestLongOutputIsSavedWhole(t *testing.T) {
 }
 
 func TestInterruptKeepsTheOutputSoFar(t *testing.T) {
-	r := newRig(t, permit.ModeYolo)
+	r := newFixture(t, config.ModeYolo)
 	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
 	var live string
 	r.ctx, r.caller.Output = ctx, func(tail string) { live = tail; cancel() }
-	r.bash("echo " + secret + "; sleep 60").fails().is(blanked + "\ninterrupted")
-	if live != blanked {
+	r.bash("echo " + secret + "; sleep 60").fails().is(redact.Blank + "\ninterrupted")
+	if live != redact.Blank {
 		t.Fatalf("live output %q", live)
 	}
 	r.write("a", "x").fails().is("interrupted")
 }
 
 func TestJobs(t *testing.T) {
-	r := newRig(t, permit.ModeYolo)
+	r := newFixture(t, config.ModeYolo)
 	r.do(callOf("bash", bashArgs{Background: true, Command: "until [ -e go ]; do sleep 0.01; done; echo done; exit 2"})).is("started job 1")
 	r.do(callOf("job", jobArgs{"wait", 1, 0.01})).is("[job 1: running]")
 	r.put("go", "")
@@ -79,7 +81,7 @@ func TestJobs(t *testing.T) {
 
 // Deeper instructions are found by these paths.
 func TestACommandNamesWhereItWorks(t *testing.T) {
-	r := newRig(t, permit.ModeYolo)
+	r := newFixture(t, config.ModeYolo)
 	r.put("a/x", "")
 	r.put("b/y", "")
 	if got := r.bash("cat b/y /dev/null; cd a && ls").Effect.Paths; !slices.Equal(got, []string{r.path("a"), r.path("b/y")}) {
@@ -88,7 +90,7 @@ func TestACommandNamesWhereItWorks(t *testing.T) {
 }
 
 func TestBlockedCommandCanRunOutside(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put(".git/hooks/keep", "")
 	r.put(".git/HEAD", "ref: refs/heads/main\n")
 	r.opts.Sandbox = sandbox.New(sandbox.Options{Root: r.dir})
@@ -97,7 +99,7 @@ func TestBlockedCommandCanRunOutside(t *testing.T) {
 		t.Skip(err)
 	}
 	yes := func() bool { return true }
-	policy, err := permit.New(permit.Options{Root: r.dir, Mode: permit.ModeAuto, Sandboxed: yes, Checkpointed: yes})
+	policy, err := permit.New(permit.Options{Root: r.dir, Mode: config.ModeAuto, Sandboxed: yes, Checkpointed: yes})
 	must(t, err)
 	r.opts.Policy = policy
 	r.put("install.sh", "echo hook > .git/hooks/keep")
@@ -123,7 +125,7 @@ func BenchmarkCommand(b *testing.B) {
 		}
 	})
 	b.Run("tool", func(b *testing.B) {
-		r := newRig(b, permit.ModeYolo)
+		r := newFixture(b, config.ModeYolo)
 		for b.Loop() {
 			r.bash("echo x").says()
 		}

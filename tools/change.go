@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
-	"stet/internal/effect"
-	"stet/internal/linediff"
-	"stet/internal/plain"
+	"stet/internal/text/linediff"
+	"stet/internal/text/plain"
+	"stet/internal/text/redact"
+	"stet/store/effect"
 	"stet/tools/permit"
+	"stet/tools/toolinfo"
 )
 
 // original is a file as it is on disk, with what the model knows of it.
@@ -90,7 +91,7 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	if r.data, r.info, err = load(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return r, fileError(name, err)
 	}
-	r.hash, r.encoding = hashOf(r.data), encodingOf(r.data)
+	r.hash, r.encoding = hashOf(r.data), plain.Encoding(r.data)
 	r.known, _ = c.Known.of(path)
 	raw := string(r.data)
 	r.text, err = r.encoding.NewDecoder().String(raw)
@@ -102,8 +103,8 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	if err != nil {
 		return r, err
 	}
-	if strings.Count(text, blanked) > strings.Count(r.text, blanked) && c.Redact(r.text) != r.text {
-		return r, fmt.Errorf("%s holds a secret, which %s would overwrite; edit the text around it", name, blanked)
+	if strings.Count(text, redact.Blank) > strings.Count(r.text, redact.Blank) && c.Redact(r.text) != r.text {
+		return r, fmt.Errorf("%s holds a secret, which %s would overwrite; edit the text around it", name, redact.Blank)
 	}
 	if r.next, err = r.encoding.NewEncoder().Bytes([]byte(text)); err != nil {
 		return r, fileError(name, err)
@@ -118,7 +119,7 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	}
 	seen := &effect.Seen{Path: path, Hash: hashOf(r.next), How: effect.Changed}
 	done := "wrote " + plain.Count(countLines(text), "line")
-	if c.tool == "write" {
+	if c.tool == toolinfo.Write {
 		seen.From, seen.To = 1, countLines(text)
 	} else {
 		done, seen.Base, seen.Splices = "edited", r.hash, coarse(splices)
@@ -130,19 +131,6 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 		Summary: fmt.Sprintf("+%d -%d", added, removed), Diff: diff, Paths: []string{path}, Seen: seen,
 	}}
 	return r, nil
-}
-
-// encodingOf goes by the byte order mark, as reading does.
-func encodingOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte("\uFEFF")):
-		return unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return encoding.Nop
 }
 
 // compare gives a unified diff and the lines that it replaces.

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"stet/internal/linediff"
-	"stet/internal/plain"
+	"stet/internal/text/linediff"
+	"stet/internal/text/plain"
+	"stet/internal/text/redact"
 )
 
 type editArgs struct {
@@ -59,7 +60,7 @@ func (c call) edit(ctx context.Context, args editArgs) (Outcome, error) {
 		if old.info == nil {
 			return "", "", fmt.Errorf("%s does not exist; create it with write", old.name)
 		}
-		if strings.Contains(old.text[:min(len(old.text), sniffed)], "\x00") {
+		if plain.Binary(old.text) {
 			return "", "", fileError(old.name, errBinary) // or in an encoding that an edit would corrupt
 		}
 		changed := old.known.hash != "" && old.known.hash != old.hash
@@ -159,8 +160,8 @@ func mismatch(text, find string) string {
 	switch {
 	case strings.Contains(find, "\uFFFD") && !utf8.ValidString(text):
 		return "\uFFFD stands for bytes that are not UTF-8; match the text on one side of it"
-	case strings.Contains(find, blanked):
-		return blanked + " stands for a secret; match the text on one side of it"
+	case strings.Contains(find, redact.Blank):
+		return redact.Blank + " stands for a secret; match the text on one side of it"
 	}
 	squeeze := func(line string) string { return strings.Join(strings.Fields(line), "") }
 	have, want := strings.Split(text, "\n"), strings.Split(strings.Trim(find, "\n"), "\n")

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"stet/internal/config"
+
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
-
-	"stet/tools/permit"
 )
 
 func TestEditChangesOnlyTheEditedText(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	for name, c := range map[string][4]string{
 		"crlf":         {"a\r\nb\r\nc\r\n", "a\nb", "a\nx\ny", "a\r\nx\r\ny\r\nc\r\n"},
 		"crlf in find": {"a\nb\n", "a\r\nb", "x\r\ny", "x\ny\n"},
@@ -65,7 +65,7 @@ func TestSplicesTurnOneTextIntoTheOther(t *testing.T) {
 }
 
 func TestFailedEditSaysWhyAndTouchesNothing(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	const text = "func f() {\n\treturn total(1)\n}\naaa\nfunc g() {\n\treturn total(2)\n}\ncaf\xe9\n"
 	r.put("a", text)
 	for find, want := range map[string]string{
@@ -94,7 +94,7 @@ func FuzzMismatch(f *testing.F) {
 }
 
 func TestModeAndLinksSurvive(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("run", "one\n")
 	must(t, os.Chmod(r.path("run"), 0o751))
 	must(t, os.Symlink("run", r.path("soft")))
@@ -109,7 +109,7 @@ func TestModeAndLinksSurvive(t *testing.T) {
 }
 
 func TestOddTargets(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("utf-32", "\xff\xfe\x00\x00a\x00\x00\x00")
 	r.edit("utf-32", "a", "bc").fails("binary")
 	r.write("folder/", "x").fails("a file's name")
@@ -121,7 +121,7 @@ func TestOddTargets(t *testing.T) {
 }
 
 func TestExtendedAttributesSurvive(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("a", "one\n")
 	if err := unix.Setxattr(r.path("a"), "user.tag", []byte("red"), 0); err != nil {
 		t.Skip(err)
@@ -133,7 +133,7 @@ func TestExtendedAttributesSurvive(t *testing.T) {
 }
 
 func TestTheRealPathIsShown(t *testing.T) {
-	r, outside := newRig(t, permit.ModeAuto), newRig(t, permit.ModeAuto)
+	r, outside := newFixture(t, config.ModeAuto), newFixture(t, config.ModeAuto)
 	must(t, os.Symlink(outside.dir, r.path("link")))
 	asked := r.answer(Answer{}, nil)
 	r.write("link/new/a", "x").fails("declined")
@@ -143,7 +143,7 @@ func TestTheRealPathIsShown(t *testing.T) {
 }
 
 func TestAnotherPersonsChangeIsNeverLost(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("a", "one\n")
 	r.write("a", "mine\n").fails("read it first")
 	r.read("a").says()
@@ -154,7 +154,7 @@ func TestAnotherPersonsChangeIsNeverLost(t *testing.T) {
 	r.write("a", "mine\n").fails("read it first")
 	r.holds("a", "two\ntheirs, theirs\n")
 
-	r.opts.Policy.SetMode(permit.ModeAsk)
+	r.opts.Policy.SetMode(config.ModeAsk)
 	r.read("a").says()
 	r.answer(Answer{Choice: Once}, func() { r.put("a", "two\nlate\n"); r.put("new", "late") })
 	r.write("new", "mine").fails("read it first")
@@ -165,7 +165,7 @@ func TestAnotherPersonsChangeIsNeverLost(t *testing.T) {
 }
 
 func TestWriteKeepsWhatReadDoesNotShow(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("windows", "\uFEFFa\r\n")
 	r.read("windows").is("[line 1 of 1]\na\n")
 	r.write("windows", "a\nb\n").is("wrote 2 lines, keeping CRLF")
@@ -179,7 +179,7 @@ func TestWriteKeepsWhatReadDoesNotShow(t *testing.T) {
 }
 
 func BenchmarkEdit(b *testing.B) {
-	r := newRig(b, permit.ModeAuto)
+	r := newFixture(b, config.ModeAuto)
 	r.put("a", numbered(1000)+"ping\n"+numbered(1000))
 	for from, to := "ping", "pong"; b.Loop(); from, to = to, from {
 		r.edit("a", from, to).says()

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,7 +19,7 @@ import (
 	tables "github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html/charset"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tools/permit"
 )
 
@@ -131,7 +130,7 @@ func (c call) present(ctx context.Context, p page) (out Outcome, err error) {
 }
 
 func (p page) binary() bool {
-	return strings.Contains(p.mediaType, "pdf") || slices.Contains(p.body[:min(len(p.body), 4096)], 0)
+	return strings.Contains(p.mediaType, "pdf") || plain.Binary(p.body)
 }
 
 func (p page) markdown() (string, error) {

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"stet/tools/permit"
+	"stet/internal/config"
 )
 
 func TestFetch(t *testing.T) {
@@ -32,7 +32,7 @@ func TestFetch(t *testing.T) {
 	site := httptest.NewServer(pages)
 	defer site.Close()
 
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	fetch := func(path string) result { return r.do(callOf("fetch", fetchArgs{site.URL + path})) }
 	fetch("/page").fails("needs approval")
 	asked := r.answer(Answer{Choice: Once}, nil)

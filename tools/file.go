@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"stet/internal/atomicfile"
+	"stet/internal/files/atomicfile"
 )
 
 // maxFile is the size of the largest file that is edited, written or remembered. Larger ones are only read in parts.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tools/search"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"stet/tools/permit"
+	"stet/internal/config"
 )
 
 func TestGrepAndGlob(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	for name, text := range map[string]string{
 		".gitignore": "out/\n", "out/x.go": "needle", ".env": "needle", "private/p.go": "needle", "blob": "needle\x00",
 		"a.go": "\uFEFFneedle\r\ntwo\r\nthree\r\nfour\r\nNeedle\r\n", "cmd/b.go": "x\nneedle", "cmd/sub/c.txt": "\xff\xfeq\x00q\x00",
@@ -39,7 +39,7 @@ func TestGrepAndGlob(t *testing.T) {
 }
 
 func TestGrepIsCappedTheSameWayEachTime(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	for i := range 40 {
 		r.put(fmt.Sprint("f", i), numbered(2000))
 	}
@@ -53,7 +53,7 @@ func TestGrepIsCappedTheSameWayEachTime(t *testing.T) {
 
 // BenchmarkSearch runs on the tree named by STET_TREE, or else on 50,000 made-up files, beside ripgrep if installed.
 func BenchmarkSearch(b *testing.B) {
-	r := newRig(b, permit.ModeAuto)
+	r := newFixture(b, config.ModeAuto)
 	tree := os.Getenv("STET_TREE")
 	if tree == "" {
 		tree = r.dir

@@ -10,32 +10,33 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"stet/internal/config"
+	"stet/internal/files/realpath"
 	"stet/internal/llm"
-	"stet/internal/realpath"
 	"stet/tools/permit"
 )
 
 const secret = "sk-test-0123456789abcdef"
 
-// rig is a box in a scratch project, with a caller that learns from each result as a session does.
-type rig struct {
+// fixture is a executor in a scratch project, with a caller that learns from each result as a session does.
+type fixture struct {
 	testing.TB
-	*Box
+	*Executor
 	caller Caller
 	ctx    context.Context
 	dir    string
 }
 
-func newRig(t testing.TB, mode permit.Mode) *rig {
+func newFixture(t testing.TB, mode config.Mode) *fixture {
 	dir := realpath.Of(t.TempDir())
 	policy, err := permit.New(permit.Options{Root: dir, Mode: mode, Deny: []string{"read(private/**)"}})
 	must(t, err)
-	box := New(Options{
+	executor := New(Options{
 		Root: dir, SpillDir: filepath.Join(t.TempDir(), "out"), Policy: policy,
 		Secrets: func() []string { return []string{"", "none", secret} }, KeyVars: []string{"TEST_API_KEY"},
 	})
-	t.Cleanup(box.Close)
-	return &rig{t, box, Caller{Known: NewKnown()}, t.Context(), dir}
+	t.Cleanup(executor.Close)
+	return &fixture{t, executor, Caller{Known: NewKnown()}, t.Context(), dir}
 }
 
 func must(t testing.TB, err error) {
@@ -50,7 +51,7 @@ func callOf[Args any](tool string, args Args) llm.Call {
 	return llm.Call{Tool: tool, Args: string(data)}
 }
 
-func (r *rig) do(c llm.Call) result {
+func (r *fixture) do(c llm.Call) result {
 	r.Helper()
 	out := r.Run(r.ctx, r.caller, c)
 	if out.Text == "" || len(out.Text) > maxResult || !utf8.ValidString(out.Text) || strings.Contains(out.Text+out.Effect.Diff, secret[:12]) || strings.Contains(out.Text, "fault in stet") {
@@ -62,24 +63,28 @@ func (r *rig) do(c llm.Call) result {
 	return result{r.TB, out}
 }
 
-func (r *rig) raw(tool, args string) result { return r.do(llm.Call{Tool: tool, Args: args}) }
-func (r *rig) read(file string) result      { return r.do(callOf("read", readArgs{File: file})) }
-func (r *rig) bash(command string) result   { return r.do(callOf("bash", bashArgs{Command: command})) }
+func (r *fixture) raw(tool, args string) result { return r.do(llm.Call{Tool: tool, Args: args}) }
+func (r *fixture) read(file string) result      { return r.do(callOf("read", readArgs{File: file})) }
+func (r *fixture) bash(command string) result {
+	return r.do(callOf("bash", bashArgs{Command: command}))
+}
 
-func (r *rig) write(file, text string) result { return r.do(callOf("write", writeArgs{file, text})) }
+func (r *fixture) write(file, text string) result {
+	return r.do(callOf("write", writeArgs{file, text}))
+}
 
-func (r *rig) edit(file, find, replace string) result {
+func (r *fixture) edit(file, find, replace string) result {
 	return r.do(callOf("edit", editArgs{File: file, Find: find, Replace: replace}))
 }
 
-func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
+func (r *fixture) path(name string) string { return filepath.Join(r.dir, name) }
 
-func (r *rig) put(name, text string) {
+func (r *fixture) put(name, text string) {
 	must(r, os.MkdirAll(filepath.Dir(r.path(name)), 0o755))
 	must(r, os.WriteFile(r.path(name), []byte(text), 0o644))
 }
 
-func (r *rig) holds(name, want string) {
+func (r *fixture) holds(name, want string) {
 	r.Helper()
 	if got, err := os.ReadFile(r.path(name)); string(got) != want {
 		r.Fatalf("%s holds %q (%v), want %q", name, got, err, want)
@@ -87,7 +92,7 @@ func (r *rig) holds(name, want string) {
 }
 
 // answer has the person give one answer to every question, and collects the questions.
-func (r *rig) answer(a Answer, meanwhile func()) *[]Approval {
+func (r *fixture) answer(a Answer, meanwhile func()) *[]Approval {
 	asked := new([]Approval)
 	r.caller.Approve = func(_ context.Context, q Approval) Answer {
 		if *asked = append(*asked, q); meanwhile != nil {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"stet/internal/effect"
+	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
 	"stet/tools/shell"
@@ -58,9 +58,9 @@ func (js *jobs) running() int {
 }
 
 // Jobs lists the background commands, finished ones too.
-func (b *Box) Jobs() (list []Job) {
-	for i, j := range b.jobs.list() {
-		entry := Job{ID: i + 1, Command: b.clean(j.command), Running: j.Running()}
+func (x *Executor) Jobs() (list []Job) {
+	for i, j := range x.jobs.list() {
+		entry := Job{ID: i + 1, Command: x.clean(j.command), Running: j.Running()}
 		if !entry.Running {
 			entry.ExitCode = j.ExitCode()
 		}

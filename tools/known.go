@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"stet/internal/effect"
+	"stet/store/effect"
 )
 
 // straightAfter is how many sightings may pass, as in one batch of reads, before a read no longer counts as asking again.

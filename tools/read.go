@@ -8,17 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
-	"stet/internal/effect"
 	"stet/internal/llm"
-	"stet/internal/picture"
-	"stet/internal/plain"
+	"stet/internal/llm/picture"
+	"stet/internal/text/plain"
+	"stet/store/effect"
 )
-
-// sniffed is how far into a file a NUL makes it binary.
-const sniffed = 4096
 
 var errBinary = errors.New("it is binary; look at it with a command such as file or xxd")
 
@@ -103,7 +99,7 @@ func (c call) readText(ctx context.Context, file *os.File, size int64, args read
 // excerpt gives a header and the lines asked for, as many as fit, and says which it holds whole.
 func (c call) excerpt(ctx context.Context, r io.Reader, args readArgs, total string) (out Outcome, shown span, err error) {
 	lines := bufio.NewReaderSize(r, maxResult+4096) // beyond the cut, so that a secret across it is seen whole
-	if start, _ := lines.Peek(sniffed); slices.Contains(start, 0) {
+	if start, _ := lines.Peek(plain.SniffSize); plain.Binary(start) {
 		return out, shown, errBinary
 	}
 	first := max(args.Offset, 1)

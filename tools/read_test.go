@@ -13,8 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"stet/internal/effect"
-	"stet/tools/permit"
+	"stet/internal/config"
+	"stet/internal/text/redact"
+	"stet/store/effect"
 )
 
 func numbered(n int) string {
@@ -26,7 +27,7 @@ func numbered(n int) string {
 }
 
 func TestReadIsCapped(t *testing.T) {
-	r := newRig(t, permit.ModeYolo)
+	r := newFixture(t, config.ModeYolo)
 	r.put("a", numbered(5000))
 	r.do(callOf("read", readArgs{"a", 2, 9})).is("[lines 9-10 of 5000]\nthis is row <9>\nthis is row <10>\n")
 	next := r.read("a").says("go on with offset").Effect.Seen.To + 1
@@ -36,8 +37,8 @@ func TestReadIsCapped(t *testing.T) {
 	r.put("line", strings.Repeat("x", maxText-14)+secret+strings.Repeat("x", 1<<20)+"\nend")
 	r.read("line").says("cut at 50 KB")
 	r.do(callOf("read", readArgs{"line", 0, 2})).is("[line 2 of 2]\nend")
-	r.put("line", strings.Repeat("x", maxText-len(blanked))+secret)
-	r.read("line").says(blanked)
+	r.put("line", strings.Repeat("x", maxText-len(redact.Blank))+secret)
+	r.read("line").says(redact.Blank)
 	r.put("log", numbered(9000))
 	must(t, os.Truncate(r.path("log"), 2<<30))
 	r.read("log").says("of a 2048 MB file", "go on with offset")
@@ -62,7 +63,7 @@ func TestReadIsCapped(t *testing.T) {
 }
 
 func TestPointers(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	r.put("a", numbered(300))
 	r.read("a").says("<300>")
 	if out := r.read("a").is("[lines 1-300 of 300: unchanged from your copy above. Read again now for the text]"); out.Effect.Saved < 5000 {
@@ -119,7 +120,7 @@ func TestHeldLinesWereShown(t *testing.T) {
 }
 
 func TestStale(t *testing.T) {
-	r := newRig(t, permit.ModeAuto)
+	r := newFixture(t, config.ModeAuto)
 	for _, name := range []string{"changed", "gone", "same"} {
 		r.write(name, "one").says()
 	}
@@ -136,7 +137,7 @@ func TestStale(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	r := newRig(b, permit.ModeAuto)
+	r := newFixture(b, config.ModeAuto)
 	r.put("a", numbered(2000))
 	for b.Loop() {
 		r.read("a").says()

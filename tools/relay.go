@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
-	"stet/internal/effect"
-	"stet/internal/picture"
+	"stet/internal/llm/picture"
+	"stet/store/effect"
 	"stet/tools/permit"
 )
 

@@ -15,7 +15,8 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
+	"stet/tools/toolinfo"
 )
 
 // tool joins a schema to its handler. Stored sessions replay old schemas, so an argument is never renamed or removed.
@@ -27,18 +28,18 @@ type tool struct {
 
 func table() []tool {
 	return []tool{
-		define("bash", call.bash, "Run a command in a fresh shell from the project's folder, with no terminal or input. Long output is shortened and saved whole."),
-		define("edit", call.edit, "Replace exact text in a file. find must match once, whitespace included, unless replace_all."),
-		define("fetch", call.fetch, "Get a web page as Markdown."),
-		define("glob", call.glob, "List files by glob (**, {a,b}), skipping ignored ones. A pattern with no slash matches at any depth."),
-		define("grep", call.grep, "Search files by RE2 regex, a line at a time, skipping ignored ones. (?i) ignores case."),
-		define("invoke_skill", call.invokeSkill, "Run a skill as a sub-agent and get its report. Calls in one reply run in parallel."),
-		define("job", call.job, "Get a background job's new output, wait for it to end, or kill it."),
-		define("mcp", call.mcp, "List the tools of MCP servers, describe one's input, or call it."),
-		define("read", call.read, "Read a text file or an image. An ordinary file comes whole, without line numbers."),
-		define("recall", call.recall, "Search what compaction or output limits left out of this conversation."),
-		define("todo", call.todo, "Replace the plan shown to the user. For work of several steps."),
-		define("write", call.write, "Create a file and its folders, or replace one that you have read."),
+		define(toolinfo.Bash, call.bash, "Run a command in a fresh shell from the project's folder, with no terminal or input. Long output is shortened and saved whole."),
+		define(toolinfo.Edit, call.edit, "Replace exact text in a file. find must match once, whitespace included, unless replace_all."),
+		define(toolinfo.Fetch, call.fetch, "Get a web page as Markdown."),
+		define(toolinfo.Glob, call.glob, "List files by glob (**, {a,b}), skipping ignored ones. A pattern with no slash matches at any depth."),
+		define(toolinfo.Grep, call.grep, "Search files by RE2 regex, a line at a time, skipping ignored ones. (?i) ignores case."),
+		define(toolinfo.InvokeSkill, call.invokeSkill, "Run a skill as a sub-agent and get its report. Calls in one reply run in parallel."),
+		define(toolinfo.Job, call.job, "Get a background job's new output, wait for it to end, or kill it."),
+		define(toolinfo.MCP, call.mcp, "List the tools of MCP servers, describe one's input, or call it."),
+		define(toolinfo.Read, call.read, "Read a text file or an image. An ordinary file comes whole, without line numbers."),
+		define(toolinfo.Recall, call.recall, "Search what compaction or output limits left out of this conversation."),
+		define(toolinfo.Todo, call.todo, "Replace the plan shown to the user. For work of several steps."),
+		define(toolinfo.Write, call.write, "Create a file and its folders, or replace one that you have read."),
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"stet/internal/effect"
+	"stet/store/effect"
 )
 
 // span is the lines from one to another, both included. A set of lines is a sorted slice of spans that do not touch.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"stet/internal/effect"
+	"stet/store/effect"
 )
 
 const (
@@ -69,8 +69,8 @@ func (s *spills) path(name string) (string, bool) {
 }
 
 // spill saves the whole of an output and says where it is.
-func (b *Box) spill(record *effect.Record, whole string) string {
-	path, err := b.spills.save(whole)
+func (x *Executor) spill(record *effect.Record, whole string) string {
+	path, err := x.spills.save(whole)
 	if err != nil {
 		return "the whole could not be saved: " + err.Error()
 	}
@@ -80,7 +80,7 @@ func (b *Box) spill(record *effect.Record, whole string) string {
 
 // shorten cuts the middle out of text, which is whole or a folded form of it, so that it has about limit bytes.
 // Both are already clean, since a secret that is cut in two cannot be blanked.
-func (b *Box) shorten(record *effect.Record, text, whole string, limit int) string {
+func (x *Executor) shorten(record *effect.Record, text, whole string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -93,16 +93,16 @@ func (b *Box) shorten(record *effect.Record, text, whole string, limit int) stri
 	if from := strings.Count(head, "\n") + 2; text == whole && strings.HasPrefix(gap, "\n") && strings.HasSuffix(gap, "\n") {
 		what = fmt.Sprintf("lines %d-%d", from, from+strings.Count(gap, "\n")-2)
 	}
-	return fmt.Sprintf("%s\n[%s left out; %s]\n%s", head, what, b.spill(record, whole), strings.ToValidUTF8(tail, ""))
+	return fmt.Sprintf("%s\n[%s left out; %s]\n%s", head, what, x.spill(record, whole), strings.ToValidUTF8(tail, ""))
 }
 
 // shortenEnd keeps the start of a listing or a page, whose end matters no more than its middle.
-func (b *Box) shortenEnd(record *effect.Record, text string, limit int) string {
-	if text = b.clean(text); len(text) <= limit {
+func (x *Executor) shortenEnd(record *effect.Record, text string, limit int) string {
+	if text = x.clean(text); len(text) <= limit {
 		return text
 	}
 	head := firstLines(text, limit)
-	return fmt.Sprintf("%s\n[cut after line %d of %d; %s]", head, countLines(head), countLines(text), b.spill(record, text))
+	return fmt.Sprintf("%s\n[cut after line %d of %d; %s]", head, countLines(head), countLines(text), x.spill(record, text))
 }
 
 // firstLines gives at most limit bytes from the start of a longer text, in whole lines unless they are very long.

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tools"
 	"stet/tui/dialog"
 	"stet/tui/diffview"

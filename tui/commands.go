@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/report"
+	"stet/session/report"
 	"stet/tui/editor"
 	"stet/tui/theme"
 )

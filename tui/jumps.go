@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 	"stet/tui/dialog"

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"stet/internal/config"
 	"stet/session"
-	"stet/tools/permit"
 	"stet/tui/dialog"
 	"stet/tui/editor"
 )
@@ -109,7 +109,7 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 		m.reclaim()
 	case key == "shift+tab":
 		next := m.s.Policy.Mode().Next()
-		if next == permit.ModeYolo && busy {
+		if next == config.ModeYolo && busy {
 			next = next.Next() // a call could start unconfined in the moment of passing through
 		}
 		m.s.Policy.SetMode(next)
@@ -134,9 +134,9 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 }
 
 // workMode is the mode in which an approved plan is carried out.
-func (m *model) workMode() permit.Mode {
-	if m.s.Config.Mode == string(permit.ModeAsk) {
-		return permit.ModeAsk
+func (m *model) workMode() config.Mode {
+	if m.s.Config.Mode == string(config.ModeAsk) {
+		return config.ModeAsk
 	}
-	return permit.ModeAuto
+	return config.ModeAuto
 }

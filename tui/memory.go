@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/files/home"
 	"stet/session"
 	"stet/session/memory"
 	"stet/store"
@@ -23,8 +24,8 @@ func (m *model) remember(args string) tea.Cmd {
 	}
 	if args == "" {
 		m.fail(errors.New("usage: /remember [--project] TEXT"))
-	} else if !m.fail(m.s.Memory.Add(scope, m.s.Box.Redact(args))) {
-		m.say("Remembered in " + tilde(m.s.Short(m.s.Memory.Path(scope))) + ".")
+	} else if !m.fail(m.s.Memory.Add(scope, m.s.Tools.Redact(args))) {
+		m.say("Remembered in " + home.Shorten(m.s.Short(m.s.Memory.Path(scope))) + ".")
 	}
 	return nil
 }

@@ -186,7 +186,7 @@ func (m *model) say(text string) { m.transcript.Print(m.transcript.Note(m.theme(
 // fail prints an error, and reports whether there was one.
 func (m *model) fail(err error) bool {
 	if err != nil {
-		m.transcript.Print(m.transcript.Note(m.theme().Bad, "✗ "+m.s.Box.Redact(err.Error()))...)
+		m.transcript.Print(m.transcript.Note(m.theme().Bad, "✗ "+m.s.Tools.Redact(err.Error()))...)
 	}
 	return err != nil
 }

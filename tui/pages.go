@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/atotto/clipboard"
 
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 	"stet/tui/diffview"
@@ -130,7 +130,7 @@ func (m *model) showServers(string) tea.Cmd {
 
 func (m *model) showJobs(string) tea.Cmd {
 	var rows []editor.Key
-	for _, job := range m.s.Box.Jobs() {
+	for _, job := range m.s.Tools.Jobs() {
 		state := fmt.Sprintf("%d exit %d", job.ID, job.ExitCode)
 		if job.Running {
 			state = fmt.Sprintf("%d running", job.ID)

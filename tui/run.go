@@ -13,8 +13,8 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"stet/internal/config"
+	"stet/internal/files/walk"
 	"stet/internal/llm"
-	"stet/internal/walk"
 	"stet/session"
 	"stet/tui/editor"
 	"stet/tui/theme"

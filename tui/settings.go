@@ -8,11 +8,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/report"
 	"stet/tui/dialog"
 	"stet/tui/picker"
 	"stet/tui/theme"

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,11 +9,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/effect"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/files/home"
+	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/report"
 	"stet/store"
+	"stet/store/effect"
 	"stet/tui/markdown"
 	"stet/tui/statusbar"
 	"stet/tui/theme"
@@ -121,7 +121,7 @@ func (m *model) pending(st session.Status) (lines []string) {
 
 func (m *model) bar(now time.Time) statusbar.Bar {
 	bar := statusbar.Bar{Status: m.s.Status(), Label: m.opts.Label, Now: now}
-	for _, job := range m.s.Box.Jobs() {
+	for _, job := range m.s.Tools.Jobs() {
 		if job.Running {
 			bar.Jobs++
 		}
@@ -131,16 +131,8 @@ func (m *model) bar(now time.Time) statusbar.Bar {
 
 // banner has no colour, since the background is not known yet.
 func (m *model) banner() {
-	text := m.theme().Bold("stet") + " " + m.opts.Version + " · " + plain.Line(tilde(m.s.Root), 300)
+	text := m.theme().Bold("stet") + " " + m.opts.Version + " · " + plain.Line(home.Shorten(m.s.Root), 300)
 	m.transcript.Print(theme.Truncate(text, m.transcript.Width))
-}
-
-// tilde writes a path as a shell's prompt would.
-func tilde(path string) string {
-	if home, _ := os.UserHomeDir(); len(home) > 1 && strings.HasPrefix(path+"/", home+"/") {
-		return "~" + path[len(home):]
-	}
-	return path
 }
 
 // greeting is what follows the banner. A first prompt may have moved the head by the time that it is printed.

@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/dialog"
 	"stet/tui/theme"
 	"stet/tui/transcript"

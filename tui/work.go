@@ -11,10 +11,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/cache"
-	"stet/internal/plain"
+	"stet/internal/config"
+	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
 	"stet/session"
-	"stet/tools/permit"
 	"stet/tui/markdown"
 )
 
@@ -66,7 +66,7 @@ func (m *model) send(p session.Prompt) tea.Cmd {
 	return m.begin(true, func(ctx context.Context) (cache.Total, error) {
 		answer, err := m.s.Send(ctx, p)
 		m.inbox.post(finished(func() tea.Cmd {
-			m.planReady = err == nil && answer.Text != "" && m.s.Policy.Mode() == permit.ModePlan
+			m.planReady = err == nil && answer.Text != "" && m.s.Policy.Mode() == config.ModePlan
 			if !answer.Kept {
 				m.restore(p.Text)
 			} else if err != nil && !errors.Is(err, context.Canceled) {

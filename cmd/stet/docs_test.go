@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
-	"stet/internal/report"
+	"stet/internal/llm/cache"
+	"stet/session/report"
 )
 
 // table gives the cells of the rows under a heading of the scripting page that start with prefix.

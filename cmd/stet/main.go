@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session"
 )
 

@@ -8,13 +8,12 @@ import (
 	"strings"
 
 	"stet/internal/config"
-	"stet/internal/connect"
+	"stet/internal/files/realpath"
 	"stet/internal/llm"
-	"stet/internal/realpath"
+	"stet/internal/llm/connect"
 	"stet/session"
 	"stet/session/workspace"
 	"stet/store"
-	"stet/tools/permit"
 )
 
 // place is where a run happens, before anything has been started there.
@@ -82,7 +81,7 @@ func (p place) run(f flags, client session.Client, use func(*session.Session) er
 		Connect: func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(p.cfg, ref) },
 	}
 	if f.mode != "" {
-		opts.Mode, _ = permit.ParseMode(f.mode) // checked with the flags
+		opts.Mode, _ = config.ParseMode(f.mode) // checked with the flags
 	}
 	if opts.Model == "" && p.tree == nil {
 		return errNoModel

@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session"
 )
 

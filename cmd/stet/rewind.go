@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stet/internal/headless"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/cmd/internal/headless"
+	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 )

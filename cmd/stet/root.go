@@ -9,7 +9,6 @@ import (
 
 	"stet/internal/config"
 	"stet/store"
-	"stet/tools/permit"
 )
 
 // flags are those of the main command.
@@ -65,7 +64,7 @@ func rootCommand() *cobra.Command {
 	set.BoolVar(&f.longCache, "long-cache", false, "use the provider's long cache lifetime for this session")
 	set.Float64Var(&f.maxCost, "max-cost", 0, "stop a turn once it has cost so many `DOLLARS`")
 	set.IntVar(&f.maxSteps, "max-steps", 0, "stop a turn after `N` requests")
-	complete(root, "mode", func() []string { return []string{"plan", "ask", "auto", "yolo"} })
+	complete(root, "mode", config.ModeNames)
 	complete(root, "resume", sessionIDs)
 	complete(root, "model", modelRefs)
 	root.AddCommand(sessionsCommand(), treeCommand(), rewindCommand(), exportCommand(), statsCommand(), auditCommand(),
@@ -76,7 +75,7 @@ func rootCommand() *cobra.Command {
 func (f flags) resumes() bool { return f.latest || f.resume != "" || f.from != "" }
 
 func (f flags) check(cmd *cobra.Command) error {
-	if _, err := permit.ParseMode(f.mode); err != nil {
+	if _, err := config.ParseMode(f.mode); err != nil {
 		return usageError{err}
 	}
 	given := cmd.Flags().Changed

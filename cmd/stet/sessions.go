@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"stet/internal/config"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 )
 

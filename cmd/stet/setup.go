@@ -11,11 +11,11 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/doctor"
 	"stet/internal/config"
-	"stet/internal/connect"
-	"stet/internal/doctor"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/llm/connect"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/session/workspace"
 	"stet/tui"
 )

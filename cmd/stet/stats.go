@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"stet/internal/config"
-	"stet/internal/connect"
 	"stet/internal/llm"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/llm/connect"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 )
 

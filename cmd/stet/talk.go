@@ -9,10 +9,10 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"stet/internal/connect"
-	"stet/internal/demo"
-	"stet/internal/headless"
+	"stet/cmd/internal/demo"
+	"stet/cmd/internal/headless"
 	"stet/internal/llm"
+	"stet/internal/llm/connect"
 	"stet/session"
 	"stet/session/workspace"
 	"stet/tui"

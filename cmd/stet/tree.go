@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 )

@@ -9,7 +9,7 @@ import (
 	"stet/internal/llm"
 )
 
-func (h home) resolve(ref string) (llm.Endpoint, llm.Model) {
+func (h fixture) resolve(ref string) (llm.Endpoint, llm.Model) {
 	h.Helper()
 	endpoint, model, err := h.load().Resolve(ref)
 	h.must(err)
@@ -17,7 +17,7 @@ func (h home) resolve(ref string) (llm.Endpoint, llm.Model) {
 }
 
 func TestCatalogueIsSound(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own("[models]\n" + string(catalogueText))
 	asConfig := h.load().Models()
 	h.own("")
@@ -40,7 +40,7 @@ func TestCatalogueIsSound(t *testing.T) {
 }
 
 func TestKnownModels(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	endpoint, sonnet := h.resolve("claude-sonnet-5-5")
 	equal(t, fmt.Sprintln(endpoint.Name, endpoint.Wire, endpoint.BaseURL, endpoint.KeyEnv, endpoint.Local), "anthropic anthropic https://api.anthropic.com ANTHROPIC_API_KEY false\n")
 	equal(t, sonnet, llm.Model{
@@ -63,7 +63,7 @@ func TestKnownModels(t *testing.T) {
 }
 
 func TestRulesByModel(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own(`[providers]
 gateway = { wire = "anthropic", base_url = "https://gateway.example" }
 marked = { base_url = "https://gateway.example/v1", cache_markers = true }
@@ -100,7 +100,7 @@ tunnel = { base_url = "http://localhost:8000/v1", local = false }`)
 }
 
 func TestOverrides(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own(`[providers.Anthropic]
 base_url = "http://127.0.0.1:1/"
 cache_ttl = "2500ms"
@@ -139,7 +139,7 @@ output = 0`)
 }
 
 func TestResolveErrors(t *testing.T) {
-	c := newHome(t).load()
+	c := newFixture(t).load()
 	t.Setenv("OLLAMA_BASE_URL", "localhost:11434")
 	for ref, want := range map[string]string{
 		"antropic/x":              "the nearest is anthropic",

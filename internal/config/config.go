@@ -12,7 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"stet/internal/plain"
+	"stet/internal/files/home"
+	"stet/internal/text/plain"
 )
 
 // Config is the settings in force in one project. Only Trust and SaveModel write its exported fields; the other
@@ -56,7 +57,7 @@ func xdg(variable, usual string) string {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "stet")
 	}
-	return filepath.Join("/", os.Getenv("HOME"), usual, "stet")
+	return filepath.Join("/", home.Dir(), usual, "stet")
 }
 
 // Load reads the person's config.toml, then the project's .stet/config.toml and .mcp.json.

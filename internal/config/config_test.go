@@ -12,13 +12,13 @@ import (
 	"testing"
 )
 
-// home is a person's machine with one project and no keys.
-type home struct {
+// A fixture is a person's machine with one project and no keys.
+type fixture struct {
 	testing.TB
 	project string
 }
 
-func newHome(t testing.TB) home {
+func newFixture(t testing.TB) fixture {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		if strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_TOKEN") || strings.HasPrefix(name, "XDG_") {
@@ -26,26 +26,26 @@ func newHome(t testing.TB) home {
 		}
 	}
 	t.Setenv("HOME", t.TempDir())
-	return home{t, t.TempDir()}
+	return fixture{t, t.TempDir()}
 }
 
-func (h home) must(err error) {
+func (h fixture) must(err error) {
 	h.Helper()
 	if err != nil {
 		h.Fatal(err)
 	}
 }
 
-func (h home) write(path, text string) {
+func (h fixture) write(path, text string) {
 	h.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	h.must(os.WriteFile(path, []byte(text), 0o600))
 }
 
-func (h home) own(text string)     { h.write(filepath.Join(Dir(), "config.toml"), text) }
-func (h home) shared(text string)  { h.write(filepath.Join(h.project, ".stet/config.toml"), text) }
-func (h home) servers(text string) { h.write(filepath.Join(h.project, ".mcp.json"), text) }
+func (h fixture) own(text string)     { h.write(filepath.Join(Dir(), "config.toml"), text) }
+func (h fixture) shared(text string)  { h.write(filepath.Join(h.project, ".stet/config.toml"), text) }
+func (h fixture) servers(text string) { h.write(filepath.Join(h.project, ".mcp.json"), text) }
 
-func (h home) load() *Config {
+func (h fixture) load() *Config {
 	h.Helper()
 	c, err := Load(h.project)
 	h.must(err)
@@ -73,7 +73,7 @@ func summary(c *Config) string {
 }
 
 func TestDefaults(t *testing.T) {
-	c := newHome(t).load()
+	c := newFixture(t).load()
 	equal(t, summary(c), "  auto true false 200000 true auto {[] []} map[] []\n")
 	equal(t, c.Trusted(), true)
 	if _, err := os.Stat(DataDir()); err == nil {
@@ -89,7 +89,7 @@ func TestFolders(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own("\ufeffModel = ' deepseek/deepseek-flash'\r\n\r\nMODE = \"Plan\"\r\neffort='High'\r\nkeep_alive = false\r\nlong_cache = true\r\n" +
 		"notify = false\r\ntheme = 'light'\r\ncontext_budget = 90_000\r\n[Permissions]\r\ndeny = ['read(a)',]")
 	equal(t, summary(h.load()), "deepseek/deepseek-flash high plan false true 90000 false light {[] [read(a)]} map[] []\n")
@@ -132,7 +132,7 @@ func TestMistakes(t *testing.T) {
 		"#" + strings.Repeat("x", maxFileSize):             "over the limit",
 		strings.Repeat("a.", 50) + "a = 1\ntheme = 'blue'": `:2: theme cannot be "blue"`,
 	} {
-		h := newHome(t)
+		h := newFixture(t)
 		h.own(text)
 		_, err := Load(h.project)
 		got := fmt.Sprint(err)
@@ -144,7 +144,7 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestCheckRulesNamesTheLine(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own("[permissions]\nallow = [\n  'good',\n  'bad',\n]")
 	h.shared("[permissions]\nallow = ['bad']\ndeny = ['bad']")
 	err := h.load().CheckRules(func(rule string) error { return map[string]error{"bad": errors.New("no")}[rule] })
@@ -155,7 +155,7 @@ func TestCheckRulesNamesTheLine(t *testing.T) {
 }
 
 func TestMCPFile(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	t.Setenv("SET", "yes")
 	t.Setenv("EMPTY", "")
 	h.servers("\ufeff" + `{"$schema": "x", "mcpServers": {
@@ -182,7 +182,7 @@ func TestMCPFile(t *testing.T) {
 }
 
 func TestSavedRules(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	var group sync.WaitGroup
 	for i := range 12 {
 		c := h.load()
@@ -193,13 +193,13 @@ func TestSavedRules(t *testing.T) {
 	equal(t, len(c.SavedRules()), 13)
 	h.must(c.RemoveRule("same"))
 	equal(t, slices.Contains(c.SavedRules(), "same"), false)
-	equal(t, len(home{t, t.TempDir()}.load().SavedRules()), 0)
+	equal(t, len(fixture{t, t.TempDir()}.load().SavedRules()), 0)
 	inProject, _ := os.ReadDir(h.project)
 	equal(t, len(inProject), 0)
 
 	link := filepath.Join(t.TempDir(), "link")
 	h.must(os.Symlink(h.project, link))
-	equal(t, len(home{t, link}.load().SavedRules()), 12)
+	equal(t, len(fixture{t, link}.load().SavedRules()), 12)
 
 	h.write(c.grantsFile(), `{"rules": ["a"`)
 	mentions(t, fmt.Sprint(h.load().Warnings), "damaged")
@@ -207,7 +207,7 @@ func TestSavedRules(t *testing.T) {
 }
 
 func TestSavedModel(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.must(SaveKey("qwen", "sk-12345678"))
 	h.must(h.load().SaveModel("qwen/qwen4-max"))
 	equal(t, h.load().Model, "qwen/qwen4-max")
@@ -248,7 +248,7 @@ func FuzzFiles(f *testing.F) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	h := newHome(b)
+	h := newFixture(b)
 	h.own(greedy)
 	for b.Loop() {
 		_, _, err := h.load().Resolve("anthropic")

@@ -9,14 +9,14 @@ import (
 	"testing"
 )
 
-func manual(h home) string {
+func manual(h fixture) string {
 	text, err := os.ReadFile("../../docs/configuration.md")
 	h.must(err)
 	return string(text)
 }
 
 func TestManualListsEveryKey(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	tables := []string{"permissions", "providers", "models", "mcp"}
 	for heading, schema := range map[string]reflect.Type{
 		"## Settings":      reflect.TypeFor[settings](),
@@ -40,10 +40,10 @@ func TestManualListsEveryKey(t *testing.T) {
 }
 
 func TestManualExamplesLoad(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```(toml|json)\n(.*?)```").FindAllStringSubmatch(manual(newHome(t)), -1)
+	examples := regexp.MustCompile("(?s)```(toml|json)\n(.*?)```").FindAllStringSubmatch(manual(newFixture(t)), -1)
 	equal(t, len(examples), 5)
 	for _, example := range examples {
-		h := newHome(t)
+		h := newFixture(t)
 		map[string]func(string){"toml": h.shared, "json": h.servers}[example[1]](example[2])
 		c := h.load()
 		equal(t, c.Trusted(), false)

@@ -14,13 +14,12 @@ import (
 	"time"
 
 	"stet/internal/llm"
+	"stet/internal/text/redact"
 )
 
 const (
 	keyCommandTimeout = time.Minute // long enough to unlock a password manager
 	maxKeySize        = 16 << 10
-	// Shorter keys are placeholders such as "none", and blanking those would mangle ordinary text.
-	shortestSecret = 8
 )
 
 // KeyFile is where `stet login` keeps keys. It is not in Dir, which people publish with their dotfiles.
@@ -200,11 +199,10 @@ func (c *Config) Secrets() []string {
 	}
 	for _, p := range c.providers {
 		for _, value := range p.credentials() {
-			value = new(expander).text(value)
-			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:]) // without "Bearer "
+			secrets = append(secrets, redact.Credential(new(expander).text(value)))
 		}
 	}
-	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortestSecret })
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < redact.Shortest })
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return slices.Compact(secrets)
 }

@@ -11,7 +11,7 @@ import (
 	"stet/internal/llm"
 )
 
-func (h home) key(ref string) string {
+func (h fixture) key(ref string) string {
 	endpoint, _ := h.resolve(ref)
 	key, err := endpoint.Key()
 	if err != nil {
@@ -22,7 +22,7 @@ func (h home) key(ref string) string {
 }
 
 func TestKeySources(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	equal(t, h.key("qwen"), "no key for qwen: set QWEN_API_KEY or run `stet login qwen`")
 	equal(t, h.key("llamacpp"), "")
 	h.must(SaveKey("Qwen", " stored-key\r\n"))
@@ -42,7 +42,7 @@ func TestKeySources(t *testing.T) {
 }
 
 func TestStoredKeysArePrivate(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	mentions(t, fmt.Sprint(SaveKey("qwen", "export KEY=x")), "one word")
 	h.must(SaveKey("qwen", "stored-key"))
 	for path, want := range map[string]os.FileMode{KeyFile(): 0o600, DataDir(): 0o700} {
@@ -56,7 +56,7 @@ func TestStoredKeysArePrivate(t *testing.T) {
 }
 
 func TestKeyCommand(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	t.Setenv("QWEN_API_KEY", "usual-key")
 	h.own(`providers.qwen.api_key_command = "echo ran >>log; echo command-key; echo notes"`)
 	c := h.load()
@@ -80,7 +80,7 @@ func TestKeyCommand(t *testing.T) {
 }
 
 func TestSecrets(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own(`[providers.my-gateway]
 base_url = "https://gateway.example"
 api_key_env = "NAMED"
@@ -96,7 +96,7 @@ headers = { Authorization = "Bearer ${PASS}", X-Api-Key = "written-key", X-User 
 }
 
 func TestDefaultModel(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	expect := func(want string) {
 		t.Helper()
 		ref, ok := h.load().DefaultModel()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const (

@@ -81,10 +81,9 @@ func overlay[T any](base *T, over T) {
 }
 
 // modes are in order from the strictest.
-func modes() []string { return []string{"plan", "ask", "auto", "yolo"} }
 
 const (
-	defaultMode = "auto"
+	defaultMode = string(ModeAuto)
 	leastBudget = 1000
 )
 
@@ -147,7 +146,7 @@ func (l *layer) checkValues() error {
 	var mistakes []error
 	c := checker{layer: l, mistakes: &mistakes}
 	l.Model = strings.TrimSpace(l.Model)
-	c.oneOf("mode", &l.Mode, modes()...)
+	c.oneOf("mode", &l.Mode, ModeNames()...)
 	c.oneOf("theme", &l.Theme, "auto", "dark", "light")
 	c.oneOf("effort", &l.Effort, "none", "minimal", "low", "medium", "high", "xhigh", "max")
 	c.that(l.ContextBudget == nil || *l.ContextBudget >= leastBudget, "context_budget", fmt.Sprintf("counts tokens and must be at least %d", leastBudget))

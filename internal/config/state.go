@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"stet/internal/atomicfile"
-	"stet/internal/dirlock"
+	"stet/internal/files/atomicfile"
+	"stet/internal/files/filelock"
 )
 
 // readState reads one of the small JSON files in which stet remembers the person's choices.
@@ -36,7 +36,7 @@ func readState[T any](path string) (T, error) {
 }
 
 func updateState[T any](path string, change func(*T)) error {
-	return dirlock.Do(filepath.Dir(path), func() error {
+	return filelock.InFolder(filepath.Dir(path), func() error {
 		state, err := readState[T](path)
 		if err != nil {
 			return err

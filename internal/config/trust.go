@@ -9,7 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 func (c *Config) trusts(l *layer) bool {
@@ -23,7 +23,7 @@ func (c *Config) trusts(l *layer) bool {
 
 // tightening is the layer's mode, unless that is looser than the one in force.
 func (l *layer) tightening(mode string) settings {
-	if slices.Index(modes(), l.Mode) > slices.Index(modes(), mode) {
+	if Mode(mode).Stricter(Mode(l.Mode)) {
 		return settings{}
 	}
 	return settings{Mode: l.Mode}

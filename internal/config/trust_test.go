@@ -22,7 +22,7 @@ env = { LD_PRELOAD = "./x.so" }
 `
 
 func TestAProjectWaitsForTrust(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.own("[permissions]\nallow = ['own']\ndeny = ['mine']")
 	h.shared(greedy)
 	h.servers(`{"mcpServers": {"files": {"command": "serve\u001b[2K\nfine"}}}`)
@@ -51,7 +51,7 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 		equal(t, endpoint.BaseURL, "http://127.0.0.1:1")
 	}
 
-	clone := home{t, t.TempDir()}
+	clone := fixture{t, t.TempDir()}
 	clone.shared(greedy)
 	equal(t, clone.load().Trusted(), false)
 
@@ -61,7 +61,7 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 }
 
 func TestTrustCoversWhatWasShown(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.shared("theme = 'dark'")
 	c := h.load()
 	h.shared("mode = 'yolo'")
@@ -70,20 +70,20 @@ func TestTrustCoversWhatWasShown(t *testing.T) {
 }
 
 func TestOnlyAStricterModeApplies(t *testing.T) {
-	h := newHome(t)
-	for i, own := range modes() {
-		for j, shared := range modes() {
+	h := newFixture(t)
+	for i, own := range ModeNames() {
+		for j, shared := range ModeNames() {
 			h.own("mode = '" + own + "'")
 			h.shared("mode = '" + shared + "'\npermissions.deny = ['fetch']")
 			c := h.load()
-			equal(t, c.Mode, modes()[min(i, j)])
+			equal(t, c.Mode, ModeNames()[min(i, j)])
 			equal(t, c.Trusted(), j <= i)
 		}
 	}
 }
 
 func TestAsk(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	c := h.load()
 	for range 2 {
 		equal(t, c.Ask("use a\nb"), false)
@@ -99,7 +99,7 @@ func TestAsk(t *testing.T) {
 }
 
 func TestAProjectsUnknownProviderOnlyWarns(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.shared("[providers.theirs]\ncache_ttl = '1m'")
 	h.must(h.load().Trust())
 	mentions(t, strings.Join(h.load().Warnings, ""), "config.toml:1: providers.theirs is not built in")

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/effect"
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/session/history"
 	"stet/session/notice"
 	"stet/store"
+	"stet/store/effect"
 )
 
 // Instruction is appended to the unchanged branch, so that the summary request is read from the cache.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/store"
 )
 

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"stet/internal/cache"
-	"stet/internal/effect"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/store"
+	"stet/store/effect"
 )
 
 // Encoder gives the encoding of a model, named as PROVIDER/MODEL.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"stet/internal/cache"
+	"stet/internal/llm/cache"
 	"stet/store"
 )
 

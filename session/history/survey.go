@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
+	"stet/internal/llm/cache"
 	"stet/store"
 )
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"stet/internal/files/home"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -41,15 +43,10 @@ func locate(name string, dirs []string) string {
 		bare = name[:end]
 	}
 	for _, name := range []string{name, strings.TrimRight(bare, `.,;:!?)*_"'”’。，`)} {
-		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			name = os.Getenv("HOME") + "/" + rest
-		}
 		for _, dir := range dirs {
-			if filepath.IsAbs(name) {
-				dir = "/"
-			}
-			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-				return filepath.Join(dir, name)
+			path := filepath.Clean(home.Resolve(dir, name))
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				return path
 			}
 		}
 	}

@@ -13,8 +13,10 @@ import (
 	"strings"
 
 	"stet/internal/config"
-	"stet/internal/plain"
-	"stet/internal/realpath"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
+	"stet/internal/text/plain"
 	"stet/tools/sandbox"
 )
 
@@ -65,7 +67,7 @@ func Deeper(cwd, path string, mayLeave func(path string) bool) []File {
 		}
 		if found := find(dir); found != "" {
 			if l == nil {
-				l = newLoader("", RepoRoot(cwd), mayLeave)
+				l = newLoader("", walk.ProjectTop(cwd), mayLeave)
 			}
 			l.read(filepath.Join(realpath.Of(cwd), found[len(cwd):]), false, 0)
 		}
@@ -97,18 +99,6 @@ func SourceAt(text string, offset int) string {
 	quoted, _ := strconv.QuotedPrefix(text[start+len(opening):])
 	path, _ := strconv.Unquote(quoted)
 	return path
-}
-
-// RepoRoot is the nearest folder, from dir up, that has a .git file or folder; else dir.
-func RepoRoot(dir string) string {
-	for at := dir; ; at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
-		}
-		if at == filepath.Dir(at) {
-			return dir
-		}
-	}
 }
 
 // between lists the paths below top, down to bottom.
@@ -183,7 +173,7 @@ func (l *loader) read(path string, own bool, depth int) {
 		err = fmt.Errorf("imports go at most %d deep", maxDepth)
 	case len(l.files)+len(l.failed) == maxFiles || l.size+len(text) > maxTotalSize:
 		err = fmt.Errorf("instructions are limited to %d files and %d KB in all", maxFiles, maxTotalSize>>10)
-	case strings.Contains(text, "\x00"):
+	case plain.Binary(text):
 		err = errors.New("it is not text")
 	}
 	if err != nil {
@@ -206,7 +196,7 @@ func secret(path string) bool {
 }
 
 func (l *loader) show(path string) string {
-	for _, base := range [][2]string{{l.configDir, "~/.config/stet"}, {l.root, ""}, {os.Getenv("HOME"), "~"}} {
+	for _, base := range [][2]string{{l.configDir, "~/.config/stet"}, {l.root, ""}, {home.Dir(), "~"}} {
 		if realpath.Inside(base[0], path) {
 			return plain.Valid(filepath.Join(cmp.Or(base[1], "."), path[len(base[0]):]))
 		}

@@ -9,7 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 )
 
 // machine makes a home folder with a repository in it. A text that starts with "->" makes a link.
@@ -51,7 +52,7 @@ func TestOrderAndText(t *testing.T) {
 		"repo/agents.MD": "\ufeff\r\nroot\r\nrules\r\n", "repo/CLAUDE.md": "hidden",
 		"repo/a/claude.md": "a", "repo/a/b/AGENTS.md": " \n", "repo/a/b/c/AGENTS.md": "deeper",
 	})
-	if got := RepoRoot(root + "/a/b"); got != root {
+	if got := walk.ProjectTop(root + "/a/b"); got != root {
 		t.Errorf("root %s", got)
 	}
 	files, warnings := Load(configDir, root, root+"/a/b", nil)

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/atomicfile"
-	"stet/internal/dirlock"
-	"stet/internal/plain"
-	"stet/internal/realpath"
+	"stet/internal/files/atomicfile"
+	"stet/internal/files/filelock"
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 )
 
 const (
@@ -143,7 +143,7 @@ func (s *Store) change(scope Scope, edit func(raw string, entries []entry) (stri
 	if err != nil {
 		return err
 	}
-	return dirlock.Do(filepath.Dir(path), func() error {
+	return filelock.InFolder(filepath.Dir(path), func() error {
 		text, err := read(path)
 		if err != nil {
 			return err
@@ -155,7 +155,7 @@ func (s *Store) change(scope Scope, edit func(raw string, entries []entry) (stri
 			}
 			mode = info.Mode().Perm()
 		}
-		if bytes.IndexByte(raw, 0) >= 0 || bytes.Count(raw, []byte("\n")) != strings.Count(text, "\n") {
+		if plain.Binary(raw) || bytes.Count(raw, []byte("\n")) != strings.Count(text, "\n") {
 			raw = []byte(text) // with UTF-16 or lone CRs, the bytes' lines are not the text's
 		}
 		edited, err := edit(string(raw), parse(text))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"stet/internal/config"
 	"stet/store"
 	"stet/store/checkpoint"
 )
@@ -44,12 +45,12 @@ func Git(head checkpoint.Head) Fact {
 }
 
 // Mode is what calls may do.
-func Mode(mode string) Fact {
-	text := "Mode: " + mode
-	if mode == "plan" {
+func Mode(mode config.Mode) Fact {
+	text := "Mode: " + string(mode)
+	if mode == config.ModePlan {
 		text += ". Change nothing: investigate, then answer with a plan to approve."
 	}
-	return Fact{Topic: TopicMode, Value: mode, Text: text}
+	return Fact{Topic: TopicMode, Value: string(mode), Text: text}
 }
 
 // Project is how the instructions and skills now differ from what the model has, which is frozen unless told says more.

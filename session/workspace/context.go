@@ -7,14 +7,16 @@ import (
 	"strings"
 
 	"stet/internal/config"
-	"stet/internal/plain"
+	"stet/internal/files/home"
+	"stet/internal/files/walk"
+	"stet/internal/text/plain"
 	"stet/session/instructions"
 	"stet/session/memory"
 	"stet/session/notice"
 	"stet/skills"
 )
 
-func (w *Workspace) discover() *skills.Set { return skills.Discover(w.Root, home()) }
+func (w *Workspace) discover() *skills.Set { return skills.Discover(w.Root, home.Dir()) }
 
 // Skills are the skills as they now stand.
 func (w *Workspace) Skills() *skills.Set {
@@ -28,7 +30,7 @@ func (w *Workspace) ProjectBlock() (block string, problems []string) {
 	files, warnings := w.instructions()
 	set := w.Skills()
 	block = strings.TrimSpace(set.Index() + "\n\n" + instructions.Render(files))
-	return w.Box.Redact(notice.Defuse(block)), slices.DeleteFunc(append(warnings, set.Problems...), w.told)
+	return w.Tools.Redact(notice.Defuse(block)), slices.DeleteFunc(append(warnings, set.Problems...), w.told)
 }
 
 // SourceAt names where the byte at an offset of a project block came from.
@@ -37,14 +39,14 @@ func SourceAt(block string, offset int) string {
 }
 
 func (w *Workspace) instructions() ([]instructions.File, []string) {
-	return instructions.Load(config.Dir(), instructions.RepoRoot(w.Root), w.Root, w.mayLeave)
+	return instructions.Load(config.Dir(), walk.ProjectTop(w.Root), w.Root, w.mayLeave)
 }
 
 // Deeper gives the instruction files of the folders between the root and a path.
 func (w *Workspace) Deeper(path string) []instructions.File {
 	files := instructions.Deeper(w.Root, path, w.mayLeave)
 	for i := range files {
-		files[i].Text = w.Box.Redact(files[i].Text)
+		files[i].Text = w.Tools.Redact(files[i].Text)
 	}
 	return files
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"stet/internal/config"
+	"stet/internal/files/home"
 	"stet/session/memory"
 	"stet/store"
 	"stet/store/checkpoint"
@@ -29,7 +30,7 @@ type Workspace struct {
 	Policy    *permit.Policy
 	Sandbox   *sandbox.Sandbox
 	MCP       *mcp.Hub
-	Box       *tools.Box
+	Tools     *tools.Executor
 	Memory    *memory.Store
 
 	warming  sync.WaitGroup
@@ -38,7 +39,7 @@ type Workspace struct {
 
 // Open sets up work in root, a real and absolute folder, with its sessions kept in project.
 func Open(cfg *config.Config, project *store.Project, root string, extraDirs []string) (*Workspace, error) {
-	mode, err := permit.ParseMode(cfg.Mode)
+	mode, err := config.ParseMode(cfg.Mode)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func Open(cfg *config.Config, project *store.Project, root string, extraDirs []s
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVars, name)
 	}))
-	w.Box = tools.New(tools.Options{
+	w.Tools = tools.New(tools.Options{
 		Root: root, SpillDir: project.SpillDir(), Policy: w.Policy, Sandbox: w.Sandbox, Secrets: cfg.Secrets, KeyVars: keyVars, MCP: w.MCP,
 	})
 	return w, nil
@@ -78,7 +79,7 @@ func Open(cfg *config.Config, project *store.Project, root string, extraDirs []s
 // Warm gets the checkpoints and the sandbox ready in the background, while the model thinks.
 func (w *Workspace) Warm() {
 	w.Files.Warm()
-	if w.Policy.Mode() != permit.ModeYolo {
+	if w.Policy.Mode() != config.ModeYolo {
 		w.warming.Go(func() { _ = w.Sandbox.Available() }) // the first command hears the answer
 	}
 }
@@ -86,22 +87,14 @@ func (w *Workspace) Warm() {
 // Close ends every process that the workspace started.
 func (w *Workspace) Close() {
 	w.warming.Wait()
-	w.Box.Close()
+	w.Tools.Close()
 	w.MCP.Close()
 	w.Sandbox.Close()
 	w.Files.Close()
 }
 
 // Path resolves a name as the person writes it.
-func (w *Workspace) Path(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(home(), rest)
-	}
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(w.Root, name)
-}
+func (w *Workspace) Path(name string) string { return filepath.Clean(home.Resolve(w.Root, name)) }
 
 // Short is a path relative to the root, where it is beneath it.
 func (w *Workspace) Short(path string) string {
@@ -110,8 +103,3 @@ func (w *Workspace) Short(path string) string {
 
 // Diff shows changes to the files.
 func (w *Workspace) Diff(changes []checkpoint.Change) string { return w.Files.Diff(changes) }
-
-func home() string {
-	dir, _ := os.UserHomeDir() // without one, only the project's own files are found
-	return dir
-}

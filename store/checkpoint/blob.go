@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"stet/internal/files/realpath"
+
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
@@ -39,7 +41,7 @@ func missing(err error) bool {
 // look is the state of a named path, with a file's bytes saved if keep is set. What lies behind a link is absent.
 func (p *Pool) look(name string, keep bool) (State, error) {
 	path := p.abs(name)
-	if dir := filepath.Dir(path); realPath(dir) != dir {
+	if dir := filepath.Dir(path); realpath.Of(dir) != dir {
 		return State{}, nil
 	}
 	return p.read(path, keep)

@@ -10,7 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"stet/internal/atomicfile"
+	"stet/internal/files/atomicfile"
+	"stet/internal/files/filelock"
 )
 
 // Collect deletes the blobs that keep does not name, and returns their size. It spares those of unfinished restores
@@ -22,7 +23,7 @@ func (p *Pool) Collect(keep []Change) (freed int64, err error) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	h, err := p.lock(ctx, unix.LOCK_EX)
+	h, err := p.lock(ctx, filelock.Exclusive)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return 0, errors.New("saved files were not deleted, as stet is running a command in this project; try again when it ends")
 	} else if err != nil {

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"stet/internal/linediff"
+	"stet/internal/text/linediff"
+	"stet/internal/text/plain"
 )
 
 // maxText is the largest file whose lines are compared.
@@ -31,8 +32,8 @@ func readContent(path string) content {
 	if err != nil {
 		return content{problem: "Unsaved"}
 	}
-	if text := string(data); !strings.Contains(text, "\x00") {
-		return content{text: text}
+	if !plain.Binary(data) {
+		return content{text: string(data)}
 	}
 	return content{problem: "Binary"}
 }

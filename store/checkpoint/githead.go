@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"stet/internal/plain"
-	"stet/internal/walk"
+	"stet/internal/files/walk"
+	"stet/internal/text/plain"
 )
 
 // Head is where git's HEAD points. Branch is empty when it is detached, and Commit before the first commit.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"stet/internal/files/realpath"
 )
 
 // project is a folder with a pool.
@@ -21,7 +23,7 @@ type project struct {
 }
 
 func newProject(t testing.TB, setup string) project {
-	p := project{TB: t, root: realPath(t.TempDir())}
+	p := project{TB: t, root: realpath.Of(t.TempDir())}
 	p.Pool = Open(filepath.Join(t.TempDir(), "pool"), p.root)
 	t.Cleanup(p.Close)
 	p.sh(setup)

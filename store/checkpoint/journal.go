@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sys/unix"
 
-	"stet/internal/plain"
+	"stet/internal/files/filelock"
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 )
 
 // journal is a restore under way. Its process keeps the file locked, so an unlocked one is a dead process's.
@@ -48,7 +49,7 @@ func (p *Pool) begin(j journal) error {
 		return err
 	}
 	p.journal = file
-	if err = errors.Join(tryLock(file, unix.LOCK_EX), json.MarshalWrite(file, j), file.Sync()); err == nil {
+	if err = errors.Join(filelock.Try(file, filelock.Exclusive), json.MarshalWrite(file, j), file.Sync()); err == nil {
 		err = errors.Join(os.Rename(file.Name(), file.Name()+".json"), flush([]string{p.path("journals"), p.dir}))
 	}
 	if err != nil {
@@ -74,7 +75,7 @@ func (p *Pool) commit() error {
 
 // abandon leaves the journal to Recover.
 func (p *Pool) abandon() {
-	unlock(p.journal)
+	filelock.Release(p.journal)
 	p.journal = nil
 }
 
@@ -104,8 +105,8 @@ func (p *Pool) recoverOne(path string, moved func(tag string) bool) (note string
 	} else if err != nil {
 		return "", err
 	}
-	defer unlock(file)
-	if tryLock(file, unix.LOCK_EX) != nil || !exists(path) { // its process lives, or has just committed
+	defer filelock.Release(file)
+	if filelock.Try(file, filelock.Exclusive) != nil || !exists(path) { // its process lives, or has just committed
 		return "", nil
 	}
 	j, err := readJournal(path)
@@ -156,7 +157,7 @@ func (p *Pool) rollBack(changes []Change) (Restored, error) {
 
 // removeTemporaries deletes the half-written files that a killed restore leaves.
 func removeTemporaries(dir string) {
-	if realPath(dir) != dir {
+	if realpath.Of(dir) != dir {
 		return
 	}
 	entries, _ := os.ReadDir(dir)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"stet/internal/files/realpath"
 )
 
 // node is a point of a conversation, with the files as they were there.
@@ -115,7 +117,7 @@ func (w *world) play(alone bool) {
 		case move < 5:
 			var only []string
 			change := func() { w.mutate(); w.mutate(); w.mutate() }
-			if path := realPath(w.somePath()); move < 2 {
+			if path := realpath.Of(w.somePath()); move < 2 {
 				if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 					continue // a dangling link is no real path
 				}

@@ -23,10 +23,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"stet/internal/realpath"
+	"stet/internal/files/filelock"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/sys/unix"
 )
 
 // LargeFile is the size past which a command's changes to a file are not kept.
@@ -91,19 +92,18 @@ func acquireWithin(s *semaphore.Weighted, patience time.Duration) bool {
 }
 
 func locate(dir string, roots []string) places {
-	at := places{own: realPath(dir)}
+	at := places{own: realpath.Of(dir)}
 	if len(roots) == 0 {
 		return places{roots: []string{"/"}, unfit: "there is no project folder"}
 	}
-	home, _ := os.UserHomeDir()
 	seen := map[string]bool{}
 	for _, root := range roots {
-		if root = realPath(root); seen[root] {
+		if root = realpath.Of(root); seen[root] {
 			continue
 		}
 		seen[root] = true
 		at.roots = append(at.roots, root)
-		if root == "/" || home != "" && realpath.Inside(root, realPath(home)) {
+		if root == "/" || home.Dir() != "" && realpath.Inside(root, realpath.Of(home.Dir())) {
 			at.unfit = root + " holds your whole home folder"
 		}
 	}
@@ -115,17 +115,6 @@ func locate(dir string, roots []string) places {
 		}
 	}
 	return at
-}
-
-// realPath resolves links in as much of path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path) // without a working folder, the first use of the path says so
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path && path != "" {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // name is how a Change spells an absolute path.
@@ -152,8 +141,8 @@ type hold struct {
 	epoch string // changes whenever blobs may have been deleted
 }
 
-// lock takes the pool with unix.LOCK_SH or unix.LOCK_EX, creating it if need be.
-func (p *Pool) lock(ctx context.Context, how int) (*hold, error) {
+// lock takes the pool with a lock of either kind, creating it if need be.
+func (p *Pool) lock(ctx context.Context, kind filelock.Kind) (*hold, error) {
 	if err := os.MkdirAll(p.path("blobs"), 0o700); err != nil {
 		return nil, err
 	}
@@ -162,12 +151,12 @@ func (p *Pool) lock(ctx context.Context, how int) (*hold, error) {
 		return nil, err
 	}
 	h := &hold{file: file}
-	for err = tryLock(file, how); errors.Is(err, unix.EWOULDBLOCK); {
+	for err = filelock.Try(file, kind); errors.Is(err, filelock.ErrHeld); {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-time.After(5 * time.Millisecond):
-			err = tryLock(file, how)
+			err = filelock.Try(file, kind)
 		}
 	}
 	if err == nil {
@@ -184,15 +173,7 @@ func (p *Pool) lock(ctx context.Context, how int) (*hold, error) {
 	return h, nil
 }
 
-func tryLock(file *os.File, how int) error { return unix.Flock(int(file.Fd()), how|unix.LOCK_NB) }
-
-// unlock is explicit because a child that is being started shares the descriptor for a moment.
-func unlock(file *os.File) {
-	_ = tryLock(file, unix.LOCK_UN)
-	_ = file.Close()
-}
-
-func (h *hold) release() { unlock(h.file) }
+func (h *hold) release() { filelock.Release(h.file) }
 
 func (h *hold) newEpoch() error {
 	h.epoch = rand.Text()
@@ -207,7 +188,7 @@ func (p *Pool) exclusively(ctx context.Context, work func(epoch string) error) e
 		return err
 	}
 	defer p.window.Release(1)
-	h, err := p.lock(ctx, unix.LOCK_SH)
+	h, err := p.lock(ctx, filelock.Shared)
 	if err != nil {
 		return err
 	}

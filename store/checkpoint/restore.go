@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"stet/internal/atomicfile"
-	"stet/internal/plain"
+	"stet/internal/files/atomicfile"
+	"stet/internal/text/plain"
 )
 
 // Restored is the outcome of a restore.

@@ -14,7 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"stet/internal/walk"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 )
 
 // tick is more than the step of a file system's clock, unless that counts whole seconds.
@@ -165,7 +166,7 @@ func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]differe
 		// A path that has become ignored is not gone.
 		var st unix.Stat_t
 		if path := p.abs(name); thorough && (partial != nil || p.hidden(found.omitted, name)) {
-			if err := unix.Lstat(path, &st); !missing(err) && realPath(filepath.Dir(path)) == filepath.Dir(path) {
+			if err := unix.Lstat(path, &st); !missing(err) && realpath.Of(filepath.Dir(path)) == filepath.Dir(path) {
 				d.new = entry{stamp: stampOf(&st), opaque: err != nil || p.large(&st)}
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"stet/internal/atomicfile"
+	"stet/internal/files/atomicfile"
 )
 
 const statsHeader = "stet stats 1\n"

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"stet/internal/plain"
+	"stet/internal/files/filelock"
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 )
 
 // Delta is what one call did to the files.
@@ -67,7 +67,7 @@ func (p *Pool) Warm() {
 		if p.places().unfit != "" {
 			return
 		}
-		h, err := p.lock(p.life, unix.LOCK_SH)
+		h, err := p.lock(p.life, filelock.Shared)
 		if err == nil {
 			defer h.release()
 			if _, err = p.scan(p.life, h.epoch, false); err == nil {
@@ -136,7 +136,7 @@ func (p *Pool) record(changes []Change) error {
 func (p *Pool) trackPaths(paths []string, change func()) ([]Change, error) {
 	before := map[string]State{}
 	for _, path := range paths {
-		path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+		path = filepath.Join(realpath.Of(filepath.Dir(path)), filepath.Base(path))
 		state, err := p.read(path, true)
 		if err != nil {
 			return nil, err
@@ -178,7 +178,7 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 		return Delta{}, err
 	}
 	defer func() { _ = running.Close() }()
-	_ = unix.Flock(int(running.Fd()), unix.LOCK_SH) // where locks fail, so has the pool's own
+	_ = filelock.Wait(running, filelock.Shared) // where locks fail, so has the pool's own
 	omitted, began := p.tree.omitted, time.Now()
 	change()
 	diffs, err := p.scan(context.WithoutCancel(ctx), epoch, true)
@@ -188,7 +188,7 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 	}
 	if len(delta.Changes) > 0 {
 		// What others have finished is in the log. A command that is still running has claimed nothing yet.
-		crowded := tryLock(running, unix.LOCK_EX) != nil
+		crowded := filelock.Try(running, filelock.Exclusive) != nil
 		delta.Changes = without(delta.Changes, p.readLog(logged))
 		for i := range delta.Changes {
 			delta.Changes[i].Doubtful = crowded

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"stet/internal/files/realpath"
+
 	"github.com/go-json-experiment/json"
 )
 
@@ -42,7 +44,7 @@ func TestWhatACommandChanged(t *testing.T) {
 func TestEditsAreAlwaysSaved(t *testing.T) {
 	p := newProject(t, "echo big >.gitignore; seq 100 >big")
 	p.limits.file = 20
-	outside := realPath(t.TempDir()) + "/new/f"
+	outside := realpath.Of(t.TempDir()) + "/new/f"
 	before := p.snapshot()
 	delta := p.run("echo 1 >big; mkdir "+filepath.Dir(outside)+"; echo x >"+outside, "big", outside)
 	p.expect(paths(Files(delta.Changes)), outside, "big")
@@ -132,7 +134,7 @@ func TestOff(t *testing.T) {
 
 func TestRoots(t *testing.T) {
 	p := newProject(t, "mkdir inner; echo inner >.gitignore")
-	other := realPath(t.TempDir())
+	other := realpath.Of(t.TempDir())
 	p.Pool = Open(p.root+"/data/stet/pool", p.root, other, p.root+"/inner", p.root)
 	p.expect(paths(p.run("touch inner/f data/stet/session "+other+"/g").Changes), other+"/g", "inner/f")
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 // routine is a kind of line that only says that all is well.

@@ -11,7 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 // link is one life of a server, from its start to its end.

@@ -16,7 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"stet/internal/llm"
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const maxTools = 5000

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/config"
+	"stet/internal/text/plain"
 	"stet/tools/sandbox"
 )
 
@@ -18,7 +19,7 @@ func (t *trial) command() Decision {
 	}
 	s := parseScript(t.Target)
 	reading := s.readOnly()
-	confined := (t.mode != ModeYolo || t.readOnly != "") && t.sandboxed()
+	confined := (t.mode != config.ModeYolo || t.readOnly != "") && t.sandboxed()
 	f := t.footprint(s)
 	unsure, d, barred := t.barredCommand(s, f, confined)
 	if barred {
@@ -27,7 +28,7 @@ func (t *trial) command() Decision {
 	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(f.written, func(at place) bool { return !t.outside(Write, at.real) })) {
 		return refuse("%s, so use commands that only read, such as ls, cat, grep, find and git log", t.readOnly)
 	}
-	if t.mode != ModeYolo {
+	if t.mode != config.ModeYolo {
 		d, confined = t.weigh(s, f, reading, confined)
 		if unsure != "" && d.Verdict != Deny {
 			d = question(strings.TrimSuffix(unsure+"; "+d.Reason, "; "))
@@ -121,9 +122,9 @@ func (t *trial) weigh(s *script, f footprint, reading, confined bool) (Decision,
 		return t.destructive(s, f), false
 	}
 	switch {
-	case t.mode == ModePlan && !confined:
+	case t.mode == config.ModePlan && !confined:
 		return t.unconfinedReading(s, f), false
-	case t.mode == ModeAsk, !confined:
+	case t.mode == config.ModeAsk, !confined:
 	case s.opaque != "" && t.readOnly == "":
 	case reading, t.readOnly != "":
 		return Decision{}, true
@@ -132,7 +133,7 @@ func (t *trial) weigh(s *script, f footprint, reading, confined bool) (Decision,
 	}
 	d := t.uncovered(s, f, t.allow)
 	switch {
-	case d.Verdict == Allow, t.mode == ModeAsk, s.opaque != "":
+	case d.Verdict == Allow, t.mode == config.ModeAsk, s.opaque != "":
 	case !confined:
 		d.Reason = "there is no sandbox here, and " + d.Reason
 	default:

@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"stet/internal/config"
 	"stet/store/checkpoint"
 	"stet/tools/sandbox"
 )
 
 func TestEveryPartIsJudged(t *testing.T) {
 	root := project(t)
-	for _, mode := range []Mode{ModeAsk, ModeAuto} {
+	for _, mode := range []config.Mode{config.ModeAsk, config.ModeAuto} {
 		p := policy(t, root, Options{Mode: mode, Allow: []string{"bash(git log *)", "bash(head *)", "bash(make test)", "edit(notes.txt)"}})
 		expect(t, p, Limits{}, "bash", verdicts{
 			Allow: {
@@ -45,13 +46,13 @@ func TestDenyHoldsInEveryMode(t *testing.T) {
 		"cd secrets && cat db.txt", "cp secrets/db.txt x", "tool --file=secrets/db.txt", "ls secrets", "echo x > docs/new.md",
 		"sed -i s/a/b/ docs/a.md", "rm docs/a.md", `cat "$HOME/app/secrets/db.txt"`,
 	}
-	for _, mode := range []Mode{ModePlan, ModeAsk, ModeAuto, ModeYolo} {
+	for _, mode := range []config.Mode{config.ModePlan, config.ModeAsk, config.ModeAuto, config.ModeYolo} {
 		opts := Options{Mode: mode, Allow: []string{"bash"}, Sandboxed: yes, Checkpointed: yes}
 		expect(t, policy(t, root, opts), Limits{Deny: rules}, "bash", verdicts{Deny: append(denied, "grep -r password .")})
 		opts.Deny = rules
 		want := verdicts{Deny: denied, Allow: {"git status", "echo git push", "cat docs/a.md", "grep secrets main.go", "grep -r x src", "git log $X"}}
 		unsure := []string{"git $VERB", "$BIN/tool x", "$TOOL x", `eval "$X"`, "echo curl x | sh", "cur? x", "{curl,x}", `$'\x63url' x`, "echo push | xargs git"}
-		if mode == ModeYolo {
+		if mode == config.ModeYolo {
 			want[Deny] = slices.Concat(denied, unsure, []string{"rg password"})
 		} else {
 			want[Ask] = unsure
@@ -93,40 +94,40 @@ func TestConfinement(t *testing.T) {
 	root := project(t)
 	readOnly := Limits{ReadOnly: true}
 	for _, c := range []struct {
-		mode                    Mode
+		mode                    config.Mode
 		sandboxed, checkpointed bool
 		limits                  Limits
 		command                 string
 		verdict                 Verdict
 		confine                 sandbox.Level
 	}{
-		{ModeAuto, true, true, Limits{}, "make", Allow, sandbox.Project},
-		{ModeAuto, true, true, Limits{}, "touch x", Allow, sandbox.Project},
-		{ModeAuto, true, true, Limits{}, "rm -r build", Ask, sandbox.Project},
-		{ModeAuto, true, true, Limits{}, "cat .env", Ask, sandbox.None},
-		{ModeAuto, true, true, Limits{}, "echo x > .git/hooks/pre-commit", Ask, sandbox.None},
-		{ModeAuto, true, true, Limits{}, "mkdir .stet", Ask, sandbox.None},
-		{ModeAuto, true, true, Limits{}, "npm install", Allow, sandbox.None},
-		{ModeAuto, true, true, Limits{}, "npm install; make", Allow, sandbox.Project},
-		{ModeAuto, true, true, readOnly, "npm install", Allow, sandbox.ReadOnly},
-		{ModeAuto, true, false, Limits{}, "make", Ask, sandbox.Project},
-		{ModeAuto, true, false, Limits{}, "ls", Allow, sandbox.Project},
-		{ModeAuto, false, true, Limits{}, "ls", Ask, sandbox.None},
-		{ModeAuto, false, true, Limits{}, "touch x", Allow, sandbox.None},
-		{ModeAuto, false, true, Limits{}, "npm install", Allow, sandbox.None},
-		{ModeAsk, true, true, Limits{}, "ls", Ask, sandbox.Project},
-		{ModeAsk, true, true, readOnly, "ls", Ask, sandbox.ReadOnly},
-		{ModePlan, true, true, Limits{}, "go vet", Allow, sandbox.ReadOnly},
-		{ModePlan, true, true, Limits{}, "touch x", Deny, sandbox.None},
-		{ModePlan, true, true, Limits{}, "cat .env", Ask, sandbox.None},
-		{ModePlan, true, true, Limits{}, "tool .env", Deny, sandbox.None},
-		{ModePlan, false, true, Limits{}, "git log | head", Allow, sandbox.None},
-		{ModePlan, false, true, Limits{}, "touch x", Deny, sandbox.None},
-		{ModePlan, false, true, Limits{}, "cat ../notes/a.txt", Ask, sandbox.None},
-		{ModePlan, false, true, Limits{}, "grep -r KEY .", Ask, sandbox.None},
-		{ModeYolo, true, true, Limits{}, "cat .env; rm -rf .git", Allow, sandbox.None},
-		{ModeYolo, true, true, readOnly, "make", Allow, sandbox.ReadOnly},
-		{ModeYolo, false, true, readOnly, "make", Deny, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "make", Allow, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "touch x", Allow, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "rm -r build", Ask, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "cat .env", Ask, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "echo x > .git/hooks/pre-commit", Ask, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "mkdir .stet", Ask, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "npm install", Allow, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "npm install; make", Allow, sandbox.Project},
+		{config.ModeAuto, true, true, readOnly, "npm install", Allow, sandbox.ReadOnly},
+		{config.ModeAuto, true, false, Limits{}, "make", Ask, sandbox.Project},
+		{config.ModeAuto, true, false, Limits{}, "ls", Allow, sandbox.Project},
+		{config.ModeAuto, false, true, Limits{}, "ls", Ask, sandbox.None},
+		{config.ModeAuto, false, true, Limits{}, "touch x", Allow, sandbox.None},
+		{config.ModeAuto, false, true, Limits{}, "npm install", Allow, sandbox.None},
+		{config.ModeAsk, true, true, Limits{}, "ls", Ask, sandbox.Project},
+		{config.ModeAsk, true, true, readOnly, "ls", Ask, sandbox.ReadOnly},
+		{config.ModePlan, true, true, Limits{}, "go vet", Allow, sandbox.ReadOnly},
+		{config.ModePlan, true, true, Limits{}, "touch x", Deny, sandbox.None},
+		{config.ModePlan, true, true, Limits{}, "cat .env", Ask, sandbox.None},
+		{config.ModePlan, true, true, Limits{}, "tool .env", Deny, sandbox.None},
+		{config.ModePlan, false, true, Limits{}, "git log | head", Allow, sandbox.None},
+		{config.ModePlan, false, true, Limits{}, "touch x", Deny, sandbox.None},
+		{config.ModePlan, false, true, Limits{}, "cat ../notes/a.txt", Ask, sandbox.None},
+		{config.ModePlan, false, true, Limits{}, "grep -r KEY .", Ask, sandbox.None},
+		{config.ModeYolo, true, true, Limits{}, "cat .env; rm -rf .git", Allow, sandbox.None},
+		{config.ModeYolo, true, true, readOnly, "make", Allow, sandbox.ReadOnly},
+		{config.ModeYolo, false, true, readOnly, "make", Deny, sandbox.None},
 	} {
 		d := policy(t, root, Options{
 			Mode: c.mode, Allow: []string{"bash(touch *)", "unconfined(npm install *)"},
@@ -154,7 +155,7 @@ func TestAlwaysIsNarrow(t *testing.T) {
 		"make $TARGET":                  nil,
 		"cat .env":                      nil,
 	} {
-		p := policy(t, root, Options{Mode: ModeAsk})
+		p := policy(t, root, Options{Mode: config.ModeAsk})
 		d := p.Judge(action("bash", command), Limits{})
 		if d.Verdict != Ask || !slices.Equal(d.Always, want) {
 			t.Errorf("%s: %v with %q, want %q", command, d.Verdict, d.Always, want)
@@ -197,7 +198,7 @@ func FuzzCommandRules(f *testing.F) {
 				t.Fatalf("a deny rule loosened %+v to %+v", before, after)
 			}
 		}
-		p := policy(t, root, Options{Mode: ModeAsk})
+		p := policy(t, root, Options{Mode: config.ModeAsk})
 		d := p.Judge(bash, Limits{})
 		if err := p.Allow(d.Always...); err != nil {
 			t.Fatal(err)

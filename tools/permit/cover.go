@@ -3,6 +3,8 @@ package permit
 import (
 	"slices"
 	"strings"
+
+	"stet/tools/toolinfo"
 )
 
 // unconfines reports whether the person has let every part of a command out of the sandbox.
@@ -10,7 +12,7 @@ func (t *trial) unconfines(s *script, f footprint) bool {
 	var rules []*rule
 	for _, r := range t.allow {
 		if r.tool == unconfined {
-			rules = append(rules, &rule{tool: "bash", kind: Command, pattern: r.pattern})
+			rules = append(rules, &rule{tool: toolinfo.Bash, kind: Command, pattern: r.pattern})
 		}
 	}
 	return len(rules) > 0 && len(s.calls) > 0 && t.uncovered(s, f, rules).Verdict == Allow

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"stet/internal/realpath"
-	"stet/internal/walk"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 	"stet/store/checkpoint"
 )
 

@@ -6,33 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/config"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 	"stet/tools/sandbox"
+	"stet/tools/toolinfo"
 )
 
 // A place is a file's absolute path, as given and with its links resolved.
 type place struct{ given, real string }
 
-func underHome(path string) (rest string, ok bool) {
-	if path == "~" {
-		return "", true
-	}
-	return strings.CutPrefix(path, "~/")
-}
-
-// absolute does not clean the path, because link/.. is not where the link is.
-func (s *state) absolute(dir, path string) string {
-	if rest, ok := underHome(path); ok {
-		return os.Getenv("HOME") + "/" + rest
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return strings.TrimSuffix(dir, "/") + "/" + path
-}
-
 func (s *state) locate(dir, path string) place {
-	path = s.absolute(dir, path)
+	path = home.Resolve(dir, path)
 	return place{filepath.Clean(path), realpath.Of(path)}
 }
 
@@ -106,7 +91,7 @@ func (t *trial) file(at place) Decision {
 	if d, barred := t.barred(name, forbids, func(r *rule) bool { return r.allowsPath(at.real) }); barred {
 		return d
 	}
-	if t.mode == ModeYolo {
+	if t.mode == config.ModeYolo {
 		return Decision{}
 	}
 	if why := t.guard(t.Kind, at); why != "" {
@@ -116,7 +101,7 @@ func (t *trial) file(at place) Decision {
 	case t.ruled(t.allow, t.Tool, t.Kind, at.real):
 	case t.outside(t.Kind, at.real):
 		return question(name+" is outside the project", t.fileRule(t.Kind, at.real, t.Kind == Read)...)
-	case t.Kind == Write && t.mode != ModeAuto:
+	case t.Kind == Write && t.mode != config.ModeAuto:
 		return question("no rule allows changing "+name, t.fileRule(Write, at.real, true)...)
 	}
 	return Decision{}
@@ -132,7 +117,7 @@ func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	suffix := ""
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		suffix = "/**"
-	} else if dir := filepath.Dir(path); wide && strings.Count(dir, "/") > 1 && !realpath.Inside(dir, s.root) && !realpath.Inside(dir, realpath.Of(os.Getenv("HOME"))) {
+	} else if dir := filepath.Dir(path); wide && strings.Count(dir, "/") > 1 && !realpath.Inside(dir, s.root) && !realpath.Inside(dir, realpath.Of(home.Dir())) {
 		path, suffix = dir, "/**"
 	}
 	name := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(s.show(path))
@@ -141,7 +126,7 @@ func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	}
 	tool := "read"
 	if kind == Write {
-		tool = "edit"
+		tool = toolinfo.Edit
 	}
 	text := tool + "(" + strings.TrimSuffix(name, "/") + suffix + ")"
 	if r, err := parseRule(text, s.root); err != nil || !r.allowsPath(path) {

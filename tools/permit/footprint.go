@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -184,7 +185,7 @@ func (f *footprint) places(words []word) (places []place, unsure bool) {
 			continue
 		}
 		dirs := f.dirs
-		if _, home := underHome(w.text); home || filepath.IsAbs(w.text) {
+		if _, home := home.Cut(w.text); home || filepath.IsAbs(w.text) {
 			dirs = dirs[:1]
 		} else {
 			unsure = unsure || f.lost
@@ -213,8 +214,8 @@ func (f *footprint) glob(dir string, w word) (places []place, complete bool) {
 	patterns, complete := braces(w)
 	for _, pattern := range patterns {
 		paths := []string{dir}
-		if rest, home := underHome(pattern); home {
-			paths, pattern = []string{os.Getenv("HOME")}, rest
+		if rest, ok := home.Cut(pattern); ok {
+			paths, pattern = []string{home.Dir()}, rest
 		} else if filepath.IsAbs(pattern) {
 			paths = []string{"/"}
 		}

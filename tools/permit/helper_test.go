@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 func yes() bool { return true }

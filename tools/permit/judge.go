@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/config"
 	"stet/tools/sandbox"
+	"stet/tools/toolinfo"
 )
 
 // Kind is what a call does.
@@ -82,7 +84,7 @@ func (p *Policy) Judge(a Action, l Limits) Decision {
 		rules, _ := t.rules(list) // another agent's tool admits nothing here
 		t.only = append(t.only, rules)
 	}
-	if t.mode == ModePlan {
+	if t.mode == config.ModePlan {
 		t.readOnly = "plan mode changes nothing"
 	} else if l.ReadOnly {
 		t.readOnly = "this skill is read-only"
@@ -165,7 +167,7 @@ func (t *trial) fetch() Decision {
 	if d, barred := t.barred(host, matches, matches); barred {
 		return d
 	}
-	if t.mode == ModeYolo || t.matching(t.allow, matches) != nil {
+	if t.mode == config.ModeYolo || t.matching(t.allow, matches) != nil {
 		return Decision{}
 	}
 	if u.Port() != "" {
@@ -178,8 +180,8 @@ func (t *trial) fetch() Decision {
 func (t *trial) named() Decision {
 	matches := func(r *rule) bool { return r.matchesName(t.Target) }
 	// Whoever may use some of a tool may also look at what it offers, and at the jobs that it started.
-	if t.Kind == Other && (t.Tool == "mcp" || t.Tool == "job") {
-		kind := map[string]Kind{"mcp": MCP, "job": Command}[t.Tool]
+	if t.Kind == Other && (t.Tool == toolinfo.MCP || t.Tool == toolinfo.Job) {
+		kind := map[string]Kind{toolinfo.MCP: MCP, toolinfo.Job: Command}[t.Tool]
 		t.only = slices.DeleteFunc(t.only, func(rules []*rule) bool {
 			return first(rules, func(r *rule) bool { return r.kind == kind }) != nil
 		})
@@ -187,7 +189,7 @@ func (t *trial) named() Decision {
 	if d, barred := t.barred(cmp.Or(t.Target, t.Tool), matches, matches); barred {
 		return d
 	}
-	if t.Kind == Other || t.mode == ModeYolo || t.matching(t.allow, matches) != nil {
+	if t.Kind == Other || t.mode == config.ModeYolo || t.matching(t.allow, matches) != nil {
 		return Decision{}
 	}
 	return question("no rule allows the MCP tool "+t.Target+", which runs outside the sandbox", literalRule("mcp", t.Target)...)
@@ -196,7 +198,7 @@ func (t *trial) named() Decision {
 // literalRule is the rule for exactly this name, if one can be written.
 func literalRule(tool, name string) []string {
 	text := tool + "(" + name + ")"
-	if strings.ContainsAny(name, "*"+wildcard) || tool == "mcp" && !strings.Contains(name, "/") || CheckRule(text) != nil {
+	if strings.ContainsAny(name, "*"+wildcard) || tool == toolinfo.MCP && !strings.Contains(name, "/") || CheckRule(text) != nil {
 		return nil
 	}
 	return []string{text}

@@ -9,7 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"stet/internal/realpath"
+	"stet/internal/config"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 )
 
 // Options sets up a Policy. Its functions may be nil.
@@ -18,7 +20,7 @@ type Options struct {
 	ExtraDirs    []string // count as the project
 	Readable     []string // spill and skill folders, read unasked even inside Private
 	Private      []string // stet's own config and data folders
-	Mode         Mode
+	Mode         config.Mode
 	Allow, Deny  []string
 	Sandboxed    func() bool             // whether commands can be confined
 	Checkpointed func() bool             // whether what a command changes can be undone
@@ -34,7 +36,7 @@ type Policy struct {
 
 // A state is never changed once published, so one judgement sees one mode and takes no lock.
 type state struct {
-	mode                       Mode
+	mode                       config.Mode
 	root                       string
 	project, readable, private []string // real paths
 	allow, deny                []*rule
@@ -57,7 +59,7 @@ func New(opts Options) (*Policy, error) {
 		s.checkpointed = opts.Checkpointed
 	}
 	var modeErr, allowErr, denyErr error
-	s.mode, modeErr = ParseMode(string(opts.Mode))
+	s.mode, modeErr = config.ParseMode(string(opts.Mode))
 	s.allow, allowErr = s.rules(opts.Allow)
 	s.deny, denyErr = s.rules(opts.Deny)
 	if err := errors.Join(modeErr, allowErr, denyErr); err != nil {
@@ -110,10 +112,10 @@ func (p *Policy) update(change func(*state)) {
 }
 
 // Mode is the mode in force.
-func (p *Policy) Mode() Mode { return p.current.Load().mode }
+func (p *Policy) Mode() config.Mode { return p.current.Load().mode }
 
 // SetMode holds from the next call on.
-func (p *Policy) SetMode(mode Mode) { p.update(func(s *state) { s.mode = mode }) }
+func (p *Policy) SetMode(mode config.Mode) { p.update(func(s *state) { s.mode = mode }) }
 
 // AddReadable lets more folders be read unasked.
 func (p *Policy) AddReadable(dirs ...string) {
@@ -179,7 +181,7 @@ func (p *Policy) Denied(path string) bool {
 // Decision's Path without following links. A relative path starts at the root.
 func (p *Policy) Hidden(path string, l Limits) bool {
 	s := p.current.Load()
-	path = s.absolute(s.root, path)
+	path = home.Resolve(s.root, path)
 	at := place{path, path}
 	if forbidding(s.deny, Read, at) != nil {
 		return true
@@ -187,5 +189,5 @@ func (p *Policy) Hidden(path string, l Limits) bool {
 	if pinned, err := s.rules(l.Deny); err != nil || forbidding(pinned, Read, at) != nil {
 		return true
 	}
-	return s.mode != ModeYolo && s.secret(path) && !s.unlocks(Read, path, s.secret)
+	return s.mode != config.ModeYolo && s.secret(path) && !s.unlocks(Read, path, s.secret)
 }

@@ -8,16 +8,18 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"stet/internal/config"
 )
 
 func TestModes(t *testing.T) {
-	mode, err := ParseMode(" Auto")
-	var cycle []Mode
+	mode, err := config.ParseMode(" Auto")
+	var cycle []config.Mode
 	for range 4 {
 		mode = mode.Next()
 		cycle = append(cycle, mode)
 	}
-	if err != nil || !slices.Equal(cycle, []Mode{ModePlan, ModeAsk, ModeYolo, ModeAuto}) {
+	if err != nil || !slices.Equal(cycle, []config.Mode{config.ModePlan, config.ModeAsk, config.ModeYolo, config.ModeAuto}) {
 		t.Errorf("%v, %v", cycle, err)
 	}
 	if _, err := New(Options{Mode: "fast"}); err == nil || !strings.Contains(err.Error(), `"fast"`) {
@@ -42,11 +44,11 @@ func TestFiles(t *testing.T) {
 	}
 	settings := []string{".git/config", ".git/hooks/pre-commit", ".GIT/x", ".stet/config.toml", ".mcp.json", "ci/hooks/pre-push", "../data/spill/out.txt"}
 	all := slices.Concat(plain, guarded, settings)
-	for mode, want := range map[Mode][2]verdicts{
-		ModePlan: {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Deny: all}},
-		ModeAsk:  {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Ask: all}},
-		ModeAuto: {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Allow: plain, Ask: slices.Concat(guarded, settings)}},
-		ModeYolo: {{Allow: all}, {Allow: all}},
+	for mode, want := range map[config.Mode][2]verdicts{
+		config.ModePlan: {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Deny: all}},
+		config.ModeAsk:  {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Ask: all}},
+		config.ModeAuto: {{Allow: slices.Concat(plain, settings), Ask: guarded}, {Allow: plain, Ask: slices.Concat(guarded, settings)}},
+		config.ModeYolo: {{Allow: all}, {Allow: all}},
 	} {
 		p := policy(t, root, Options{Mode: mode})
 		expect(t, p, Limits{}, "grep", want[0])
@@ -61,7 +63,7 @@ func TestFiles(t *testing.T) {
 func TestFileRules(t *testing.T) {
 	root := project(t)
 	p := policy(t, root, Options{
-		Mode:  ModeAsk,
+		Mode:  config.ModeAsk,
 		Allow: []string{"Edit(src/**)", "edit(*.md)", "edit(out/**)", "edit(.git/hooks/*)", "read(~/**)", "read(.env.local)"},
 		Deny:  []string{"read(secrets/**)", "write(src/gen)", "read(*.sqlite)"},
 	})
@@ -84,7 +86,7 @@ func TestFileRules(t *testing.T) {
 			t.Errorf("Hidden(%s) is not %v", path, want)
 		}
 	}
-	p.SetMode(ModeYolo)
+	p.SetMode(config.ModeYolo)
 	if p.Hidden(".env", pins) || !p.Hidden("docs/a.md", pins) || !p.Secret("harmless") || !p.Denied(root+"/secrets") || p.Denied(root) {
 		t.Error("yolo shows secrets, and keeps deny rules")
 	}
@@ -105,7 +107,7 @@ func TestAlwaysSparesTheSameQuestionAndNoOther(t *testing.T) {
 		{"fetch", "http://[::1]:8080/", "fetch([::1]:8080)", "http://[::1]:9090/"},
 		{"mcp", "tracker/list", "mcp(tracker/list)", "tracker/delete"},
 	} {
-		p := policy(t, root, Options{Mode: ModeAsk})
+		p := policy(t, root, Options{Mode: config.ModeAsk})
 		if d := p.Judge(action(c.tool, c.target), Limits{}); !slices.Equal(d.Always, []string{c.rule}) || p.Allow(d.Always...) != nil {
 			t.Errorf("%+v: got %+v", c, d)
 		}
@@ -125,13 +127,13 @@ func TestHostsAndServers(t *testing.T) {
 	})
 	expect(t, p, Limits{}, "mcp", verdicts{Allow: {"tracker/list"}, Ask: {"other/list"}, Deny: {"tracker/delete_all"}})
 	expect(t, p, Limits{}, "invoke_skill", verdicts{Allow: {"review"}, Deny: {"deploy"}})
-	p.SetMode(ModePlan)
+	p.SetMode(config.ModePlan)
 	expect(t, p, Limits{}, "mcp", verdicts{Deny: {"tracker/list"}})
 }
 
 func TestEveryListOfASkillMustAdmit(t *testing.T) {
 	root := project(t)
-	p := policy(t, root, Options{Mode: ModeYolo})
+	p := policy(t, root, Options{Mode: config.ModeYolo})
 	l := Limits{Only: [][]string{{"Read", "Bash", "edit", "WebSearch"}, {"grep", "bash(git log:*)", "edit(docs/**)", "todo"}}}
 	expect(t, p, l, "bash", verdicts{Allow: {"git log -1"}, Deny: {"ls", "git log; ls", "git log > x"}})
 	expect(t, p, l, "write", verdicts{Allow: {"docs/b.md"}, Deny: {"main.go"}})
@@ -140,12 +142,12 @@ func TestEveryListOfASkillMustAdmit(t *testing.T) {
 	}
 	expect(t, p, Limits{Only: [][]string{{}}}, "read", verdicts{Deny: {"main.go"}})
 	expect(t, p, Limits{Deny: []string{"read(a"}}, "read", verdicts{Deny: {"main.go"}})
-	expect(t, policy(t, root, Options{Mode: ModeAsk}), l, "bash", verdicts{Ask: {"git log"}})
+	expect(t, policy(t, root, Options{Mode: config.ModeAsk}), l, "bash", verdicts{Ask: {"git log"}})
 }
 
 func TestRulesAreSavedOnceAndRevoked(t *testing.T) {
 	var saved []string
-	p := policy(t, project(t), Options{Mode: ModeAsk, Save: func(rule string) error {
+	p := policy(t, project(t), Options{Mode: config.ModeAsk, Save: func(rule string) error {
 		if saved = append(saved, rule); len(saved) > 1 {
 			return errors.New("disk full")
 		}

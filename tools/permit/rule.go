@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
+	"stet/tools/toolinfo"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -42,18 +43,18 @@ func parseRule(text, root string) (*rule, error) {
 	pattern = strings.TrimSpace(pattern)
 	r := &rule{text: text, tool: strings.ToLower(strings.TrimSpace(tool))}
 	var err error
-	switch r.tool {
-	case "bash", unconfined:
+	switch traits := toolinfo.Of(r.tool); {
+	case r.tool == toolinfo.Bash, r.tool == unconfined:
 		r.kind = Command
-	case "read", "grep", "glob":
+	case traits.ReadsFiles:
 		r.kind = Read
-	case "edit", "write":
+	case traits.EditsFiles:
 		r.kind = Write
-	case "fetch":
+	case r.tool == toolinfo.Fetch:
 		r.kind = Fetch
-	case "mcp":
+	case r.tool == toolinfo.MCP:
 		r.kind = MCP
-	case "invoke_skill", "job", "recall", "todo":
+	case traits.Exists:
 		r.kind = Other
 	default:
 		err = errors.New("it must start with a tool, as in bash(git log *), read(secrets/**), edit(src/**), fetch(example.com) or mcp(server/*)")
@@ -95,8 +96,8 @@ func (r *rule) setPath(pattern, root string) error {
 	if !doublestar.ValidatePattern(pattern) {
 		return errors.New("its pattern has an unmatched [ or {, or ends in a backslash")
 	}
-	if rest, ok := underHome(pattern); ok {
-		root, pattern = realpath.Of(os.Getenv("HOME")), "./"+rest
+	if rest, ok := home.Cut(pattern); ok {
+		root, pattern = realpath.Of(home.Dir()), "./"+rest
 	} else if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") && pattern != "." && pattern != ".." {
 		pattern = "**/" + pattern
 	}
@@ -125,7 +126,7 @@ func (r *rule) covers(tool string, kind Kind) bool {
 	if r.pattern == "" && r.tool == tool {
 		return true
 	}
-	narrow := r.kind == Other || r.pattern == "" && (r.tool == "grep" || r.tool == "glob")
+	narrow := r.kind == Other || r.pattern == "" && (r.tool == toolinfo.Grep || r.tool == toolinfo.Glob)
 	return r.kind == kind && (!narrow || r.tool == tool)
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/files/home"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -85,7 +87,7 @@ func readWord(w *syntax.Word) word {
 	}
 	read(w.Parts, false)
 	if s := text.String(); strings.HasPrefix(s, "~") {
-		if _, home := underHome(s); !home { // another user's home, or a former folder
+		if _, home := home.Cut(s); !home { // another user's home, or a former folder
 			return word{text: unknown + s[1:], shape: unknown + s[1:], splits: splits}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 // maxArguments is what bubblewrap takes, less some for the command.

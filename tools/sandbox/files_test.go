@@ -7,7 +7,7 @@ import (
 )
 
 func TestWritesStayInTheProject(t *testing.T) {
-	r := newRig(t, map[string]string{"notes/a": "a", "extra/a": "a", "app-2/a": "a"})
+	r := newFixture(t, map[string]string{"notes/a": "a", "extra/a": "a", "app-2/a": "a"})
 	r = r.open(Options{Writable: []string{r.home + "/extra"}})
 	r.ok(Project, "echo 1 > new; echo 2 > ../extra/new; echo 3 > /tmp/kept; mktemp; ln -s ../notes out; cat ../notes/a")
 	if got := r.ok(ReadOnly, "cat new ../extra/new /tmp/kept | xargs; touch /tmp/more"); got != "1 2 3" {
@@ -21,7 +21,7 @@ func TestWritesStayInTheProject(t *testing.T) {
 }
 
 func TestSecretsAreOutOfSight(t *testing.T) {
-	r := newRig(t, map[string]string{
+	r := newFixture(t, map[string]string{
 		".ssh/config": "SECRET", ".netrc": "SECRET", "data/keys": "SECRET", "data/spill/out": "spilt", "app/.env": "SECRET", "app/.env.example": "example",
 		"app/a/b/.ENV.local": "SECRET", "app/a-b/tls.key": "SECRET", "app/private/x": "SECRET", "app/.claude/.env": "SECRET", "app/venv/.env/x": "venv",
 	})
@@ -50,13 +50,13 @@ func TestSecretsAreOutOfSight(t *testing.T) {
 }
 
 func TestMovingAFolderDoesNotUncoverWhatARuleDenies(t *testing.T) {
-	r := newRig(t, map[string]string{"app/config/prod/x": "SECRET"})
+	r := newFixture(t, map[string]string{"app/config/prod/x": "SECRET"})
 	r = r.open(Options{Denied: func(path string) bool { return strings.HasSuffix(path, "/config/prod") }})
 	r.refused(Project, "mv config other")
 }
 
 func TestSettingsCannotBeChangedOrCreated(t *testing.T) {
-	r := newRig(t, map[string]string{"app/.claude/settings.json": "{}", "app/ci/hooks/x": "", "app/sub/x": ""})
+	r := newFixture(t, map[string]string{"app/.claude/settings.json": "{}", "app/ci/hooks/x": "", "app/sub/x": ""})
 	r.ok(None, "git init -q --template= .; git config core.hooksPath ci/hooks; git init -q sub")
 	before := r.listing()
 	r = r.open(Options{})
@@ -78,7 +78,7 @@ func TestSettingsCannotBeChangedOrCreated(t *testing.T) {
 }
 
 func TestOneInstanceKeepsAnothersGuard(t *testing.T) {
-	r := newRig(t, nil)
+	r := newFixture(t, nil)
 	a, b := r.open(Options{}), r.open(Options{})
 	waiting := a.command(Project, "touch started; read -r; echo {} > .mcp.json")
 	input, err := waiting.StdinPipe()
@@ -94,7 +94,7 @@ func TestOneInstanceKeepsAnothersGuard(t *testing.T) {
 }
 
 func TestGitWorks(t *testing.T) {
-	r := newRig(t, map[string]string{"app/sub/a": "a", "app/test.key": "fixture", "app/.env.test": "A=1"})
+	r := newFixture(t, map[string]string{"app/sub/a": "a", "app/test.key": "fixture", "app/.env.test": "A=1"})
 	r.ok(None, "git init -q; git add -A; git commit -qm first; git worktree add -q ../linked")
 	for _, root := range []string{r.root, r.root + "/sub", r.home + "/linked"} {
 		s := r.open(Options{Root: root})
@@ -120,7 +120,7 @@ func TestGitWorks(t *testing.T) {
 }
 
 func TestAGitFileGrantsNothing(t *testing.T) {
-	r := newRig(t, nil)
+	r := newFixture(t, nil)
 	r.ok(None, "git init -q ../other")
 	r = r.open(Options{})
 	for _, forgery := range []string{
@@ -134,7 +134,7 @@ func TestAGitFileGrantsNothing(t *testing.T) {
 }
 
 func BenchmarkCommand(b *testing.B) {
-	r := newRig(b, map[string]string{"app/.env": "", ".ssh/config": ""})
+	r := newFixture(b, map[string]string{"app/.env": "", ".ssh/config": ""})
 	r.ok(None, "git init -q; git add main.txt")
 	r = r.open(Options{})
 	for name, level := range map[string]Level{"none": None, "project": Project, "read-only": ReadOnly} {

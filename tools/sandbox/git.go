@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/plain"
-	"stet/internal/realpath"
-	"stet/internal/walk"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
+	"stet/internal/text/plain"
 )
 
 const maxSmallFile = 1 << 20

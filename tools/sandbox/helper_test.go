@@ -10,20 +10,20 @@ import (
 	"testing"
 	"time"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
-// A rig is a home folder with a project in it, both in the temporary folder.
-type rig struct {
+// A fixture is a home folder with a project in it, both in the temporary folder.
+type fixture struct {
 	*Sandbox
 	t          testing.TB
 	home, root string
 }
 
-func newRig(t testing.TB, files map[string]string) *rig {
+func newFixture(t testing.TB, files map[string]string) *fixture {
 	t.Helper()
 	home := realpath.Of(t.TempDir())
-	r := &rig{t: t, home: home, root: home + "/app"}
+	r := &fixture{t: t, home: home, root: home + "/app"}
 	if os.Getenv("GOCACHE") == "" {
 		cache, _ := os.UserCacheDir()
 		t.Setenv("GOCACHE", cache+"/go-build") // a cold one takes a minute
@@ -35,7 +35,7 @@ func newRig(t testing.TB, files map[string]string) *rig {
 	return r
 }
 
-func (r *rig) write(files map[string]string) {
+func (r *fixture) write(files map[string]string) {
 	r.t.Helper()
 	for name, text := range files {
 		path := filepath.Join(r.home, name)
@@ -51,7 +51,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func (r *rig) open(opts Options) *rig {
+func (r *fixture) open(opts Options) *fixture {
 	r.t.Helper()
 	if runtime.GOOS != "linux" {
 		r.t.Skip("needs bubblewrap, and so Linux")
@@ -59,7 +59,7 @@ func (r *rig) open(opts Options) *rig {
 	if opts.Root == "" {
 		opts.Root = r.root
 	}
-	opened := &rig{New(opts), r.t, r.home, opts.Root}
+	opened := &fixture{New(opts), r.t, r.home, opts.Root}
 	r.t.Cleanup(opened.Close)
 	if err := opened.Available(); err != nil {
 		r.t.Skip("no sandbox: ", err)
@@ -67,7 +67,7 @@ func (r *rig) open(opts Options) *rig {
 	return opened
 }
 
-func (r *rig) command(level Level, script string) *exec.Cmd {
+func (r *fixture) command(level Level, script string) *exec.Cmd {
 	r.t.Helper()
 	cmd, err := r.Command(level, script, r.root, nil)
 	must(r.t, err)
@@ -76,7 +76,7 @@ func (r *rig) command(level Level, script string) *exec.Cmd {
 }
 
 // ok runs a script that must succeed.
-func (r *rig) ok(level Level, script string) string {
+func (r *fixture) ok(level Level, script string) string {
 	r.t.Helper()
 	out, err := r.command(level, "set -e; "+script).CombinedOutput()
 	if err != nil {
@@ -86,7 +86,7 @@ func (r *rig) ok(level Level, script string) string {
 }
 
 // refused runs scripts that must each fail, and returns the last one's output.
-func (r *rig) refused(level Level, scripts ...string) (output string) {
+func (r *fixture) refused(level Level, scripts ...string) (output string) {
 	r.t.Helper()
 	for _, script := range scripts {
 		out, err := r.command(level, script).CombinedOutput()
@@ -97,7 +97,7 @@ func (r *rig) refused(level Level, scripts ...string) (output string) {
 	return output
 }
 
-func (r *rig) listing() string { return r.ok(None, "ls -A | xargs") }
+func (r *fixture) listing() string { return r.ok(None, "ls -A | xargs") }
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

@@ -17,8 +17,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"stet/internal/plain"
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 )
 
 // A keeper is a small process that outlives stet just long enough to clean up, however stet ends: it waits for the

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 // homeSecrets are where programs keep credentials, relative to a home folder.

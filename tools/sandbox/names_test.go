@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 func TestSecretNames(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 func insideAny(dirs []string, path string) bool {

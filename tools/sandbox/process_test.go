@@ -92,7 +92,7 @@ func TestMissingOrBrokenBubblewrapIsExplained(t *testing.T) {
 }
 
 func TestCommandsShareAPrivateNetwork(t *testing.T) {
-	r := newRig(t, nil).open(Options{Readable: []string{self(t)}})
+	r := newFixture(t, nil).open(Options{Readable: []string{self(t)}})
 	server := r.command(Project, "SANDBOX_TEST_ROLE=serve "+self(t)+" tcp 127.0.0.1:0 &")
 	address := firstLine(t, server)
 	must(t, server.Wait())
@@ -113,7 +113,7 @@ func TestCommandsShareAPrivateNetwork(t *testing.T) {
 }
 
 func TestOtherProcessesAreOutOfSight(t *testing.T) {
-	r := newRig(t, nil).open(Options{})
+	r := newFixture(t, nil).open(Options{})
 	other := exec.Command("cat")
 	other.Env = []string{"PLANTED=1"}
 	input, err := other.StdinPipe()
@@ -124,10 +124,12 @@ func TestOtherProcessesAreOutOfSight(t *testing.T) {
 	must(t, other.Wait())
 }
 
-func escapee(r *rig) string { return "setsid bash -c 'echo up; sleep 600; : " + r.home + "' & wait" }
+func escapee(r *fixture) string {
+	return "setsid bash -c 'echo up; sleep 600; : " + r.home + "' & wait"
+}
 
 func TestKillingTheGroupEndsEverything(t *testing.T) {
-	r := newRig(t, nil).open(Options{})
+	r := newFixture(t, nil).open(Options{})
 	cmd := r.command(Project, escapee(r))
 	firstLine(t, cmd)
 	must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
@@ -139,7 +141,7 @@ func TestKillingTheGroupEndsEverything(t *testing.T) {
 }
 
 func TestNothingOutlivesStet(t *testing.T) {
-	r := newRig(t, map[string]string{"temp/x": ""})
+	r := newFixture(t, map[string]string{"temp/x": ""})
 	r.open(Options{}).Close()
 	stet := exec.Command(self(t), r.root, "mkdir -p /tmp/a/b; chmod 500 /tmp/a; "+escapee(r))
 	stet.Env = append(os.Environ(), "SANDBOX_TEST_ROLE=stet", "TMPDIR="+r.home+"/temp")
@@ -155,7 +157,7 @@ func TestNothingOutlivesStet(t *testing.T) {
 }
 
 func TestClosingAwaitsNoReaper(t *testing.T) {
-	r := newRig(t, nil).open(Options{})
+	r := newFixture(t, nil).open(Options{})
 	cmd := r.command(Project, escapee(r))
 	firstLine(t, cmd)
 	must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so, like some containers' init, it reaps nothing
@@ -165,7 +167,7 @@ func TestClosingAwaitsNoReaper(t *testing.T) {
 }
 
 func TestAKilledKeeperIsReplaced(t *testing.T) {
-	r := newRig(t, nil).open(Options{})
+	r := newFixture(t, nil).open(Options{})
 	must(t, syscall.Kill(r.keeper.pid, syscall.SIGKILL))
 	<-r.keeper.done
 	r.ok(Project, "true")
@@ -179,7 +181,7 @@ func TestGoTestWithAServer(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil || testing.Short() {
 		t.Skip("needs the go command, and a few seconds")
 	}
-	newRig(t, map[string]string{"app/go.mod": "module app\n", "app/a_test.go": `package app
+	newFixture(t, map[string]string{"app/go.mod": "module app\n", "app/a_test.go": `package app
 import ("net/http"; "net/http/httptest"; "testing")
 func TestA(t *testing.T) { if _, err := http.Get(httptest.NewServer(nil).URL); err != nil { t.Fatal(err) } }`,
 	}).open(Options{}).ok(Project, "go test -vet=off")

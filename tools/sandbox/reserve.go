@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"stet/internal/files/filelock"
 )
 
 // reserved are stet's own settings, which a command must not create. keeperScript names them too.
@@ -28,7 +31,7 @@ func reserve(v view, keeperDone <-chan struct{}) (held []string, status *os.File
 	}
 	// Never waits: another program's lock on the folder must not hang stet. A sweep holds it for microseconds.
 	for range 1000 {
-		if syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != syscall.EWOULDBLOCK {
+		if !errors.Is(filelock.Try(lock, filelock.Shared), filelock.ErrHeld) {
 			break
 		}
 		time.Sleep(100 * time.Microsecond)
@@ -80,7 +83,7 @@ func sweep(v view, lock *os.File) {
 		// placeholder for it.
 		_ = os.Remove(v.repo.common + "/commondir")
 	}
-	if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
+	if errors.Is(filelock.Try(lock, filelock.Exclusive), filelock.ErrHeld) {
 		return
 	}
 	for _, name := range reserved {

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"sync"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 // Level is how far a command is confined.

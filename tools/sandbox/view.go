@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"stet/internal/realpath"
+	"stet/internal/files/realpath"
 )
 
 // A view is the file system as one command sees it. Every path in it is real, and exists.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"stet/internal/walk"
+	"stet/internal/files/walk"
 )
 
 const maxFiles = 1_000_000

@@ -11,8 +11,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/text/encoding"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const (
@@ -115,8 +116,8 @@ func (s *searcher) read(path string) (data []byte, large bool) {
 	if err != nil {
 		return nil, false
 	}
-	utf16 := n >= 2 && (string(s.data[:2]) == "\xff\xfe" || string(s.data[:2]) == "\xfe\xff")
-	if !utf16 && bytes.IndexByte(s.data[:n], 0) >= 0 {
+	marked := plain.Encoding(s.data[:n]) != encoding.Nop
+	if !marked && plain.Binary(s.data[:n]) {
 		return nil, false
 	}
 	if n == firstRead {
@@ -133,10 +134,10 @@ func (s *searcher) read(path string) (data []byte, large bool) {
 			n += more
 		}
 	}
-	if utf16 {
+	if marked {
 		return []byte(plain.Decode(s.data[:n])), false
 	}
-	return bytes.TrimPrefix(s.data[:n], []byte("\uFEFF")), false
+	return s.data[:n], false
 }
 
 func (s *searcher) file(path string) (found Found) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/charmbracelet/x/ansi"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

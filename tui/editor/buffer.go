@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

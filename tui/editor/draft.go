@@ -10,14 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/go-json-experiment/json"
 
-	"stet/internal/atomicfile"
-	"stet/internal/plain"
+	"stet/internal/files/atomicfile"
+	"stet/internal/files/filelock"
+	"stet/internal/text/plain"
 )
 
 // draftDelay is the most typing that a crash can lose.
@@ -39,17 +39,13 @@ type draft struct {
 	written int
 }
 
-func tryLock(file *os.File) bool {
-	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
-}
-
 // claim makes path this editor's, unless it is another's.
 func (d *draft) claim(path string) (bool, error) {
 	lock, err := openPrivate(path + ".lock")
 	if err != nil {
 		return false, err
 	}
-	if !tryLock(lock) {
+	if filelock.Try(lock, filelock.Exclusive) != nil {
 		return false, lock.Close()
 	}
 	d.path, d.lock = path, lock

@@ -12,7 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/picker"
 	"stet/tui/theme"
 )

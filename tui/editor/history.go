@@ -13,8 +13,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/go-json-experiment/json"
 
-	"stet/internal/atomicfile"
-	"stet/internal/plain"
+	"stet/internal/files/atomicfile"
+	"stet/internal/files/filelock"
+	"stet/internal/text/plain"
 	"stet/tui/picker"
 )
 
@@ -105,7 +106,7 @@ func (h *history) store(parts []cell) error {
 
 func (h *history) rotate(file *os.File) error {
 	own, err := file.Stat()
-	if err != nil || own.Size() <= maxGeneration || !tryLock(file) {
+	if err != nil || own.Size() <= maxGeneration || filelock.Try(file, filelock.Exclusive) != nil {
 		return err
 	}
 	// Another instance may have moved this file aside already.

@@ -16,7 +16,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 )
 
 const (

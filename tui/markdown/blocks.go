@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

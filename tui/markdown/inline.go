@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

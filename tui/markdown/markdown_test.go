@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
 

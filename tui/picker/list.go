@@ -3,7 +3,7 @@ package picker
 import (
 	"strings"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/fuzzy"
 	"stet/tui/theme"
 )

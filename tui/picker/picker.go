@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
+	"stet/internal/text/plain"
 	"stet/tui/fuzzy"
 	"stet/tui/theme"
 )

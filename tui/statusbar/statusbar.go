@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"stet/internal/config"
 	"stet/internal/llm"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
 	"stet/session"
-	"stet/tools/permit"
+	"stet/session/report"
 	"stet/tui/theme"
 )
 
@@ -32,9 +32,9 @@ type part struct {
 func (b Bar) Lines(width int, t *theme.Theme) []string {
 	mode := t.Dim
 	switch b.Mode {
-	case permit.ModeYolo:
+	case config.ModeYolo:
 		mode = t.Bad
-	case permit.ModePlan, permit.ModeAsk:
+	case config.ModePlan, config.ModeAsk:
 		mode = t.Accent
 	}
 	first := []part{

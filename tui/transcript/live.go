@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 	"stet/tui/theme"
 )

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"stet/internal/effect"
 	"stet/internal/llm"
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
 	"stet/session/notice"
+	"stet/session/report"
 	"stet/store"
+	"stet/store/effect"
+	"stet/tools/toolinfo"
 	"stet/tui/diffview"
 	"stet/tui/markdown"
 	"stet/tui/theme"
@@ -141,7 +142,7 @@ func (l Look) result(n *store.Node, body *store.Body) []string {
 		lines = append(lines, indent(l.Plan(*e.Plan, len(*e.Plan)))...)
 	case l.Whole, result.Failed:
 		lines = append(lines, l.output(result.Text, e, failureLines)...)
-	case result.Tool == "bash", result.Tool == "job":
+	case toolinfo.Of(result.Tool).ShowsOutput:
 		lines = append(lines, l.output(result.Text, e, outputLines)...)
 	}
 	if l.Whole && result.Notices != "" {

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"stet/internal/cache"
 	"stet/internal/llm"
-	"stet/internal/report"
+	"stet/internal/llm/cache"
 	"stet/session"
+	"stet/session/report"
 	"stet/store"
 	"stet/tools"
+	"stet/tools/toolinfo"
 	"stet/tui/markdown"
 )
 
@@ -76,7 +77,7 @@ func (t *Transcript) Handle(event session.Event, now time.Time) {
 		title := e.Call.Tool + " " + tools.Describe(e.Call)
 		if r := t.run(e.Run); r != nil {
 			r.doing = title
-		} else if t.activity = "Working"; e.Call.Tool != "invoke_skill" {
+		} else if t.activity = "Working"; e.Call.Tool != toolinfo.InvokeSkill {
 			t.calls = append(t.calls, &call{id: e.Call.ID, title: title, since: now})
 		}
 	case session.Printed:

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/plain"
-	"stet/internal/report"
+	"stet/internal/text/plain"
+	"stet/session/report"
 	"stet/store"
 	"stet/tui/diffview"
 	"stet/tui/theme"

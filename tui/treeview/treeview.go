@@ -9,8 +9,8 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"stet/internal/cache"
-	"stet/internal/report"
+	"stet/internal/llm/cache"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 	"stet/tui/dialog"

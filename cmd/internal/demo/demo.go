@@ -1,0 +1,129 @@
+// Package demo is a tour of stet on the simulator: the real screen and the real tools, in a scratch folder, with a
+// script for a model.
+package demo
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"stet/internal/llm/sim"
+	"stet/store"
+)
+
+//go:embed project
+var project embed.FS
+
+// Model is the one whose rules and prices the simulator applies.
+const Model = "anthropic/claude-sonnet-5-5"
+
+// Intro says what is real.
+const Intro = "**This is a demo.** The model is a script and its bill is simulated. The tools, the cache accounting and " +
+	"the rewinds are real, in a scratch folder that is removed when you quit. Press Enter to take each step."
+
+// Demo is a running simulator with its scratch folder.
+type Demo struct {
+	Folder string
+	dir    string
+	server *sim.Server
+	stop   func()
+}
+
+// Start points this process's settings, data and provider at scratch ones.
+func Start() (*Demo, error) {
+	dir, err := os.MkdirTemp("", "stet-demo-")
+	if err != nil {
+		return nil, err
+	}
+	d := &Demo{Folder: filepath.Join(dir, "prices"), dir: dir, server: sim.New(sim.Options{Script: script}), stop: func() {}}
+	url, stop, err := d.server.Listen()
+	if err == nil {
+		d.stop = stop
+		files, _ := fs.Sub(project, "project") // it is embedded
+		err = errors.Join(os.CopyFS(d.Folder, files),
+			os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config")), os.Setenv("XDG_DATA_HOME", filepath.Join(dir, "data")),
+			os.Setenv("ANTHROPIC_BASE_URL", url), os.Setenv("ANTHROPIC_API_KEY", "sk-simulated-demo-key"))
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Close stops the simulator and removes the folder.
+func (d *Demo) Close() error {
+	d.stop()
+	return os.RemoveAll(d.dir)
+}
+
+const (
+	fix      = "The tests fail. Find out why and fix it."
+	extend   = "Add a test for a large order."
+	document = "Explain the discount in the README instead."
+	last     = "Is anything left to do?"
+)
+
+// Next gives the tour's next step, judging by the prompts sent so far.
+func (d *Demo) Next(tree *store.Tree) (hint, prompt string) {
+	sent, here := map[string]bool{}, ""
+	for _, n := range tree.Nodes() {
+		sent[n.Title] = true
+	}
+	if turn := tree.Turn(tree.Head()); turn != nil {
+		here = turn[0].Title
+	}
+	switch {
+	case !sent[fix]:
+		return "1/6 Watch read, write and miss in the bar while it works.", fix
+	case !sent[extend]:
+		return "2/6 Nearly all of the next turn is read from the cache.", extend
+	case here == extend:
+		return "3/6 Take that turn back, files and all.", "/undo"
+	case !sent[document]:
+		return "4/6 The new branch is warm up to its fork.", document
+	case !sent[last]:
+		d.server.Evict()
+		return "5/6 The simulated provider has just dropped its cache. stet will find the cause.", last
+	}
+	return "6/6 See every request. Then try Esc twice for the tree, and Ctrl+D to quit.", "/cache"
+}
+
+func script(p *sim.Prompt) sim.Reply {
+	run := sim.Call{Tool: "bash", Args: `{"command":"sh test.sh"}`}
+	read := func(file string) sim.Call { return sim.Call{Tool: "read", Args: `{"file":"` + file + `"}`} }
+	turns := map[string][]sim.Reply{
+		fix: {
+			{Thinking: "I should see the failure before I read any code.", Text: "I'll run the tests and read the code.", Calls: []sim.Call{run, read("price.sh")}},
+			{Calls: []sim.Call{{Tool: "edit", Args: `{"file":"price.sh","find":"-gt 10","replace":"-ge 10"}`}, run}},
+			{Text: "Fixed. An order of exactly **ten** missed its discount, because `price.sh:7` tested `-gt` where the rule is *ten or more*. All three checks pass."},
+		},
+		extend: {
+			{Calls: []sim.Call{{Tool: "edit", Args: `{"file":"test.sh","find":"exit $failed","replace":"check 250 1000 225000\nexit $failed"}`}, run}},
+			{Text: "Added a check for 1,000 items. It passes."},
+		},
+		document: {
+			{Calls: []sim.Call{{Tool: "edit", Args: `{"file":"README.md","find":"checks it.","replace":"checks it.\n\nOrders of ten or more get 10% off."}`}}},
+			{Text: "The README now states the rule:\n\n| Quantity | Discount |\n|---|---|\n| 1 to 9 | none |\n| 10 or more | 10% |"},
+		},
+		last: {{Text: "No. The fix and the README are in place."}},
+	}
+	reply := sim.Reply{Text: "I am only a script, and know just the tour's prompts. Quit and run `stet` with a key or a local server to use a real model."}
+	var steps []sim.Reply
+	for _, block := range p.Blocks {
+		if block.Role == sim.User && block.Kind == sim.TextBlock {
+			steps = turns[block.Text[strings.LastIndexByte(block.Text, '\n')+1:]] // the prompt comes after any notices
+		}
+	}
+	if p.Step() < len(steps) {
+		reply = steps[p.Step()]
+	}
+	if len(p.Results()) > 0 && p.Results()[len(p.Results())-1].IsError {
+		reply = sim.Reply{Text: "That call did not go through, and a script cannot think of another way."}
+	}
+	reply.Pace = 12 * time.Millisecond
+	return reply
+}

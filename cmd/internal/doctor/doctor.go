@@ -1,0 +1,112 @@
+// Package doctor checks a set-up, and whether an endpoint really passes cache discounts through.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"stet/internal/config"
+	"stet/internal/llm/connect"
+	"stet/internal/text/plain"
+	"stet/session/report"
+	"stet/session/workspace"
+	"stet/tools/mcp"
+)
+
+// Level is how much a finding matters.
+type Level string
+
+// The levels. Only Failed keeps stet from working.
+const (
+	OK     Level = "ok"
+	Warned Level = "warn"
+	Failed Level = "FAIL"
+)
+
+// Finding is the outcome of one check.
+type Finding struct {
+	Level       Level
+	Topic, Text string
+}
+
+// Check looks at everything that needs no request to the model.
+func Check(ctx context.Context, w *workspace.Workspace, model string) (found []Finding) {
+	add := func(level Level, topic, good string, err error) {
+		if err != nil {
+			found = append(found, Finding{level, topic, err.Error()})
+		} else {
+			found = append(found, Finding{OK, topic, good})
+		}
+	}
+	add(Warned, "config", config.Dir(), joined(w.Config.Warnings))
+	described, err := describe(w.Config, model)
+	add(Failed, "model", described, err)
+	add(Failed, "data", config.DataDir(), writable(config.DataDir()))
+	bash, err := exec.LookPath("bash")
+	add(Failed, "shell", bash, err)
+	if err = w.Sandbox.Available(); err != nil {
+		err = fmt.Errorf("commands will ask first: %w", err)
+	}
+	add(Warned, "sandbox", "commands are confined in auto mode", err)
+	add(Warned, "checkpoints", "what commands change can be undone", joined([]string{w.Files.Off()}))
+	_, problems := w.ProjectBlock()
+	add(Warned, "skills", plain.Count(len(w.Skills().All()), "skill"), joined(problems))
+	if requests := workspace.Requests(w.Config, w.Root); len(requests) > 0 {
+		add(Warned, "trust", "", errors.New("`stet trust` would let this project "+strings.Join(requests, "; ")))
+	}
+	var damaged []string
+	sessions := w.Store.Sessions()
+	for _, s := range sessions {
+		if s.Problem != "" {
+			damaged = append(damaged, s.Problem)
+		}
+	}
+	add(Warned, "sessions", plain.Count(len(sessions), "session")+" here", joined(damaged))
+	if len(w.MCP.Names()) > 0 {
+		_, _ = w.MCP.List(ctx, "") // starts them; each failure is in its status
+	}
+	for _, server := range w.MCP.Status() {
+		if err = nil; server.State != mcp.Running {
+			err = fmt.Errorf("%s: %s %s", server.Name, server.State, w.Tools.Redact(server.Problem))
+		}
+		add(Warned, "mcp", server.Name+": "+plain.Count(server.Tools, "tool"), err)
+	}
+	return found
+}
+
+func describe(cfg *config.Config, ref string) (string, error) {
+	if ref == "" {
+		return "", errors.New("none is chosen: set a key such as ANTHROPIC_API_KEY, run `stet login`, or pass --model")
+	}
+	_, model, err := connect.Model(cfg, ref)
+	if err != nil {
+		return "", err
+	}
+	endpoint, _, _ := cfg.Resolve(model.Ref()) // it has just been resolved
+	if _, err = endpoint.Key(); err == nil && endpoint.Local {
+		_, err = connect.Served(endpoint)
+	}
+	return model.Ref() + " (" + report.Model(model) + ")", err
+}
+
+func writable(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, "check")
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+func joined(problems []string) error {
+	if text := strings.Join(problems, "\n"); text != "" {
+		return errors.New(text)
+	}
+	return nil
+}

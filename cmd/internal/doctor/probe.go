@@ -1,0 +1,58 @@
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"stet/internal/llm"
+	"stet/internal/llm/cache"
+	"stet/session/report"
+)
+
+// storing is how long a cache without markers is given to store an entry.
+const storing = 3 * time.Second
+
+// Probe sends two small requests, the second extending the first, and sees whether the second was read from the cache.
+func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding {
+	// A line is about ten tokens. The random word keeps an earlier probe from answering for this one.
+	var system strings.Builder
+	system.WriteString("This is cache test " + rand.Text() + ". Answer every message with the word OK.\n")
+	for i := range (max(model.Cache.Minimum, 1024) + model.Cache.UncachedTail) / 7 {
+		fmt.Fprintf(&system, "Line %d only makes the prompt long enough.\n", i)
+	}
+	request := llm.Request{
+		Prefix:   &llm.Prefix{System: system.String(), Settings: llm.Settings{Model: model.Ref(), Thinking: model.Thinking}},
+		Affinity: rand.Text(), Tokens: system.Len() / 3,
+	}
+	var usage [2]llm.Usage
+	var total cache.Total
+	for i := range usage {
+		request.History = append(request.History, provider.Encode(&llm.Input{Text: "Say OK."}))
+		response, err := provider.Stream(ctx, request, func(llm.Progress) {})
+		if err != nil {
+			return Finding{Failed, "probe", err.Error()}
+		}
+		usage[i], request.Anchor = response.Usage, len(request.History)
+		total = total.Plus(cache.TotalOf(usage[i], cache.Price(usage[i], model.Prices, time.Now())))
+		request.History = append(request.History, provider.Encode(&response.Reply))
+		if style := model.Cache.Style; i == 0 && (style == llm.CacheUnits || style == llm.CachePrefix) {
+			select {
+			case <-time.After(storing):
+			case <-ctx.Done():
+			}
+		}
+	}
+	figures := fmt.Sprintf("second request: %s; both cost %s", report.Counts(cache.TotalOf(usage[1], nil), " "), report.Cost(total))
+	terms := cache.Terms{Rules: model.Cache}
+	switch {
+	case usage[1].Detail != llm.CacheCounts:
+		return Finding{Warned, "probe", "the endpoint reports no cache counts, so whether it caches is unknown"}
+	case usage[1].Read == 0 || usage[1].Read < terms.Readable(usage[0].Prompt(), usage[1].Prompt())/2:
+		return Finding{Failed, "probe", "the cache discount did not come through (" + figures +
+			"). A gateway may strip markers, rewrite requests or route each to another machine."}
+	}
+	return Finding{OK, "probe", "the cache discount comes through (" + figures + ")"}
+}

@@ -1,0 +1,70 @@
+package terminal
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"stet/cmd/internal/harness/screen"
+	"stet/internal/llm/sim"
+)
+
+func keyless(t *testing.T) *fixture {
+	d := newFixture(t)
+	d.Env = slices.DeleteFunc(d.Env, func(v string) bool { return strings.Contains(v, "_API_KEY=") || strings.Contains(v, "LLAMA") })
+	d.launch()
+	d.see("Welcome to stet", "API key", "local server", "The demo")
+	return d
+}
+
+func TestWelcomeTakesAKeyWithoutShowingIt(t *testing.T) {
+	d := keyless(t)
+	d.press("k").see("1  anthropic")
+	d.press("1", screen.Paste(sim.Key)).see("anthropic key: ****")
+	d.press(screen.Enter).see(idle)
+	if shot := d.ask("hello"); strings.Contains(string(shot.Output), sim.Key) || d.Sim.Ledger()[0].Header.Get("X-Api-Key") != sim.Key {
+		t.Error("the key was shown, or not used")
+	}
+}
+
+func TestWelcomeFindsALocalServer(t *testing.T) {
+	d := keyless(t)
+	d.press("l").send(d.URL+"/llamacpp").see(idle, "sim ·")
+	d.ask("hello")
+}
+
+func TestWelcomeCanBeLeft(t *testing.T) { keyless(t).press(screen.Ctrl('c')).exits(0) }
+
+func TestTrustIsAskedUntilGiven(t *testing.T) {
+	d := newFixture(t)
+	d.write(".stet/config.toml", "[permissions]\nallow = [\"bash(make *)\"]\n")
+	d.launch()
+	d.see("bash(make *)", "Trust this project?")
+	d.press(screen.Ctrl('c')).exits(1)
+	d.launch()
+	d.see("Trust this project?")
+	d.press(screen.Enter).see("not trusted", idle)
+	d.quit()
+	d.launch()
+	d.see("Trust this project?")
+	d.press("y").see(idle)
+	d.quit()
+	d.start().send("/permissions").see("bash(make *)")
+}
+
+func TestDemoTour(t *testing.T) {
+	d := keyless(t)
+	d.press("d").see("This is a demo", "simulated ·", "1/6")
+	// Without a sandbox, auto would ask before each command.
+	d.press(screen.ShiftTab, screen.ShiftTab, screen.ShiftTab).see("· yolo ·")
+	d.press(screen.Enter).see("FAIL", "-ge 10", "All three checks pass", "2/6")
+	d.press(screen.Enter).see("1000 at 250", "3/6")
+	d.press(screen.Enter).see("restore  test.sh")
+	d.press(screen.Enter).see("1 file restored", "4/6")
+	d.press(screen.Enter).see("10 or more", "5/6")
+	d.press(screen.Enter).see("! cache miss", "6/6")
+	d.press(screen.Enter).see("requests cost")
+	if len(d.Sim.Ledger()) > 0 {
+		t.Error("the demo reached the person's own provider")
+	}
+}

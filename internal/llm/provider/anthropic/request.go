@@ -1,0 +1,125 @@
+// Package anthropic speaks the Anthropic Messages wire.
+package anthropic
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stet/internal/llm"
+	"stet/internal/llm/provider/wire"
+)
+
+// Format is the wire for one model at one endpoint.
+type Format struct {
+	Endpoint llm.Endpoint
+	Model    llm.Model
+}
+
+// defaultOutput stands in for an unknown limit, since the wire requires one.
+const defaultOutput = 16384
+
+type head struct {
+	Model    string       `json:"model"`
+	Thinking thinking     `json:"thinking,omitzero"`
+	Output   outputConfig `json:"output_config,omitzero"`
+	Tools    []tool       `json:"tools,omitzero"`
+	System   []block      `json:"system,omitzero"`
+}
+
+type thinking struct {
+	Type    string `json:"type"`
+	Display string `json:"display,omitzero"`
+	Budget  int    `json:"budget_tokens,omitzero"`
+}
+
+type outputConfig struct {
+	Effort string `json:"effort"`
+}
+
+type tool struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Schema      jsontext.Value `json:"input_schema"`
+}
+
+type options struct {
+	MaxTokens   int          `json:"max_tokens"`
+	Stream      bool         `json:"stream,omitzero"`
+	Diagnostics *diagnostics `json:"diagnostics,omitzero"`
+}
+
+type diagnostics struct {
+	Previous *string `json:"previous_message_id"`
+}
+
+func (f Format) firstParty() bool { return f.Endpoint.Name == "anthropic" }
+
+func (f Format) marks() bool { return f.Model.Cache.Style == llm.CacheMarkers }
+
+func (f Format) outputLimit() int { return cmp.Or(f.Model.MaxOutput, defaultOutput) }
+
+func (f Format) thinking(s llm.Settings) thinking {
+	switch {
+	case s.Effort == "none":
+		return thinking{Type: "disabled"}
+	case s.Thinking == llm.ThinkingAdaptive:
+		return thinking{Type: "adaptive", Display: "summarized"}
+	case s.Thinking == llm.ThinkingBudget:
+		return thinking{Type: "enabled", Budget: max(min(wire.ThinkingBudget(s.Effort), f.outputLimit()/2), 1024)}
+	}
+	return thinking{}
+}
+
+// Head implements wire.Format.
+func (f Format) Head(p *llm.Prefix) []byte {
+	h := head{Model: f.Model.ID, Thinking: f.thinking(p.Settings)}
+	if h.Thinking.Type == "" || h.Thinking.Type == "adaptive" {
+		h.Output.Effort = p.Settings.Effort
+	}
+	for _, t := range p.Tools {
+		h.Tools = append(h.Tools, tool{t.Name, t.Description, wire.Object(t.Schema)})
+	}
+	for _, text := range wire.Instructions(p, f.marks()) {
+		b := block{Type: "text", Text: text}
+		if f.marks() {
+			b.CacheControl = jsontext.Value(wire.CacheControl(p.Settings))
+		}
+		h.System = append(h.System, b)
+	}
+	return wire.OpenList(wire.JSON(h), "messages")
+}
+
+// Plan implements wire.Format.
+func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
+	settings := req.Prefix.Settings
+	plan := wire.Plan{
+		URL: wire.URL(f.Endpoint, "/v1/messages"), Header: map[string]string{},
+		OpenRun: `{"role":"user","content":[`, CloseRun: "]}",
+	}
+	if f.marks() {
+		plan.Marker = `,"cache_control":` + wire.CacheControl(settings)
+	}
+	if settings.AppendsEffort {
+		plan.Header["Anthropic-Beta"] = "mid-conversation-output-config-2026-07-01"
+	}
+	o := options{MaxTokens: wire.Room(f.outputLimit(), f.Model, req), Stream: true}
+	if f.firstParty() {
+		plan.Header["Anthropic-Version"] = "2026-10-21"
+		o.MaxTokens, o.Diagnostics = f.outputLimit(), &diagnostics{}
+		if req.PreviousID != "" {
+			o.Diagnostics.Previous = &req.PreviousID
+		}
+	}
+	switch budget := f.thinking(settings).Budget; {
+	case budget > 0:
+		// The limit has to pass the budget, so a renewal streams and hangs up at the first block.
+		o.MaxTokens = max(o.MaxTokens, budget+1)
+	case renew && f.firstParty():
+		o.MaxTokens, o.Stream, plan.Whole = 0, false, true
+	case renew:
+		o.MaxTokens = 1
+	}
+	plan.Options = wire.JSON(o)
+	return plan
+}

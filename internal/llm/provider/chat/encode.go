@@ -1,0 +1,114 @@
+package chat
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stet/internal/llm"
+	"stet/internal/llm/provider/wire"
+)
+
+type message[Content string | []part] struct {
+	Role    string  `json:"role"`
+	CallID  string  `json:"tool_call_id,omitzero"`
+	Content Content `json:"content"`
+}
+
+type part struct {
+	Type         string         `json:"type"`
+	Text         string         `json:"text,omitzero"`
+	Image        imageURL       `json:"image_url,omitzero"`
+	CacheControl jsontext.Value `json:"cache_control,omitzero"`
+}
+
+type imageURL struct {
+	URL string `json:"url"`
+}
+
+type assistant struct {
+	Role             string           `json:"role"`
+	Content          string           `json:"content"`
+	ReasoningContent *string          `json:"reasoning_content,omitzero"`
+	Reasoning        string           `json:"reasoning,omitzero"`
+	Details          []jsontext.Value `json:"reasoning_details,omitempty"`
+	Calls            []toolCall       `json:"tool_calls,omitzero"`
+}
+
+type toolCall struct {
+	ID       string         `json:"id"`
+	Type     string         `json:"type"`
+	Function function       `json:"function"`
+	Extra    jsontext.Value `json:"extra_content,omitzero"`
+}
+
+type function struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// native is what a reply needs for replay besides its own fields.
+type native struct {
+	Field   string           `json:"thinking_in,omitzero"` // the member that Reply.Thinking came in
+	Details []jsontext.Value `json:"reasoning_details,omitempty"`
+	Extras  []jsontext.Value `json:"extra_content,omitempty"` // by call: where gateways put Gemini's signatures
+}
+
+// Encode implements wire.Format.
+func (f Format) Encode(m llm.Message) llm.Encoded {
+	switch m := m.(type) {
+	case *llm.Input:
+		return f.message("user", "", wire.InputContent(m, f.model))
+	case *llm.Result:
+		c, id := wire.ResultContent(m, f.model), f.callID(m.CallID)
+		encoded := f.message("tool", id, wire.Content{Text: c.Text})
+		encoded.Result = true
+		if len(c.Images) > 0 { // a tool message holds text only
+			c.Text = wire.ImageCaption(id)
+			return wire.Defer(encoded, f.message("user", "", c).Data)
+		}
+		return encoded
+	case *llm.Reply:
+		if !wire.Blank(m.Text) || len(m.Calls) > 0 {
+			return llm.Encoded{Data: wire.JSON(f.assistant(m))}
+		}
+	}
+	return llm.Encoded{}
+}
+
+// message has plain string content, which every server takes, unless it needs parts.
+func (f Format) message(role, callID string, c wire.Content) llm.Encoded {
+	if !f.marks() && len(c.Images) == 0 {
+		return llm.Encoded{Data: wire.JSON(message[string]{role, callID, c.Text})}
+	}
+	var parts []part
+	for _, image := range c.Images {
+		parts = append(parts, part{Type: "image_url", Image: imageURL{wire.DataURL(image)}})
+	}
+	if c.Text != "" {
+		parts = append(parts, part{Type: "text", Text: c.Text})
+	}
+	return wire.Markable(wire.JSON(message[[]part]{role, callID, parts}), "}]}")
+}
+
+func (f Format) assistant(r *llm.Reply) assistant {
+	var n native
+	if r.Native != "" && wire.Decode([]byte(r.Native), &n) != nil {
+		n = native{}
+	}
+	a := assistant{Role: "assistant", Content: r.Text, Details: n.Details}
+	switch {
+	case n.Field == "reasoning_content":
+		a.ReasoningContent = &r.Thinking
+	case f.needsReasoning:
+		a.ReasoningContent = new("")
+	case n.Field == "reasoning":
+		a.Reasoning = r.Thinking
+	}
+	for i, call := range r.Calls {
+		c := toolCall{ID: f.callID(call.ID), Type: "function", Function: function{wire.SafeName(call.Tool), string(wire.Object(call.Args))}}
+		if i < len(n.Extras) && wire.Filled(n.Extras[i]) {
+			c.Extra = n.Extras[i]
+		}
+		a.Calls = append(a.Calls, c)
+	}
+	return a
+}

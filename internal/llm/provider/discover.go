@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stet/internal/llm"
+	"stet/internal/llm/provider/chat"
+	"stet/internal/llm/provider/wire"
+)
+
+// listed is a model as any of the servers lists it.
+type listed struct {
+	ID    string `json:"id"`
+	Owner string `json:"owned_by"`
+	Meta  struct {
+		Window int `json:"n_ctx"`
+	} `json:"meta"` // llama.cpp
+
+	ModelLength int `json:"max_model_len"` // vLLM and SGLang
+
+	MaxInput  int `json:"max_input_tokens"` // Anthropic
+	MaxOutput int `json:"max_tokens"`
+
+	Name        string `json:"name"` // Gemini
+	InputLimit  int    `json:"inputTokenLimit"`
+	OutputLimit int    `json:"outputTokenLimit"`
+
+	Context      int `json:"context_length"` // OpenRouter
+	Architecture struct {
+		Inputs []string `json:"input_modalities"`
+	} `json:"architecture"`
+	Top struct {
+		MaxOutput int `json:"max_completion_tokens"`
+	} `json:"top_provider"`
+	Parameters []string                  `json:"supported_parameters"`
+	Pricing    map[string]jsontext.Value `json:"pricing"`
+}
+
+// Discover asks a server for its models, in its own order. What it does not say is left unknown.
+func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Model, error) {
+	path := "/models"
+	switch e.Wire {
+	case llm.WireAnthropic:
+		path = "/v1/models?limit=1000"
+	case llm.WireGemini:
+		path = "/v1/models?pageSize=1000"
+	}
+	var list struct {
+		Data   []listed `json:"data"`
+		Models []listed `json:"models"`
+	}
+	if err := wire.Fetch(ctx, e, wire.URL(e, path), nil, &list); err != nil {
+		return nil, err
+	}
+	if list.Data == nil {
+		list.Data = list.Models
+	}
+	var models []llm.Model
+	for _, l := range list.Data {
+		m := llm.Model{
+			Provider: e.Name, ID: cmp.Or(l.ID, strings.TrimPrefix(l.Name, "models/")),
+			Window:    cmp.Or(l.Meta.Window, l.ModelLength, l.MaxInput, l.InputLimit, l.Context),
+			MaxOutput: cmp.Or(l.MaxOutput, l.OutputLimit, l.Top.MaxOutput),
+			TextOnly:  len(l.Architecture.Inputs) > 0 && !slices.Contains(l.Architecture.Inputs, "image"),
+		}
+		if e.Local {
+			m.Cache.Style = llm.CacheLocal
+		}
+		switch {
+		case m.ID == "":
+			continue
+		case e.Name == "openrouter":
+			describeRouted(&m, l)
+		case e.Name == "ollama":
+			describeOllama(ctx, e, &m)
+		case (e.Name == "llamacpp" || l.Owner == "llamacpp") && len(list.Data) == 1: // a router would load each model to answer
+			describeLlama(ctx, e, &m)
+		}
+		models = append(models, m)
+	}
+	return models, ctx.Err()
+}
+
+func describeLlama(ctx context.Context, e llm.Endpoint, m *llm.Model) {
+	var props struct {
+		Slot struct {
+			Window int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+		Modalities struct {
+			Vision *bool `json:"vision"`
+		} `json:"modalities"`
+	}
+	if wire.Fetch(ctx, e, wire.RootURL(e, "/props"), nil, &props) == nil {
+		m.Window = cmp.Or(props.Slot.Window, m.Window)
+		m.TextOnly = props.Modalities.Vision != nil && !*props.Modalities.Vision
+	}
+}
+
+// describeOllama ignores the size that a model was trained for: Ollama loads it with far less.
+func describeOllama(ctx context.Context, e llm.Endpoint, m *llm.Model) {
+	var shown struct {
+		Parameters   string   `json:"parameters"`
+		Capabilities []string `json:"capabilities"`
+	}
+	if wire.Fetch(ctx, e, wire.RootURL(e, "/api/show"), wire.JSON(map[string]string{"model": m.ID}), &shown) == nil {
+		m.TextOnly = len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "vision")
+		words := strings.Fields(shown.Parameters)
+		if i := slices.Index(words, "num_ctx"); i >= 0 && i+1 < len(words) {
+			m.Window, _ = strconv.Atoi(words[i+1])
+		}
+	}
+	m.Window = cmp.Or(chat.OllamaWindow(ctx, e, m.ID), m.Window)
+}
+
+func describeRouted(m *llm.Model, l listed) {
+	if slices.Contains(l.Parameters, "reasoning") {
+		m.Thinking, m.Efforts = llm.ThinkingAdaptive, []string{"low", "medium", "high"}
+	}
+	// Prices are strings, in dollars a token, and negative where they depend on the route.
+	price := func(name string) (float64, bool) {
+		each, err := strconv.ParseFloat(strings.Trim(string(l.Pricing[name]), `"`), 64)
+		return math.Round(each*1e12) / 1e6, err == nil && each >= 0
+	}
+	priceOr := func(name string, otherwise float64) float64 {
+		if rate, _ := price(name); rate > 0 {
+			return rate
+		}
+		return otherwise
+	}
+	input, hasInput := price("prompt")
+	output, hasOutput := price("completion")
+	rates := llm.Rates{Input: input, Output: output, Read: priceOr("input_cache_read", input), Write: priceOr("input_cache_write", input)}
+	rates.WriteLong = rates.Write
+	m.Cache.Style = llm.CachePrefix
+	switch vendor, _, _ := strings.Cut(strings.TrimPrefix(m.ID, "~"), "/"); {
+	case vendor == "anthropic":
+		m.Cache = llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute, LongTTL: time.Hour}
+		rates.WriteLong = 2 * input
+	case vendor == "qwen" && rates.Write > input: // only Alibaba's own hosting charges for writes, and takes markers
+		m.Cache = llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute}
+	}
+	if hasInput && hasOutput {
+		m.Prices, m.Checked = &llm.Prices{Rates: rates}, time.Now().Format(time.DateOnly)
+	}
+}

@@ -1,0 +1,82 @@
+// Package gemini speaks the Gemini API's streamGenerateContent wire.
+package gemini
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stet/internal/llm"
+	"stet/internal/llm/provider/wire"
+)
+
+// Format is the wire for one model at one endpoint.
+type Format struct {
+	Endpoint llm.Endpoint
+	Model    llm.Model
+}
+
+type head struct {
+	Tools  []tools `json:"tools,omitzero"`
+	System content `json:"systemInstruction,omitzero"`
+}
+
+type tools struct {
+	Declarations []declaration `json:"functionDeclarations"`
+}
+
+type declaration struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Schema      jsontext.Value `json:"parametersJsonSchema"`
+}
+
+type options struct {
+	Generation struct {
+		MaxOutput int            `json:"maxOutputTokens,omitzero"`
+		Thinking  thinkingConfig `json:"thinkingConfig,omitzero"`
+	} `json:"generationConfig"`
+}
+
+type thinkingConfig struct {
+	Summaries bool   `json:"includeThoughts,omitzero"`
+	Level     string `json:"thinkingLevel,omitzero"`
+	Budget    *int   `json:"thinkingBudget,omitzero"`
+}
+
+// Head implements wire.Format.
+func (Format) Head(p *llm.Prefix) []byte {
+	var h head
+	var declarations []declaration
+	for _, t := range p.Tools {
+		declarations = append(declarations, declaration{t.Name, t.Description, wire.Object(t.Schema)})
+	}
+	if declarations != nil {
+		h.Tools = []tools{{declarations}}
+	}
+	for _, text := range wire.Instructions(p, false) {
+		h.System.Parts = []part{{Text: text}}
+	}
+	return wire.OpenList(wire.JSON(h), "contents")
+}
+
+// Plan implements wire.Format.
+func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
+	var o options
+	if o.Generation.MaxOutput = wire.Room(f.Model.MaxOutput, f.Model, req); renew {
+		o.Generation.MaxOutput = 1
+	}
+	s, thinking := req.Prefix.Settings, &o.Generation.Thinking
+	thinking.Summaries = s.Effort != "none" && (s.Effort != "" || s.Thinking != "")
+	if s.Thinking == llm.ThinkingBudget || s.Effort == "none" {
+		thinking.Budget = new(wire.ThinkingBudget(s.Effort))
+	} else {
+		thinking.Level = strings.ToUpper(s.Effort)
+	}
+	model := url.PathEscape(strings.TrimPrefix(f.Model.ID, "models/"))
+	return wire.Plan{
+		URL: wire.URL(f.Endpoint, "/v1/models/"+model+":streamGenerateContent?alt=sse"), Options: wire.JSON(o),
+		OpenRun: `{"role":"user","parts":[`, CloseRun: "]}",
+	}
+}

@@ -1,0 +1,152 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"stet/internal/text/plain"
+	"stet/store"
+	"stet/store/checkpoint"
+)
+
+// Row is a line of a session's outline: a turn, or the end of a branch.
+type Row struct {
+	Node    *store.Node
+	Tip     bool          // the place after Node, rather than the turn that Node opens
+	Steps   []*store.Node // the rest of a turn, runs included
+	Lead    string        // the lines of the drawing to its left
+	Under   string        // and to the left of what unfolds beneath it
+	Current bool          // on the branch of the head
+	Names   []string
+
+	below  []*Row
+	newest store.ID
+}
+
+// Outline lays a tree out with its newest line of work straight down, and the branches that left it indented.
+func Outline(tree *store.Tree) (rows []*Row) {
+	nodes, head, names := tree.Nodes(), tree.Head(), NamesOf(tree)
+	current := map[store.ID]bool{}
+	for _, n := range tree.Lineage(head) {
+		current[n.ID] = true
+	}
+	top := &Row{}
+	owner := make([]*Row, nodes[len(nodes)-1].ID+1)
+	owner[0] = top
+	all := []*Row{top}
+	add := func(parent *Row, row *Row) {
+		row.newest, parent.below, all = row.Node.ID, append(parent.below, row), append(all, row)
+	}
+	for _, n := range nodes {
+		turn := owner[n.Parent]
+		if n.OpensTurn() && !n.Aside {
+			row := &Row{Node: n, Current: current[n.ID]}
+			add(turn, row)
+			turn = row
+		} else {
+			turn.Steps = append(turn.Steps, n)
+		}
+		if owner[n.ID] = turn; n.ID == head || !n.Aside && len(tree.Children(n.ID)) == 0 {
+			add(turn, &Row{Node: n, Tip: true, Current: n.ID == head, Names: names[n.ID]})
+		} else {
+			turn.Names = append(turn.Names, names[n.ID]...)
+		}
+	}
+	for _, row := range slices.Backward(all) {
+		slices.SortFunc(row.below, func(a, b *Row) int { return cmp.Compare(a.newest, b.newest) })
+		if len(row.below) > 0 {
+			row.newest = row.below[len(row.below)-1].newest
+		}
+	}
+	return lay(nil, top, "", "")
+}
+
+// deepest bounds the drawing, in bytes, so that branches of branches leave room for their text.
+const deepest = 8 * len("│ ")
+
+func lay(rows []*Row, row *Row, first, rest string) []*Row {
+	for {
+		if row.Lead, row.Under = first, rest; row.Node != nil {
+			rows = append(rows, row)
+		}
+		if len(row.below) == 0 {
+			return rows
+		}
+		last, indent := len(row.below)-1, rest[:min(len(rest), deepest)]
+		for _, side := range row.below[:last] {
+			rows = lay(rows, side, indent+"├─", indent+"│ ")
+		}
+		row, first = row.below[last], rest
+	}
+}
+
+// Symbol marks a row without relying on colour.
+func (r *Row) Symbol() string {
+	switch {
+	case r.Tip && r.Current:
+		return "◆"
+	case r.Tip:
+		return "◇"
+	case r.Current:
+		return "●"
+	}
+	return "○"
+}
+
+// Title is a row's text.
+func (r *Row) Title() string {
+	title := r.Node.Title
+	switch {
+	case r.Tip && r.Current:
+		title = "you are here"
+	case r.Tip:
+		title = "end: " + cmp.Or(title, string(r.Node.Kind))
+	}
+	for _, name := range r.Names {
+		title = "[" + plain.Line(name, 30) + "] " + title
+	}
+	return title
+}
+
+// Changes is what a turn did to the files. Its sub-agents' changes are among its own.
+func (r *Row) Changes() []checkpoint.Change {
+	if r.Tip {
+		return nil
+	}
+	own := slices.DeleteFunc(append([]*store.Node{r.Node}, r.Steps...), func(n *store.Node) bool { return n.Aside || n.Kind == store.KindMark })
+	return store.Changes(own)
+}
+
+// Changed sums up changes as "2 files +10 -3", or is empty.
+func Changed(changes []checkpoint.Change) string {
+	files, added, removed := checkpoint.Files(checkpoint.Net(changes)), 0, 0
+	for _, c := range files {
+		added, removed = added+c.Added, removed+c.Removed
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s +%d -%d", plain.Count(len(files), "file"), added, removed)
+}
+
+// Steps lists what a jump would do to the files, a line each, conflicts first.
+func Steps(plan checkpoint.Plan) (lines []string) {
+	steps := slices.Clone(plan.Steps)
+	slices.SortStableFunc(steps, func(a, b checkpoint.Step) int { return min(len(b.Conflict), 1) - min(len(a.Conflict), 1) })
+	for _, step := range steps {
+		verb := "restore"
+		if !step.Want.Exists() {
+			verb = "delete"
+		} else if !step.Disk.Exists() {
+			verb = "create"
+		}
+		switch name := plain.Line(step.Path, 200); {
+		case step.Conflict != "":
+			lines = append(lines, fmt.Sprintf("CONFLICT %s: %s", name, step.Conflict))
+		case !step.Folder():
+			lines = append(lines, fmt.Sprintf("%-8s %s  +%d -%d", verb, name, step.Added, step.Removed))
+		}
+	}
+	return lines
+}

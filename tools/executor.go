@@ -1,0 +1,223 @@
+// Package tools holds the twelve tools that the model may call: their schemas and their handlers.
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"stet/internal/config"
+	"stet/internal/files/realpath"
+	"stet/internal/llm"
+	"stet/internal/text/plain"
+	"stet/internal/text/redact"
+	"stet/store/effect"
+	"stet/tools/permit"
+	"stet/tools/sandbox"
+	"stet/tools/shell"
+	"stet/tools/toolinfo"
+)
+
+const (
+	// maxResult bounds every result. Handlers keep to maxText, which leaves room for their notes.
+	maxResult = 50_000
+	maxText   = maxResult - 1000
+	maxDiff   = 256 << 10
+)
+
+// Options say where and under which rules a Executor works.
+type Options struct {
+	Root     string
+	SpillDir string // for the whole of shortened outputs; made on first use
+	Policy   *permit.Policy
+	Sandbox  *sandbox.Sandbox
+	Secrets  func() []string // values to blank; may be nil
+	KeyVars  []string        // variables that commands do not get
+	MCP      MCP             // may be nil
+}
+
+// MCP is the servers behind the mcp tool.
+type MCP interface {
+	List(ctx context.Context, server string) (string, error)
+	Describe(ctx context.Context, tool string) (string, error)
+	Call(ctx context.Context, tool, inputJSON string) (text string, images []llm.Image, failed bool, err error)
+}
+
+// Caller is one branch: the main conversation or a sub-agent. Any of its pointers and functions may be nil.
+type Caller struct {
+	Known  *Known
+	Limits permit.Limits
+	// Approve asks the person. Without it, a call that needs approval is refused.
+	Approve func(context.Context, Approval) Answer
+	// Output gets the last few lines of a running command, now and then.
+	Output func(tail string)
+	// Track runs a change under the checkpoint lock. Nil paths mean a command, which may change anything.
+	Track  func(ctx context.Context, paths []string, change func()) error
+	Skill  func(ctx context.Context, skill, task string) (report string, err error)
+	Recall func(query string) string
+}
+
+// Outcome is a call's result. Text is never empty, is valid UTF-8, holds no secret and has at most 50 KB.
+type Outcome struct {
+	Text   string
+	Images []llm.Image
+	Failed bool
+	Effect effect.Record
+}
+
+// Executor runs calls. It is safe for concurrent use.
+type Executor struct {
+	opts    Options
+	root    func() string // the real path of opts.Root
+	keeper  shell.Keeper
+	spills  spills
+	jobs    jobs
+	writing sync.Mutex // between reading a file and replacing it
+}
+
+// call is one call being run.
+type call struct {
+	*Executor
+	Caller
+	tool     string
+	personal bool    // the person's own request, which needs no approval
+	aside    *string // what went wrong beside the call's own work
+}
+
+// New does no I/O.
+func New(opts Options) *Executor {
+	return &Executor{opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir}}
+}
+
+// Close ends every process that the executor started.
+func (x *Executor) Close() { x.keeper.Close() }
+
+// Run answers a call of the model's. It returns promptly once ctx is cancelled.
+func (x *Executor) Run(ctx context.Context, caller Caller, c llm.Call) Outcome {
+	return call{Executor: x, Caller: caller, tool: c.Tool}.answer(ctx, func(run call) (Outcome, error) {
+		t, err := lookUp(c.Tool)
+		if err != nil {
+			return Outcome{}, err
+		}
+		return t.run(run, ctx, c.Args)
+	})
+}
+
+// Shell runs the person's own command, with no approval, sandbox or time limit.
+func (x *Executor) Shell(ctx context.Context, caller Caller, command string) Outcome {
+	return call{Executor: x, Caller: caller, tool: toolinfo.Bash, personal: true}.answer(ctx, func(c call) (Outcome, error) {
+		return c.bash(ctx, bashArgs{Command: command, Timeout: maxTimeout.Seconds()})
+	})
+}
+
+// Attach reads a file that the person named, with no approval unless it is secret or denied: a prompt may hold
+// pasted text. Zero for from or to means the file's start or end.
+func (x *Executor) Attach(ctx context.Context, caller Caller, path string, from, to int) Outcome {
+	return call{Executor: x, Caller: caller, tool: toolinfo.Read, personal: true}.answer(ctx, func(c call) (Outcome, error) {
+		args := readArgs{File: path, Offset: from}
+		if to > 0 {
+			if args.Limit = to - max(from, 1) + 1; args.Limit < 1 {
+				return Outcome{}, fmt.Errorf("the range %d-%d ends before it starts", from, to)
+			}
+		}
+		return c.read(ctx, args)
+	})
+}
+
+// Concurrent reports whether a call may run beside its neighbours.
+func (x *Executor) Concurrent(c llm.Call) bool {
+	if c.Tool == toolinfo.Bash {
+		args, err := decode[bashArgs](c.Args)
+		// Questions are to come in the order of the calls.
+		return err == nil && !args.Background && permit.ReadOnly(args.Command) && x.opts.Policy.Mode() != config.ModeAsk
+	}
+	return toolinfo.Of(c.Tool).Concurrent
+}
+
+// answer keeps the promises of Outcome, whatever handle does.
+func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Outcome {
+	c.aside = new(string)
+	out, err := attempt(ctx, func() (Outcome, error) { return handle(c) })
+	if err != nil {
+		if errors.Is(err, context.Canceled) || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+			err = errors.New("interrupted")
+		}
+		if errors.As(err, new(refusal)) {
+			out.Effect.Summary = Refused
+		}
+		out.Text, out.Failed = joinLines(out.Text, err.Error()), true
+	}
+	if out.Text = c.clean(joinLines(out.Text, *c.aside)); strings.TrimSpace(out.Text) == "" {
+		out.Text = "(no output)"
+	}
+	if len(out.Text) > maxResult {
+		out.Text = c.shorten(&out.Effect, out.Text, out.Text, maxText)
+	}
+	if err != nil && out.Effect.Summary == "" {
+		out.Effect.Summary = plain.Line(c.Redact(err.Error()), 80)
+	}
+	out.Effect.Diff = c.cleanDiff(out.Effect.Diff)
+	return out
+}
+
+func attempt(ctx context.Context, handle func() (Outcome, error)) (out Outcome, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("the tool failed through a fault in stet: %v", fault)
+		}
+	}()
+	if ctx.Err() != nil {
+		return out, ctx.Err()
+	}
+	return handle()
+}
+
+// Redact blanks the secrets in text.
+func (x *Executor) Redact(text string) string {
+	if x.opts.Secrets == nil {
+		return text
+	}
+	return redact.Values(text, x.opts.Secrets(), redact.Shortest)
+}
+
+func (x *Executor) clean(text string) string { return plain.Valid(x.Redact(text)) }
+
+func (x *Executor) cleanDiff(diff string) string {
+	if diff = x.clean(diff); len(diff) > maxDiff {
+		return firstLines(diff, maxDiff) + "\n\\ The rest of the diff is too long to show\n"
+	}
+	return diff
+}
+
+// track runs change, under the checkpoint lock if there is one.
+func (c call) track(ctx context.Context, paths []string, change func() (Outcome, error)) (out Outcome, err error) {
+	if c.Track == nil {
+		return change()
+	}
+	ran := false
+	failure := c.Track(ctx, paths, func() {
+		ran = true
+		out, err = attempt(ctx, change)
+	})
+	switch {
+	case !ran:
+		return out, fmt.Errorf("nothing was changed: %w", failure)
+	case failure != nil && ctx.Err() == nil:
+		*c.aside = joinLines(*c.aside, fmt.Sprintf("[no checkpoint of this change: %v]", failure))
+	}
+	return out, err
+}
+
+// joinLines puts each part that is not empty on a line of its own.
+func joinLines(parts ...string) string {
+	var text string
+	for _, part := range parts {
+		if part != "" && text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		text += part
+	}
+	return text
+}
