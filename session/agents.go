@@ -115,8 +115,8 @@ func (r *runner) report(ctx context.Context, n *store.Node, body *store.Body, br
 	return text, err
 }
 
-// Aside answers a side question on a throw-away branch. It may run beside a turn.
-func (s *Session) Aside(ctx context.Context, question string) (string, error) {
+// SideQuestion answers a side question on a throw-away branch. It may run beside a turn.
+func (s *Session) SideQuestion(ctx context.Context, question string) (string, error) {
 	main := s.current()
 	v := main.look()
 	child := &runner{s: s, tree: main.tree, parent: main, kind: store.RequestSide, limits: permit.Limits{ReadOnly: true}}

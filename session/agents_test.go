@@ -184,13 +184,13 @@ func TestASideQuestionLeavesTheConversationAsItWas(t *testing.T) {
 	d := start(t, sonnet, "")
 	head := d.say(prose("trunk", 5000), says("Yes.")).Node
 	d.cast(map[string][]sim.Reply{"Why?": {does(call("write", "file", "a", "text", "x"))}})
-	answer, err := d.Aside(t.Context(), "Why?")
+	answer, err := d.SideQuestion(t.Context(), "Why?")
 	if check(t, err); answer != "Report on Why?" || d.Tree().Head() != head || d.requestsOf("Why?")[0].Read < 5000 || d.file("a") != "absent" {
 		t.Errorf("answer %q, head %d, usage %+v", answer, d.Tree().Head(), d.last().Usage)
 	}
 	d.on(func(e session.Event) { // also beside a turn
 		if started, ok := e.(session.Started); ok && started.Run == 0 {
-			_, err := d.Aside(t.Context(), "Meanwhile?")
+			_, err := d.SideQuestion(t.Context(), "Meanwhile?")
 			check(t, err)
 		}
 	})

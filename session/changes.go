@@ -66,7 +66,7 @@ func (r *runner) recoverRuns() {
 	held = append(held, r.changed.Changes...)
 	for _, n := range r.tree.Subtree(set[0].Parent) {
 		for _, change := range n.Changes {
-			if n.Aside && n.ID > set[0].ID && !slices.Contains(held, change) {
+			if n.InRun && n.ID > set[0].ID && !slices.Contains(held, change) {
 				held = append(held, change)
 				r.changed.add(checkpoint.Delta{Changes: []checkpoint.Change{change}}, n.Commit)
 			}

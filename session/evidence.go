@@ -36,7 +36,7 @@ func (r *runner) lastActive() time.Time {
 		return time.Time{}
 	}
 	for _, request := range slices.Backward(r.tree.Requests()) {
-		if n := r.tree.Node(request.Tail); n != nil && !n.Aside {
+		if n := r.tree.Node(request.Tail); n != nil && !n.InRun {
 			return request.Time
 		}
 	}

@@ -52,7 +52,7 @@ func (j Jump) Conflicts() []checkpoint.Step {
 // PlanJump works out a jump to the boundary at a node.
 func (s *Session) PlanJump(to store.ID) (Jump, error) {
 	tree := s.Tree()
-	if tree.Node(to).Aside {
+	if tree.Node(to).InRun {
 		return Jump{}, fmt.Errorf("node %d is part of a sub-agent's run, which can be read but not continued", to)
 	}
 	j := Jump{From: tree.Head(), To: tree.Boundary(to)}

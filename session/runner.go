@@ -89,7 +89,7 @@ func (r *runner) append(n *store.Node, body *store.Body, request *store.Request)
 	if n.Parent == 0 {
 		n.Parent = r.head()
 	}
-	n.Time, n.Aside, n.Size = r.s.now(), r.parent != nil, history.Size(body)
+	n.Time, n.InRun, n.Size = r.s.now(), r.parent != nil, history.Size(body)
 	if n.Title == "" {
 		n.Title = body.Text()
 	}

@@ -6,6 +6,7 @@ package store
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"stet/internal/llm"
@@ -45,12 +46,16 @@ type Node struct {
 	Kind    Kind      `json:"kind"`
 	Time    time.Time `json:"time"`
 	Title   string    `json:"title,omitempty"`
+	Tool    string    `json:"tool,omitempty"`   // whose call a result answers
 	Open    int       `json:"open,omitzero"`    // calls that still lack a result here
-	Aside   bool      `json:"aside,omitzero"`   // part of a run
+	InRun   bool      `json:"aside,omitzero"`   // part of a sub-agent's run or a side question
 	Midturn bool      `json:"midturn,omitzero"` // stet added it to keep a turn going
 	Base    bool      `json:"base,omitzero"`    // a history starts here, and needs nothing from above
 	Model   string    `json:"model,omitempty"`  // where the body has a prefix
 	Size    int       `json:"size,omitzero"`    // an estimate of the tokens that it adds
+
+	// Overwritten is set on the mark that holds other people's changes which a forced jump replaced.
+	Overwritten bool `json:"overwritten,omitzero"`
 
 	Changes []checkpoint.Change `json:"changes,omitempty"`
 	Skipped []string            `json:"skipped,omitempty"` // changed, but too large to checkpoint
@@ -80,10 +85,18 @@ type Body struct {
 	Reply  *llm.Reply  `json:"reply,omitzero"`
 	Result *llm.Result `json:"result,omitzero"`
 
+	Entry   *Entry         `json:"entry,omitzero"`    // of a prompt
 	Command string         `json:"command,omitempty"` // that the person ran
 	Reset   *Reset         `json:"reset,omitzero"`
 	Effect  *effect.Record `json:"effect,omitzero"`
 	State   State          `json:"state,omitzero"`
+}
+
+// Entry is a prompt as it was understood. What Input.Text has after Typed was piped, and is never interpreted.
+type Entry struct {
+	Typed    string   `json:"typed,omitempty"`
+	Skill    string   `json:"skill,omitempty"`
+	Attached []string `json:"attached,omitempty"` // files, as Typed names them
 }
 
 // Reset says why the prefix was given up.
@@ -130,10 +143,18 @@ func (b *Body) Text() string {
 
 // Typed is what the person entered for a node that opens a turn.
 func (b *Body) Typed() string {
-	if b.Command != "" {
-		return "!" + b.Command
+	if b.Entry != nil {
+		return b.Entry.Typed
 	}
-	return b.Text()
+	return "!" + b.Command
+}
+
+// Piped is the part of a prompt that came from standard input.
+func (b *Body) Piped() string {
+	if b.Entry == nil {
+		return ""
+	}
+	return strings.TrimLeft(strings.TrimPrefix(b.Input.Text, b.Entry.Typed), "\n")
 }
 
 // RequestKind is what a request was for.

@@ -140,7 +140,7 @@ func salvage(data []byte, fallback Meta) (contents, error) {
 	kept := map[ID]bool{}
 	for _, n := range salvaged[Node](found[tableNodes]) {
 		if _, err := c.body(n.ID); err == nil && (n.ID == Root && n.Parent == 0 || kept[n.Parent] && n.Parent < n.ID) {
-			if kept[n.ID], c.nodes = true, append(c.nodes, &n); !n.Aside {
+			if kept[n.ID], c.nodes = true, append(c.nodes, &n); !n.InRun {
 				c.head = n.ID
 			}
 		}

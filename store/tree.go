@@ -105,6 +105,7 @@ func (t *Tree) catchUp(tx *bbolt.Tx) error {
 			if int(n.ID) != key || n.Parent < 0 || n.Parent >= n.ID || n.ID != Root && t.node(n.Parent) == nil {
 				return damage{fmt.Errorf("node %d has no parent", key)}
 			}
+			upgradeNode(n)
 			t.add(n)
 			return nil
 		}),
@@ -134,7 +135,7 @@ func (t *Tree) lastSlot() int {
 
 // Write is one durable change to a session.
 type Write struct {
-	Node    *Node // its ID is filled in; unless it is Aside, the head moves to it
+	Node    *Node // its ID is filled in; unless it is InRun, the head moves to it
 	Body    *Body
 	Request *Request
 	Name    *Name
@@ -151,7 +152,7 @@ func (t *Tree) Commit(w Write) error {
 		if w.Node != nil {
 			w.Node.ID = t.Last() + 1
 			err = errors.Join(err, put(tx, tableNodes, int(w.Node.ID), w.Node), put(tx, tableBodies, int(w.Node.ID), w.Body))
-			if !w.Node.Aside && w.Head == 0 {
+			if !w.Node.InRun && w.Head == 0 {
 				w.Head = w.Node.ID
 			}
 		}
@@ -253,6 +254,7 @@ func (t *Tree) read(nodes []*Node) (bodies []*Body, err error) {
 			if err != nil {
 				return err
 			}
+			upgradeBody(n, body)
 			bodies = append(bodies, body)
 		}
 		return nil

@@ -197,7 +197,7 @@ func (m *model) aside(question string) tea.Cmd {
 	m.asides = append(m.asides, cancel)
 	return m.spawn(func() finished {
 		defer cancel()
-		answer, err := m.s.Aside(ctx, question)
+		answer, err := m.s.SideQuestion(ctx, question)
 		return func() tea.Cmd {
 			if t := m.transcript; !errors.Is(err, context.Canceled) && !m.fail(err) {
 				t.Print(slices.Concat(t.Divider("btw: "+plain.Line(question, 200)), markdown.Render(answer, t.Width, t.Theme),

@@ -85,7 +85,7 @@ func Compose(src Source) (*llm.Input, error) {
 // requestsOf lists the person's words, the newest first in line for the room.
 func requestsOf(src Source, room int) (string, error) {
 	prompts := slices.DeleteFunc(src.Tree.Lineage(src.Head), func(n *store.Node) bool { return n.Kind != store.KindPrompt })
-	if run := src.Tree.Above(src.Head, func(n *store.Node) bool { return n.Kind == store.KindRun })[0]; run.Aside {
+	if run := src.Tree.Above(src.Head, func(n *store.Node) bool { return n.Kind == store.KindRun })[0]; run.InRun {
 		prompts = []*store.Node{run} // a sub-agent answers to its task alone
 	}
 	var texts []entry

@@ -38,7 +38,7 @@ func Audited(tree *store.Tree, encoder history.Encoder) (Audit, error) {
 		}
 		audit.Requests++
 		run := store.ID(0)
-		if tree.Node(r.Tail).Aside {
+		if tree.Node(r.Tail).InRun {
 			run = tree.Above(r.Tail, func(n *store.Node) bool { return n.Kind == store.KindRun })[0].ID
 		}
 		b, err := reach(tree, branches[run], r.Tail, encoder)

@@ -22,7 +22,7 @@ type Node struct {
 	Text     string     `json:"text"`
 	Time     time.Time  `json:"time"`
 	Head     bool       `json:"head,omitzero"`
-	Aside    bool       `json:"aside,omitzero"`
+	InRun    bool       `json:"aside,omitzero"`
 	Names    []string   `json:"names,omitempty"`
 	Model    string     `json:"model,omitempty"`
 	Context  string     `json:"context,omitempty"` // notices and attachments, as sent
@@ -37,7 +37,7 @@ type Node struct {
 
 // NodeOf converts a node.
 func NodeOf(n *store.Node, body *store.Body) Node {
-	out := Node{ID: n.ID.String(), Kind: n.Kind, Text: body.Text(), Time: n.Time, Aside: n.Aside, Model: n.Model}
+	out := Node{ID: n.ID.String(), Kind: n.Kind, Text: body.Text(), Time: n.Time, InRun: n.InRun, Model: n.Model}
 	if n.Parent != 0 {
 		out.Parent = new(n.Parent.String())
 	}

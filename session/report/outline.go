@@ -40,14 +40,14 @@ func Outline(tree *store.Tree) (rows []*Row) {
 	}
 	for _, n := range nodes {
 		turn := owner[n.Parent]
-		if n.OpensTurn() && !n.Aside {
+		if n.OpensTurn() && !n.InRun {
 			row := &Row{Node: n, Current: current[n.ID]}
 			add(turn, row)
 			turn = row
 		} else {
 			turn.Steps = append(turn.Steps, n)
 		}
-		if owner[n.ID] = turn; n.ID == head || !n.Aside && len(tree.Children(n.ID)) == 0 {
+		if owner[n.ID] = turn; n.ID == head || !n.InRun && len(tree.Children(n.ID)) == 0 {
 			add(turn, &Row{Node: n, Tip: true, Current: n.ID == head, Names: names[n.ID]})
 		} else {
 			turn.Names = append(turn.Names, names[n.ID]...)
@@ -114,7 +114,7 @@ func (r *Row) Changes() []checkpoint.Change {
 	if r.Tip {
 		return nil
 	}
-	own := slices.DeleteFunc(append([]*store.Node{r.Node}, r.Steps...), func(n *store.Node) bool { return n.Aside || n.Kind == store.KindMark })
+	own := slices.DeleteFunc(append([]*store.Node{r.Node}, r.Steps...), func(n *store.Node) bool { return n.InRun || n.Kind == store.KindMark })
 	return store.Changes(own)
 }
 

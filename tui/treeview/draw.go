@@ -58,7 +58,7 @@ func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 
 func (it item) action() string {
 	switch {
-	case it.node().Aside:
+	case it.node().InRun:
 		return "opens"
 	case it.step == nil && !it.row.Tip:
 		return "goes back before it"
@@ -86,7 +86,7 @@ func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
 	n, lead, text, changes := it.node(), it.row.Lead, it.row.Symbol()+" "+it.row.Title(), it.node().Changes
 	if it.step != nil {
 		lead, text = it.row.Under, "  · "+n.Title
-		if n.Aside && n.Kind != store.KindRun {
+		if n.InRun && n.Kind != store.KindRun {
 			text = "    " + text
 		}
 	} else {
@@ -96,7 +96,7 @@ func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
 		lead = "" // the lines would join rows that are not neighbours
 	}
 	var warmth, price string
-	if !n.Aside {
+	if !n.InRun {
 		o := s.outlook(it)
 		warmth, price = report.Warmth(o), report.Price(o)
 	}

@@ -106,9 +106,9 @@ func (s *Screen) list() {
 // byRun keeps each sub-agent's steps together, although several ran at once.
 func (s *Screen) byRun(steps []*store.Node) (ordered []*store.Node) {
 	for _, n := range steps {
-		if !n.Aside {
+		if !n.InRun {
 			ordered = append(ordered, n)
-		} else if !s.tree.Node(n.Parent).Aside {
+		} else if !s.tree.Node(n.Parent).InRun {
 			ordered = append(ordered, s.tree.Subtree(n.ID)...)
 		}
 	}
@@ -139,7 +139,7 @@ func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 
 func (s *Screen) act(key string, it item) (cmd tea.Cmd, done bool) {
 	switch {
-	case key == "o", key == "ctrl+o", key == "enter" && it.node().Aside:
+	case key == "o", key == "ctrl+o", key == "enter" && it.node().InRun:
 		s.onOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
 	case key == "enter":
 		return s.onPick(Pick{it.node().ID, it.step == nil && !it.row.Tip}), true
@@ -170,7 +170,7 @@ func (s *Screen) nodes(it item) []*store.Node {
 	case it.step != nil, it.row.Tip:
 		return []*store.Node{n}
 	}
-	return slices.DeleteFunc(append([]*store.Node{it.row.Node}, it.row.Steps...), func(n *store.Node) bool { return n.Aside })
+	return slices.DeleteFunc(append([]*store.Node{it.row.Node}, it.row.Steps...), func(n *store.Node) bool { return n.InRun })
 }
 
 // outlook prices what Enter would do.

@@ -172,7 +172,7 @@ func TestResumeAndBranch(t *testing.T) {
 	equal(t, "b", u.read("b"), "here\n")
 	u.unbroken()
 
-	if hit := *u.turn("Aside", "--from", first.Node).Usage.Hit; hit < 0.85 || u.last().Contains("Turn-two") {
+	if hit := *u.turn("InRun", "--from", first.Node).Usage.Hit; hit < 0.85 || u.last().Contains("Turn-two") {
 		t.Errorf("the branch hit %v, or holds a turn that it left", hit)
 	}
 	equal(t, "a", u.read("a"), "2\n")
