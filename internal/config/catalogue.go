@@ -64,7 +64,8 @@ func (c *Config) row(p provider, id string) modelSpec {
 		row.Markers = new(true) // nothing on this wire is cached without them
 	}
 	var own modelSpec
-	if c.models.apply(&own, ref); own.Input != nil {
+	c.models.apply(&own, ref)
+	if own.Input != nil {
 		row.Checked = "" // the catalogue's date says nothing of the person's prices
 	}
 	overlay(&row, modelSpec{Markers: p.Markers, TTL: p.TTL, LongTTL: p.LongTTL})

@@ -29,7 +29,8 @@ type storedKeys map[string]string
 
 // SaveKey stores a provider's key, readable by the user alone.
 func SaveKey(provider, key string) error {
-	if key = strings.TrimSpace(key); !wellFormed(key) {
+	key = strings.TrimSpace(key)
+	if !wellFormed(key) {
 		return errors.New("a key is one word of plain ASCII; paste it alone")
 	}
 	return updateState(KeyFile(), func(keys *storedKeys) {
@@ -158,7 +159,8 @@ func (f *fetchedKey) get(p provider) (string, error) {
 		return "", fmt.Errorf("api_key_command failed (%w); run it yourself to see why", cmp.Or(ctx.Err(), err))
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
-	if first = strings.TrimSpace(first); !wellFormed(first) {
+	first = strings.TrimSpace(first)
+	if !wellFormed(first) {
 		return "", errors.New("api_key_command must print the key alone on its first line")
 	}
 	f.key = first

@@ -80,8 +80,6 @@ func overlay[T any](base *T, over T) {
 	}
 }
 
-// modes are in order from the strictest.
-
 const (
 	defaultMode = string(ModeAuto)
 	leastBudget = 1000
@@ -112,7 +110,8 @@ func (c checker) that(ok bool, key, complaint string) {
 
 // oneOf also folds the value's letter case.
 func (c checker) oneOf(key string, value *string, choices ...string) {
-	if *value = strings.ToLower(strings.TrimSpace(*value)); *value != "" && !slices.Contains(choices, *value) {
+	*value = strings.ToLower(strings.TrimSpace(*value))
+	if *value != "" && !slices.Contains(choices, *value) {
 		c.that(false, key, fmt.Sprintf("cannot be %q; choose from %s", *value, strings.Join(choices, ", ")))
 	}
 }

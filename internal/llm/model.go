@@ -23,6 +23,7 @@ type Endpoint struct {
 	KeyEnv  string // the variable to name in errors
 	// Key gives the API key, or "" where none is needed. It may run a command, so it is called late.
 	Key     func() (string, error)
+	Bearer  bool // the key goes in the Authorization header, whatever the wire's own header is
 	Local   bool // the person's own engine: no prices, and it reports its own models
 	Headers map[string]string
 }

@@ -5,11 +5,11 @@ import "stet/internal/llm"
 const (
 	nearBudget    = 0.75 // from here on a compaction is weighed
 	fullBudget    = 0.97 // from here on the next request could pass the budget, since sizes are estimates
-	clearly       = 2    // the saving must be this many times the cost
+	savingFactor  = 2    // the saving must be this many times the cost
 	summaryTokens = 2000
 )
 
-// Budget is the largest prompt to send: the setting, within the window and below any dearer price tier.
+// Budget is the largest prompt to send: the setting, within the window and below any more expensive price tier.
 func Budget(setting int, m llm.Model) int {
 	if m.Window > 0 {
 		// Some servers count the answer against the same window.
@@ -44,7 +44,8 @@ func (t Terms) Compaction(now Outlook, after, budget, steps int) Compaction {
 
 // Compacted completes a sum from what is left and what the summary cost.
 func (t Terms) Compacted(c Compaction, after int, summary *Bill) Compaction {
-	if c.After = after; t.Prices != nil && summary != nil {
+	c.After = after
+	if t.Prices != nil && summary != nil {
 		c.Cost, c.PerStep = new(summary.Cost+t.input(after, 0)), new(t.input(c.Before, c.Before)-t.input(after, after))
 	}
 	return c
@@ -58,5 +59,5 @@ func (c Compaction) Forced() bool { return float64(c.Before) >= fullBudget*float
 
 // Due reports whether to compact now.
 func (c Compaction) Due() bool {
-	return c.Forced() || Near(c.Before, c.Budget) && c.Cost != nil && *c.PerStep*float64(c.Steps) > clearly**c.Cost
+	return c.Forced() || Near(c.Before, c.Budget) && c.Cost != nil && *c.PerStep*float64(c.Steps) > savingFactor*(*c.Cost)
 }

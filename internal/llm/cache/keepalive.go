@@ -43,7 +43,7 @@ func (t Terms) RenewalPays(p Pause) bool {
 	// The renewal helps if the person comes back after the old entry would have gone, and before the new one does.
 	life := t.usualLifetime().Seconds()
 	idle := float64(p.Renewals+1) * renewAt * life
-	chance := (stillAway(idle+renewGap*life) - stillAway(idle+life)) / stillAway(idle)
+	chance := (pausesLongerThan(idle+renewGap*life) - pausesLongerThan(idle+life)) / pausesLongerThan(idle)
 	return chance*miss > cost
 }
 
@@ -59,9 +59,9 @@ func (t Terms) usualLifetime() time.Duration {
 	return short
 }
 
-// stillAway is the share of people's pauses that last longer than so many seconds, interpolated as a power law
+// pausesLongerThan is the share of people's pauses that last longer than so many seconds, interpolated as a power law
 // between the figures of TraceLab (University of Washington, CC BY 4.0).
-func stillAway(seconds float64) float64 {
+func pausesLongerThan(seconds float64) float64 {
 	points := [...]struct{ seconds, share float64 }{{86, 0.5}, {300, 0.25}, {1260, 0.1}, {3600, 0.044}, {50400, 0.01}}
 	i := 1
 	for i < len(points)-1 && seconds > points[i].seconds {

@@ -56,10 +56,12 @@ func UseKey(provider, key string) (string, error) {
 func UseServer(cfg *config.Config, address string) (string, error) {
 	names := []string{"llamacpp", "ollama"}
 	if address != "" {
-		if address = strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"; !strings.Contains(address, "://") {
+		address = strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
+		if !strings.Contains(address, "://") {
 			address = "http://" + address
 		}
-		if names = names[:1]; strings.Contains(address, ":11434/") {
+		names = names[:1]
+		if strings.Contains(address, ":11434/") {
 			names[0] = "ollama"
 		}
 	}

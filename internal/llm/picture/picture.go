@@ -93,7 +93,8 @@ func shrink(img image.Image) *image.RGBA {
 		side = max(side/2, maxSide)
 		out := image.NewRGBA(image.Rect(0, 0, max(size.X*side/long, 1), max(size.Y*side/long, 1)))
 		draw.ApproxBiLinear.Scale(out, out.Rect, img, img.Bounds(), draw.Src, nil)
-		if img = out; side == maxSide {
+		img = out
+		if side == maxSide {
 			return out
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/llm"
-	"stet/internal/llm/provider/chat"
+	"stet/internal/llm/provider/anthropic"
 	"stet/internal/llm/provider/wire"
 )
 
@@ -46,18 +46,18 @@ type listed struct {
 
 // Discover asks a server for its models, in its own order. What it does not say is left unknown.
 func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Model, error) {
-	path := "/models"
+	server, listing := wire.Server{Transport: wire.Direct(e), Endpoint: e}, wire.Outgoing{Path: "/models"}
 	switch e.Wire {
 	case llm.WireAnthropic:
-		path = "/v1/models?limit=1000"
+		listing = wire.Outgoing{Path: "/v1/models?limit=1000", Header: map[string]string{"Anthropic-Version": anthropic.OldestVersion}}
 	case llm.WireGemini:
-		path = "/v1/models?pageSize=1000"
+		listing.Path = "/v1/models?pageSize=1000"
 	}
 	var list struct {
 		Data   []listed `json:"data"`
 		Models []listed `json:"models"`
 	}
-	if err := wire.Fetch(ctx, e, wire.URL(e, path), nil, &list); err != nil {
+	if err := wire.Fetch(ctx, server, listing, &list); err != nil {
 		return nil, err
 	}
 	if list.Data == nil {
@@ -80,16 +80,16 @@ func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Model, error) {
 		case e.Name == "openrouter":
 			describeRouted(&m, l)
 		case e.Name == "ollama":
-			describeOllama(ctx, e, &m)
+			describeOllama(ctx, server, &m)
 		case (e.Name == "llamacpp" || l.Owner == "llamacpp") && len(list.Data) == 1: // a router would load each model to answer
-			describeLlama(ctx, e, &m)
+			describeLlama(ctx, server, &m)
 		}
 		models = append(models, m)
 	}
 	return models, ctx.Err()
 }
 
-func describeLlama(ctx context.Context, e llm.Endpoint, m *llm.Model) {
+func describeLlama(ctx context.Context, s wire.Server, m *llm.Model) {
 	var props struct {
 		Slot struct {
 			Window int `json:"n_ctx"`
@@ -98,26 +98,46 @@ func describeLlama(ctx context.Context, e llm.Endpoint, m *llm.Model) {
 			Vision *bool `json:"vision"`
 		} `json:"modalities"`
 	}
-	if wire.Fetch(ctx, e, wire.RootURL(e, "/props"), nil, &props) == nil {
+	if wire.Fetch(ctx, s, wire.Outgoing{Path: "/props", FromRoot: true}, &props) == nil {
 		m.Window = cmp.Or(props.Slot.Window, m.Window)
 		m.TextOnly = props.Modalities.Vision != nil && !*props.Modalities.Vision
 	}
 }
 
 // describeOllama ignores the size that a model was trained for: Ollama loads it with far less.
-func describeOllama(ctx context.Context, e llm.Endpoint, m *llm.Model) {
+func describeOllama(ctx context.Context, s wire.Server, m *llm.Model) {
 	var shown struct {
 		Parameters   string   `json:"parameters"`
 		Capabilities []string `json:"capabilities"`
 	}
-	if wire.Fetch(ctx, e, wire.RootURL(e, "/api/show"), wire.JSON(map[string]string{"model": m.ID}), &shown) == nil {
+	show := wire.Outgoing{Path: "/api/show", FromRoot: true, Body: wire.Body{wire.JSON(map[string]string{"model": m.ID})}}
+	if wire.Fetch(ctx, s, show, &shown) == nil {
 		m.TextOnly = len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "vision")
 		words := strings.Fields(shown.Parameters)
 		if i := slices.Index(words, "num_ctx"); i >= 0 && i+1 < len(words) {
 			m.Window, _ = strconv.Atoi(words[i+1])
 		}
 	}
-	m.Window = cmp.Or(chat.OllamaWindow(ctx, e, m.ID), m.Window)
+	m.Window = cmp.Or(ollamaWindow(ctx, s, m.ID), m.Window)
+}
+
+// ollamaWindow is the context size that Ollama has loaded a model with, or 0.
+func ollamaWindow(ctx context.Context, s wire.Server, id string) int {
+	var running struct {
+		Models []struct {
+			Name   string `json:"name"`
+			Window int    `json:"context_length"`
+		} `json:"models"`
+	}
+	if wire.Fetch(ctx, s, wire.Outgoing{Path: "/api/ps", FromRoot: true}, &running) != nil {
+		return 0
+	}
+	for _, m := range running.Models {
+		if strings.TrimSuffix(m.Name, ":latest") == strings.TrimSuffix(id, ":latest") {
+			return m.Window
+		}
+	}
+	return 0
 }
 
 func describeRouted(m *llm.Model, l listed) {

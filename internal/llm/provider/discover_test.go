@@ -51,7 +51,8 @@ func TestListingsAreRead(t *testing.T) {
 		if err != nil || len(got) != 1 {
 			t.Fatalf("%s: got %+v, %v", test.target, got, err)
 		}
-		if test.want.Provider, got[0].Checked = test.target, ""; !reflect.DeepEqual(got[0], test.want) {
+		test.want.Provider, got[0].Checked = test.target, ""
+		if !reflect.DeepEqual(got[0], test.want) {
 			t.Errorf("got  %+v\nwant %+v", got[0], test.want)
 		}
 	}

@@ -2,6 +2,8 @@
 package provider
 
 import (
+	"context"
+
 	"stet/internal/llm"
 	"stet/internal/llm/provider/anthropic"
 	"stet/internal/llm/provider/chat"
@@ -18,16 +20,28 @@ func New(e llm.Endpoint, m llm.Model) llm.Provider { return NewWith(e, m, wire.D
 
 // NewWith is New with other waits.
 func NewWith(e llm.Endpoint, m llm.Model, p Patience) llm.Provider {
-	var format wire.Format
-	switch e.Wire {
+	return NewOver(wire.Direct(e), e, m, p)
+}
+
+// NewOver is NewWith for an endpoint that is reached in some other way than with a key at its base URL.
+func NewOver(t wire.Transport, e llm.Endpoint, m llm.Model, p Patience) llm.Provider {
+	server := wire.Server{Transport: t, Endpoint: e}
+	return &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: p}
+}
+
+func formatOf(s wire.Server, m llm.Model) wire.Format {
+	vendor := s.Endpoint.Name
+	switch s.Endpoint.Wire {
 	case llm.WireAnthropic:
-		format = anthropic.Format{Endpoint: e, Model: m}
+		return anthropic.Format{Model: m, FirstParty: vendor == "anthropic"}
 	case llm.WireResponses:
-		format = responses.Format{Endpoint: e, Model: m}
+		return responses.Format{Model: m, FirstParty: vendor == "openai"}
 	case llm.WireGemini:
-		format = gemini.Format{Endpoint: e, Model: m}
-	default:
-		format = chat.New(e, m)
+		return gemini.Format{Model: m}
 	}
-	return &wire.Client{Format: format, Endpoint: e, Model: m, Patience: p}
+	format := chat.New(vendor, m)
+	if vendor == "ollama" {
+		format.LoadedWindow = func(ctx context.Context) int { return ollamaWindow(ctx, s, m.ID) }
+	}
+	return format
 }

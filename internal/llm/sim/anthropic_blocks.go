@@ -58,7 +58,8 @@ func anthropicMessage(v raw) ([]Block, *problem) {
 	}
 	for i := range blocks {
 		if m.ClearAt != "" {
-			if blocks[i].beta = clearBeta; blocks[i].Marker != "" {
+			blocks[i].beta = clearBeta
+			if blocks[i].Marker != "" {
 				return nil, invalid("cache_control cannot be set on a message with clear_at")
 			}
 		}
@@ -147,7 +148,8 @@ func (b *Block) absorbAnthropic(content raw) *problem {
 		parts, bad := eachPart(content, "text", func(v raw) (Block, *problem) {
 			return anthropicBlock(v, map[string]string{"text": "text!", "image": "source!"})
 		})
-		if b.absorb(parts); bad != nil {
+		b.absorb(parts)
+		if bad != nil {
 			return bad
 		}
 	}

@@ -126,7 +126,8 @@ func (a *anthropic) message(output int) object {
 		}
 	}
 	if d := a.request.Diagnostics; d != nil {
-		if m["diagnostics"] = nil; d.Previous != "" {
+		m["diagnostics"] = nil
+		if d.Previous != "" {
 			a.diagnose(m, d.Previous)
 		}
 	}

@@ -31,15 +31,15 @@ type edge struct {
 	label, text string
 }
 
-// spot is the end of a block that the model sees.
-type spot struct {
+// blockEnd is the end of a block that the model sees.
+type blockEnd struct {
 	*Block
 	before, key uint64
 	end         int // tokens so far
 }
 
-func (p *Prompt) spots(output []Block) []spot {
-	spots := make([]spot, 0, len(p.Blocks)+len(output))
+func (p *Prompt) blockEnds(output []Block) []blockEnd {
+	blockEnds := make([]blockEnd, 0, len(p.Blocks)+len(output))
 	key, end, salted := hash(p.Wire), 0, 0
 	for _, blocks := range [][]Block{p.Blocks, output} {
 		for i := range blocks {
@@ -57,10 +57,10 @@ func (p *Prompt) spots(output []Block) []spot {
 			}
 			before := key
 			key, end = mix(key, b.sum), end+b.Tokens
-			spots = append(spots, spot{b, before, key, end})
+			blockEnds = append(blockEnds, blockEnd{b, before, key, end})
 		}
 	}
-	return spots
+	return blockEnds
 }
 
 // lookup is one request's use of the cache. A provider's policy fills in the usage and says what to keep, which
@@ -68,10 +68,10 @@ func (p *Prompt) spots(output []Block) []spot {
 type lookup struct {
 	cache
 	Usage
-	opts  *Options
-	now   time.Time
-	spots []spot
-	total int
+	opts      *Options
+	now       time.Time
+	blockEnds []blockEnd
+	total     int
 
 	keeps   []keep
 	pathTTL time.Duration // keeps every prefix
@@ -87,17 +87,17 @@ type keep struct {
 
 func (l *lookup) ttl(usual time.Duration) time.Duration { return cmp.Or(l.opts.TTL, usual) }
 
-// entryAt gives the live entry that ends at a spot, or nil.
+// entryAt gives the live entry that ends at a block's end, or nil.
 func (l *lookup) entryAt(i int) *entry {
-	if e := l.entries[l.spots[i].key]; e.live(l.now) {
+	if e := l.entries[l.blockEnds[i].key]; e.live(l.now) {
 		return e
 	}
 	return nil
 }
 
-// longestEntry gives the last of the candidate spots that has a live entry, or -1.
+// longestEntry gives the last of the candidate blocks that has a live entry, or -1.
 func (l *lookup) longestEntry(candidate func(i int) bool) int {
-	i := len(l.spots) - 1
+	i := len(l.blockEnds) - 1
 	for i >= 0 && (!candidate(i) || l.entryAt(i) == nil) {
 		i--
 	}
@@ -106,26 +106,27 @@ func (l *lookup) longestEntry(candidate func(i int) bool) int {
 
 func anywhere(int) bool { return true }
 
-// read bills and renews the entry at a spot. A hit of -1 is none.
+// read bills and renews the entry at a block's end. A hit of -1 is none.
 func (l *lookup) read(hit int) {
 	if hit >= 0 {
-		l.Read = l.spots[hit].end
+		l.Read = l.blockEnds[hit].end
 	}
 	for i := hit; i >= 0 && (i == hit || !l.opts.NoReadThrough); i-- {
 		if e := l.entryAt(i); e != nil {
-			l.keeps = append(l.keeps, keep{l.spots[i].key, e.ttl, e.long})
+			l.keeps = append(l.keeps, keep{l.blockEnds[i].key, e.ttl, e.long})
 		}
 	}
 }
 
-// write stores an entry at a spot, and bills the part beyond what was read. Spots must come in order.
+// write stores an entry at a block's end, and bills the part beyond what was read. Blocks must come in order.
 func (l *lookup) write(i int, long bool, shortTTL, longTTL time.Duration) {
-	k := keep{l.spots[i].key, l.ttl(shortTTL), long}
+	k := keep{l.blockEnds[i].key, l.ttl(shortTTL), long}
 	if long {
 		k.ttl = cmp.Or(l.opts.LongTTL, longTTL)
 	}
-	if beyond := l.spots[i].end - l.Read; beyond > 0 {
-		if l.Write = beyond; long {
+	if beyond := l.blockEnds[i].end - l.Read; beyond > 0 {
+		l.Write = beyond
+		if long {
 			l.WriteLong = beyond
 		}
 	} else if e := l.entryAt(i); e != nil {
@@ -134,10 +135,10 @@ func (l *lookup) write(i int, long bool, shortTTL, longTTL time.Duration) {
 	l.keeps = append(l.keeps, k)
 }
 
-// marked lists the spots that have a marker.
+// marked lists the blocks that have a marker.
 func (l *lookup) marked() []int {
 	var marks []int
-	for i, s := range l.spots {
+	for i, s := range l.blockEnds {
 		if s.Marker != "" {
 			marks = append(marks, i)
 		}
@@ -147,7 +148,7 @@ func (l *lookup) marked() []int {
 
 // common measures the longest prefix shared with any stored path, in whole blocks and in tokens.
 func (l *lookup) common() (blocks, size int) {
-	for i, s := range l.spots {
+	for i, s := range l.blockEnds {
 		edges := l.paths[s.before]
 		if slices.ContainsFunc(edges, func(e *edge) bool { return e.key == s.key && e.live(l.now) }) {
 			size = s.end
@@ -161,7 +162,7 @@ func (l *lookup) common() (blocks, size int) {
 		}
 		return i, size + min(tokens(bytes), s.Tokens)
 	}
-	return len(l.spots), size
+	return len(l.blockEnds), size
 }
 
 // store applies the lookup. Lifetimes run from the request's start, and new entries can be read from ready on.
@@ -183,7 +184,7 @@ func (l *lookup) store(ready time.Time) {
 	if l.pathTTL == 0 {
 		return
 	}
-	for _, s := range l.spots {
+	for _, s := range l.blockEnds {
 		edges := l.paths[s.before]
 		n := slices.IndexFunc(edges, func(e *edge) bool { return e.key == s.key })
 		if n < 0 {

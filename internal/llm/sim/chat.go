@@ -60,7 +60,8 @@ func (c *chat) parse() *problem {
 		return bad
 	}
 	if limit := cmp.Or(r.MaxCompletion, r.MaxTokens); limit != nil {
-		if c.limit = *limit; c.limit < 1 || c.dialect == "deepseek" && c.limit > 393216 {
+		c.limit = *limit
+		if c.limit < 1 || c.dialect == "deepseek" && c.limit > 393216 {
 			return invalid("Invalid max_tokens value: %d is outside the valid range", c.limit)
 		}
 	}

@@ -120,7 +120,8 @@ func chatPart(v raw) (b Block, bad *problem) {
 		CacheControl *cacheControl `json:"cache_control"`
 		Breakpoint   raw           `json:"prompt_cache_breakpoint"`
 	}
-	switch bad = decode(v, &part); {
+	bad = decode(v, &part)
+	switch {
 	case bad != nil:
 	case part.Type == "text":
 		b = Block{Kind: TextBlock, Text: part.Text}
@@ -130,7 +131,8 @@ func chatPart(v raw) (b Block, bad *problem) {
 		bad = invalid("unknown variant `%s`, expected `text` or `image_url`", part.Type).at("type")
 	}
 	marker, badMarker := part.CacheControl.lifetime()
-	if b.Marker = marker; present(part.Breakpoint) {
+	b.Marker = marker
+	if present(part.Breakpoint) {
 		b.Marker = "5m" // converted, but without its lifetime
 	}
 	return b, cmp.Or(bad, badMarker)

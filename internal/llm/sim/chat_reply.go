@@ -38,7 +38,8 @@ func (c *chat) errorBody(p *problem) object {
 	case "openrouter":
 		e = object{"code": p.status, "message": p.message, "metadata": object{}}
 	case "llamacpp":
-		if e["code"] = p.status; p.rule == overflow {
+		e["code"] = p.status
+		if p.rule == overflow {
 			e["type"], e["n_prompt_tokens"], e["n_ctx"] = "exceed_context_size_error", c.prompt.Tokens(), c.window
 		}
 	}
@@ -71,7 +72,8 @@ func (c *chat) streamReply() {
 	first := object{"role": "assistant", "content": ""}
 	switch c.dialect {
 	case "deepseek":
-		if c.send(": keep-alive\n\n"); c.thinks {
+		c.send(": keep-alive\n\n")
+		if c.thinks {
 			first["content"], first["reasoning_content"] = nil, ""
 		}
 	case "openrouter":
@@ -172,7 +174,8 @@ func (c *chat) addUsage(to object) {
 		"prompt_tokens": u.input(), "completion_tokens": u.Output, "total_tokens": u.input() + u.Output,
 		"completion_tokens_details": object{"reasoning_tokens": c.thinkingTokens()},
 	}
-	if to["usage"] = usage; c.opts.Counts == NoCacheCounts {
+	to["usage"] = usage
+	if c.opts.Counts == NoCacheCounts {
 		return
 	}
 	details := object{"cached_tokens": u.Read}

@@ -153,7 +153,8 @@ func (x *exchange) add(field string, elements []raw, parse parser) *problem {
 			m.blocks[key] = blocks
 		}
 		for _, b := range blocks {
-			if b.message = -1; field == x.history {
+			b.message = -1
+			if field == x.history {
 				b.message = i
 			}
 			prompt.Blocks = append(prompt.Blocks, b)

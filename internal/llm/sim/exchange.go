@@ -90,7 +90,8 @@ func (x *exchange) serve() {
 		return
 	}
 	kind := Ping
-	if x.reply.CutAtLimit = true; !x.ping {
+	x.reply.CutAtLimit = true
+	if !x.ping {
 		kind, x.reply = Step, x.server.reply(x.opts.Script, x.prompt)
 	}
 	fault := x.reply.Fault
@@ -119,8 +120,8 @@ func (x *exchange) serve() {
 	x.record(kind)
 	x.respond(func() {
 		if l.output && !x.reply.CutAtLimit {
-			l.spots = x.prompt.spots(x.parts)
-			l.keepUpTo(len(l.spots), l.pathTTL)
+			l.blockEnds = x.prompt.blockEnds(x.parts)
+			l.keepUpTo(len(l.blockEnds), l.pathTTL)
 		}
 		if l.late || l.output {
 			x.store(l)
@@ -166,14 +167,15 @@ func (x *exchange) key() string {
 }
 
 func (x *exchange) lookUp() *lookup {
-	l := &lookup{opts: &x.opts, now: x.start, spots: x.prompt.spots(nil)}
-	last := l.spots[len(l.spots)-1]
+	l := &lookup{opts: &x.opts, now: x.start, blockEnds: x.prompt.blockEnds(nil)}
+	last := l.blockEnds[len(l.blockEnds)-1]
 	l.total = last.end
 	// The prompt's hash keeps ids apart from those that another server gave the same session.
 	x.id = fmt.Sprintf("%08x%04d", uint32(last.key), x.number)
 	x.server.mu.Lock()
 	defer x.server.mu.Unlock()
-	if l.cache = x.server.cache; x.opts.Counts != ZeroCached {
+	l.cache = x.server.cache
+	if x.opts.Counts != ZeroCached {
 		x.policy(l)
 	}
 	x.usage = l.Usage

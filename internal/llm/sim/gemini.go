@@ -150,7 +150,8 @@ func (g *gemini) checkSignatures() *problem {
 			return invalid("Corrupted thought signature.")
 		}
 		if b.Kind == CallBlock && b.message != step {
-			if step = b.message; b.signature == "" && i >= turn && g.version >= 3 {
+			step = b.message
+			if b.signature == "" && i >= turn && g.version >= 3 {
 				return invalid("Function call `%s` in the %d. content block is missing a thought_signature.", b.Tool, b.message)
 			}
 		}

@@ -51,11 +51,13 @@ func (u Usage) cost(model string, at time.Time) float64 {
 	case "claude-sonnet-5-5", "claude-sonnet-5.5":
 		p = price{2, 0.10, 2.50, 4, 10}
 	case "gpt-6.2-sol":
-		if p = (price{2, 0.10, 2.50, 5, 10}); u.input() > 272_000 {
+		p = (price{2, 0.10, 2.50, 5, 10})
+		if u.input() > 272_000 {
 			in, out = 2, 1.5
 		}
 	case "deepseek-flash":
-		if p = (price{miss: 0.15, read: 0.003, output: 0.60}); deepSeekPeak(at.UTC()) {
+		p = (price{miss: 0.15, read: 0.003, output: 0.60})
+		if deepSeekPeak(at.UTC()) {
 			in, out = 2, 2
 		}
 	case "gemini-4-hydrogen":
@@ -79,7 +81,8 @@ func (s *Server) fresh(p *Prompt) int {
 	count := 0
 	for i := range p.Blocks {
 		if b := &p.Blocks[i]; !b.Dropped {
-			if key = mix(key, b.sum); !s.seen[key] {
+			key = mix(key, b.sum)
+			if !s.seen[key] {
 				s.seen[key] = true
 				count += b.Tokens
 			}

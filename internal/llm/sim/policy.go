@@ -17,10 +17,11 @@ func markerPolicy(minimum int, runs bool) policy {
 }
 
 func (l *lookup) useMarkers(marks []int, minimum int, runs bool) {
-	position := make([]int, len(l.spots))
-	for i := 1; i < len(l.spots); i++ {
-		kind := l.spots[i].Kind
-		if position[i] = position[i-1]; !runs || kind != l.spots[i-1].Kind || kind != CallBlock && kind != ResultBlock {
+	position := make([]int, len(l.blockEnds))
+	for i := 1; i < len(l.blockEnds); i++ {
+		kind := l.blockEnds[i].Kind
+		position[i] = position[i-1]
+		if !runs || kind != l.blockEnds[i-1].Kind || kind != CallBlock && kind != ResultBlock {
 			position[i]++
 		}
 	}
@@ -30,11 +31,11 @@ func (l *lookup) useMarkers(marks []int, minimum int, runs bool) {
 		}
 		// A long entry cannot be built on a short one.
 		e := l.entryAt(i)
-		return e != nil && (e.long || !slices.ContainsFunc(marks, func(m int) bool { return m > i && l.spots[m].long() }))
+		return e != nil && (e.long || !slices.ContainsFunc(marks, func(m int) bool { return m > i && l.blockEnds[m].long() }))
 	}))
 	for _, m := range marks {
-		if l.spots[m].end >= minimum {
-			l.write(m, l.spots[m].long(), 5*time.Minute, time.Hour)
+		if l.blockEnds[m].end >= minimum {
+			l.write(m, l.blockEnds[m].long(), 5*time.Minute, time.Hour)
 		}
 	}
 }
@@ -50,12 +51,12 @@ func dashScopePolicy(implicit bool) policy {
 		}
 		for n, m := range marks {
 			i := m
-			for i+1 < len(l.spots) && (!l.spots[i+1].opens || l.spots[i].Role == System && l.spots[i+1].Role == System) {
+			for i+1 < len(l.blockEnds) && (!l.blockEnds[i+1].opens || l.blockEnds[i].Role == System && l.blockEnds[i+1].Role == System) {
 				i++
 			}
-			moved := *l.spots[i].Block
-			moved.Marker = l.spots[m].Marker
-			marks[n], l.spots[i].Block = i, &moved
+			moved := *l.blockEnds[i].Block
+			moved.Marker = l.blockEnds[m].Marker
+			marks[n], l.blockEnds[i].Block = i, &moved
 		}
 		l.useMarkers(lastOf(slices.Compact(marks), 4), 1024, false)
 	}
@@ -72,7 +73,7 @@ func breakpointPolicy(ttl string) policy {
 		}
 		l.read(l.longestEntry(func(i int) bool { return slices.Contains(tested, i) }))
 		for _, i := range written {
-			if s := l.spots[i]; s.end >= 1024 {
+			if s := l.blockEnds[i]; s.end >= 1024 {
 				l.write(i, s.long() || s.Marker == "" && ttl == "12h", 30*time.Minute, 12*time.Hour)
 			}
 		}
@@ -83,11 +84,11 @@ func breakpointPolicy(ttl string) policy {
 // message or a run of results.
 func (l *lookup) endings() (opening int, endings []int) {
 	opening = -1
-	for opening+1 < len(l.spots) && l.spots[opening+1].Role == System {
+	for opening+1 < len(l.blockEnds) && l.blockEnds[opening+1].Role == System {
 		opening++
 	}
-	for i, s := range l.spots {
-		goesOn := i+1 < len(l.spots) && (!l.spots[i+1].opens || s.Kind == ResultBlock && l.spots[i+1].Kind == ResultBlock)
+	for i, s := range l.blockEnds {
+		goesOn := i+1 < len(l.blockEnds) && (!l.blockEnds[i+1].opens || s.Kind == ResultBlock && l.blockEnds[i+1].Kind == ResultBlock)
 		if s.Role == User && !goesOn || i == opening && s.message >= 0 {
 			endings = append(endings, i)
 		}
@@ -126,7 +127,7 @@ func unitPolicy(l *lookup) {
 	if blocks > 0 {
 		l.keepUpTo(blocks, l.pathTTL)
 	}
-	l.keepUpTo(len(l.spots), l.pathTTL)
+	l.keepUpTo(len(l.blockEnds), l.pathTTL)
 }
 
 // geminiTail is how much of a Gemini 4 prompt is never read from the cache.
@@ -137,12 +138,12 @@ func geminiPolicy(l *lookup) {
 	if l.total >= 4096 {
 		l.read(l.longestEntry(anywhere))
 		l.Read = min(l.Read, l.total-geminiTail)
-		l.keepUpTo(len(l.spots), l.ttl(5*time.Minute))
+		l.keepUpTo(len(l.blockEnds), l.ttl(5*time.Minute))
 	}
 }
 
 func (l *lookup) keepUpTo(blocks int, ttl time.Duration) {
-	l.keeps = append(l.keeps, keep{key: l.spots[blocks-1].key, ttl: ttl})
+	l.keeps = append(l.keeps, keep{key: l.blockEnds[blocks-1].key, ttl: ttl})
 }
 
 func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }

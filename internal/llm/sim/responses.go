@@ -97,7 +97,8 @@ func (o *responses) parse() *problem {
 	); bad != nil {
 		return bad
 	}
-	if o.ping, o.streams, o.thinks, o.diagnosed = r.Cache.Prewarm, r.Stream, r.Reasoning.Effort != "none", true; r.MaxOutput != nil {
+	o.ping, o.streams, o.thinks, o.diagnosed = r.Cache.Prewarm, r.Stream, r.Reasoning.Effort != "none", true
+	if r.MaxOutput != nil {
 		o.limit = *r.MaxOutput
 	}
 	// Each is named as diagnostics name it.
@@ -159,7 +160,8 @@ func (o *responses) choosePolicy() *problem {
 	marked := false
 	for i := range o.prompt.Blocks {
 		b := &o.prompt.Blocks[i]
-		if marked = marked || b.Marker != ""; b.Marker == requestTTL {
+		marked = marked || b.Marker != ""
+		if b.Marker == requestTTL {
 			b.Marker = ttl
 		}
 	}
@@ -202,7 +204,8 @@ func (o *responses) checkItems() *problem {
 			bad = invalid("The encrypted content for item %s could not be verified.", b.item)
 			bad.code = "invalid_encrypted_content"
 		case b.Kind == ThinkingBlock:
-			if reasoning = b.item; next.Role != Assistant || next.Kind == ThinkingBlock || b.item != "" && reasoningOf(next) != b.item {
+			reasoning = b.item
+			if next.Role != Assistant || next.Kind == ThinkingBlock || b.item != "" && reasoningOf(next) != b.item {
 				bad = invalid("Item '%s' of type 'reasoning' was provided without its required following item.", b.item)
 			}
 		case b.Kind == CallBlock && reasoningOf(b) != "" && reasoningOf(b) != reasoning:

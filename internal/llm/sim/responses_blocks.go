@@ -139,7 +139,8 @@ func responsesParts(content raw, textType string) ([]Block, *problem) {
 		if bad := variant(v, &part, shapes); bad != nil {
 			return b, bad
 		}
-		if b = (Block{Kind: TextBlock, Text: part.Text + part.Refusal}); part.Type == "input_image" {
+		b = (Block{Kind: TextBlock, Text: part.Text + part.Refusal})
+		if part.Type == "input_image" {
 			b, bad = imageAtURL(part.Image)
 		}
 		if mark := part.Breakpoint; mark != nil {

@@ -97,7 +97,8 @@ func (o *responses) wholeReply() object {
 	for i := range o.parts {
 		output[i] = o.item(i, true)
 	}
-	if r["output"] = output; o.status() == "incomplete" {
+	r["output"] = output
+	if o.status() == "incomplete" {
 		r["incomplete_details"] = object{"reason": o.stopReason("", "", "max_output_tokens", "content_filter")}
 	}
 	if u := o.usage; o.opts.Counts != NoUsage {
@@ -110,7 +111,8 @@ func (o *responses) wholeReply() object {
 			details["cache_write_tokens"] = u.Write
 			details["cache_write_tokens_details"] = object{"ttl_30m_tokens": u.Write - u.WriteLong, "ttl_12h_tokens": u.WriteLong}
 		}
-		if r["usage"] = usage; o.opts.Counts != NoCacheCounts {
+		r["usage"] = usage
+		if o.opts.Counts != NoCacheCounts {
 			usage["input_tokens_details"] = details
 		}
 	}

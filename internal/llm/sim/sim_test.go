@@ -120,7 +120,8 @@ func TestEntriesAppearWhenTheResponseBegins(t *testing.T) {
 	r.Set(func(o *Options) {
 		o.StoreDelay = time.Nanosecond
 		o.Now = func() time.Time {
-			if reads++; reads == 2 {
+			reads++
+			if reads == 2 {
 				r.bill(messagesPath, body, 0, 600)
 			}
 			return r.now.Add(time.Duration(reads) * time.Second)

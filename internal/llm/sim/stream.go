@@ -47,7 +47,8 @@ func (x *exchange) sendJSON(status int, body object) {
 // respond sends the reply, and calls finish once it is all generated but before the client can tell.
 func (x *exchange) respond(finish func()) {
 	if !x.streams {
-		if x.interrupt(); !x.ended {
+		x.interrupt()
+		if !x.ended {
 			finish()
 			x.sendJSON(http.StatusOK, x.wire.wholeReply())
 		}

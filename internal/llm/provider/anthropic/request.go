@@ -10,11 +10,15 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-// Format is the wire for one model at one endpoint.
+// Format is the wire for one model.
 type Format struct {
-	Endpoint llm.Endpoint
-	Model    llm.Model
+	Model llm.Model
+	// FirstParty turns on the extensions that only Anthropic itself promises.
+	FirstParty bool
 }
+
+// OldestVersion is the version of the API that every compatible server takes.
+const OldestVersion = "2023-06-01"
 
 // defaultOutput stands in for an unknown limit, since the wire requires one.
 const defaultOutput = 16384
@@ -52,8 +56,6 @@ type options struct {
 type diagnostics struct {
 	Previous *string `json:"previous_message_id"`
 }
-
-func (f Format) firstParty() bool { return f.Endpoint.Name == "anthropic" }
 
 func (f Format) marks() bool { return f.Model.Cache.Style == llm.CacheMarkers }
 
@@ -94,7 +96,7 @@ func (f Format) Head(p *llm.Prefix) []byte {
 func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	settings := req.Prefix.Settings
 	plan := wire.Plan{
-		URL: wire.URL(f.Endpoint, "/v1/messages"), Header: map[string]string{},
+		Path: "/v1/messages", Header: map[string]string{"Anthropic-Version": OldestVersion},
 		OpenRun: `{"role":"user","content":[`, CloseRun: "]}",
 	}
 	if f.marks() {
@@ -103,8 +105,8 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	if settings.AppendsEffort {
 		plan.Header["Anthropic-Beta"] = "mid-conversation-output-config-2026-07-01"
 	}
-	o := options{MaxTokens: wire.Room(f.outputLimit(), f.Model, req), Stream: true}
-	if f.firstParty() {
+	o := options{MaxTokens: wire.OutputRoom(f.outputLimit(), f.Model, req), Stream: true}
+	if f.FirstParty {
 		plan.Header["Anthropic-Version"] = "2026-10-21"
 		o.MaxTokens, o.Diagnostics = f.outputLimit(), &diagnostics{}
 		if req.PreviousID != "" {
@@ -115,7 +117,7 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	case budget > 0:
 		// The limit has to pass the budget, so a renewal streams and hangs up at the first block.
 		o.MaxTokens = max(o.MaxTokens, budget+1)
-	case renew && f.firstParty():
+	case renew && f.FirstParty:
 		o.MaxTokens, o.Stream, plan.Whole = 0, false, true
 	case renew:
 		o.MaxTokens = 1

@@ -80,7 +80,7 @@ type event struct {
 
 // Parser implements wire.Format.
 func (f Format) Parser(a *wire.Answer) wire.Parser {
-	return &parser{Answer: a, firstParty: f.firstParty(), byIndex: map[int]*received{}}
+	return &parser{Answer: a, firstParty: f.FirstParty, byIndex: map[int]*received{}}
 }
 
 func (p *parser) Event(kind string, data []byte) error {
@@ -140,7 +140,8 @@ func (p *parser) start(e *event) error {
 		return err
 	}
 	p.blocks, p.byIndex[e.Index] = append(p.blocks, b), b
-	switch b.Type = kind.Type; b.Type {
+	b.Type = kind.Type
+	switch b.Type {
 	case "thinking", "redacted_thinking":
 		p.BeginThought()
 	case "text", "tool_use":
@@ -157,7 +158,7 @@ func (p *parser) start(e *event) error {
 func (p *parser) delta(e *event) error {
 	b := p.byIndex[e.Index]
 	if b == nil {
-		return wire.Spoiled("the stream continued a block that it had not opened")
+		return wire.Unusable("the stream continued a block that it had not opened")
 	}
 	b.Signature += e.Delta.Signature
 	p.grow(b, e.Delta.Text+e.Delta.Thinking+e.Delta.JSON)
@@ -192,7 +193,8 @@ func (p *parser) Finish(context.Context) (string, error) {
 	end := 0 // a message may not end in thinking
 	for _, b := range p.blocks {
 		if raw := p.replayable(b); raw != nil {
-			if content = append(content, raw); b.Type != "thinking" && b.Type != "redacted_thinking" {
+			content = append(content, raw)
+			if b.Type != "thinking" && b.Type != "redacted_thinking" {
 				end = len(content)
 			}
 		}

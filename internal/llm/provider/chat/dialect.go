@@ -18,7 +18,6 @@ type dialect struct {
 	keepsIDs       bool // call ids carry meaning
 	oneMarker      bool // a message takes one cache marker at most
 	sessionID      bool // routing reads session_id
-	truncates      bool // a prompt that is too long loses its oldest messages, with no error
 }
 
 func dialectOf(name string) dialect {
@@ -32,8 +31,6 @@ func dialectOf(name string) dialect {
 		d.oneMarker = true
 	case "openrouter":
 		d.effort, d.sessionID = `"reasoning":{"effort":%s}`, true
-	case "ollama":
-		d.truncates = true
 	case "llamacpp":
 		// Templates that know these switches then keep earlier reasoning, and with it the prefix.
 		d.always = `"chat_template_kwargs":{"preserve_thinking":true,"clear_thinking":false}`

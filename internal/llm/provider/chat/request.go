@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"context"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,15 +11,16 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-// Format is the wire for one model at one endpoint.
+// Format is the wire for one model.
 type Format struct {
-	endpoint llm.Endpoint
-	model    llm.Model
+	model llm.Model
 	dialect
+	// LoadedWindow asks a server that truncates long prompts how much it holds. It gives 0 if that is unknown.
+	LoadedWindow func(context.Context) int
 }
 
-// New picks the dialect by the endpoint's name.
-func New(e llm.Endpoint, m llm.Model) Format { return Format{e, m, dialectOf(e.Name)} }
+// New gives the format in a vendor's dialect. An unknown vendor gets the plain one.
+func New(vendor string, m llm.Model) Format { return Format{model: m, dialect: dialectOf(vendor)} }
 
 type head struct {
 	Model string `json:"model"`
@@ -71,7 +73,7 @@ func (f Format) Head(p *llm.Prefix) []byte {
 
 // Plan implements wire.Format.
 func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
-	o := options{MaxTokens: wire.Room(f.model.MaxOutput, f.model, req), Stream: true}
+	o := options{MaxTokens: wire.OutputRoom(f.model.MaxOutput, f.model, req), Stream: true}
 	o.StreamOptions.IncludeUsage = true
 	if renew {
 		o.MaxTokens = 1
@@ -79,7 +81,7 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	if f.sessionID {
 		o.SessionID = req.Affinity
 	}
-	plan := wire.Plan{URL: wire.URL(f.endpoint, "/chat/completions"), Options: wire.JSON(o)}
+	plan := wire.Plan{Path: "/chat/completions", Options: wire.JSON(o)}
 	if f.marks() {
 		plan.Marker = `,"cache_control":` + wire.CacheControl(req.Prefix.Settings)
 	}

@@ -214,7 +214,7 @@ func (p *parser) addFragment(f fragment) {
 }
 
 func (p *parser) Finish(ctx context.Context) (string, error) {
-	if p.format.truncates {
+	if p.format.LoadedWindow != nil {
 		if err := p.format.checkTruncation(ctx, p.Request.Tokens, p.Usage.Prompt()); err != nil {
 			return "", err
 		}

@@ -126,7 +126,7 @@ func callOf(call llm.Call) *functionCall {
 
 // callID leaves out an id that the server never gave: calls and responses also pair by order.
 func callID(id string) string {
-	if wire.Minted(id) {
+	if wire.IsOwnID(id) {
 		return ""
 	}
 	return id

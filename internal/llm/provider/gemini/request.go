@@ -11,10 +11,9 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-// Format is the wire for one model at one endpoint.
+// Format is the wire for one model.
 type Format struct {
-	Endpoint llm.Endpoint
-	Model    llm.Model
+	Model llm.Model
 }
 
 type head struct {
@@ -64,7 +63,8 @@ func (Format) Head(p *llm.Prefix) []byte {
 // Plan implements wire.Format.
 func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	var o options
-	if o.Generation.MaxOutput = wire.Room(f.Model.MaxOutput, f.Model, req); renew {
+	o.Generation.MaxOutput = wire.OutputRoom(f.Model.MaxOutput, f.Model, req)
+	if renew {
 		o.Generation.MaxOutput = 1
 	}
 	s, thinking := req.Prefix.Settings, &o.Generation.Thinking
@@ -76,7 +76,7 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	}
 	model := url.PathEscape(strings.TrimPrefix(f.Model.ID, "models/"))
 	return wire.Plan{
-		URL: wire.URL(f.Endpoint, "/v1/models/"+model+":streamGenerateContent?alt=sse"), Options: wire.JSON(o),
+		Path: "/v1/models/" + model + ":streamGenerateContent?alt=sse", Options: wire.JSON(o),
 		OpenRun: `{"role":"user","parts":[`, CloseRun: "]}",
 	}
 }

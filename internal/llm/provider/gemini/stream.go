@@ -78,7 +78,7 @@ func (p *parser) Event(_ string, data []byte) error {
 	case "MAX_TOKENS", "CONTINUATION":
 		p.Stop = llm.StopLength
 	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS":
-		return wire.Spoiled("the model's reply was unusable (" + reason + ")")
+		return wire.Unusable("the model's reply was unusable (" + reason + ")")
 	case "MISSING_THOUGHT_SIGNATURE":
 		return wire.Fail(llm.FaultThinking, "a thought signature is missing")
 	default:

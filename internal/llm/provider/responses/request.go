@@ -8,10 +8,11 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-// Format is the wire for one model at one endpoint.
+// Format is the wire for one model.
 type Format struct {
-	Endpoint llm.Endpoint
-	Model    llm.Model
+	Model llm.Model
+	// FirstParty turns on the extensions that only OpenAI itself promises.
+	FirstParty bool
 }
 
 const (
@@ -54,15 +55,14 @@ type cacheOptions struct {
 	Comparison string `json:"comparison_response_id,omitzero"`
 }
 
-func (f Format) firstParty() bool { return f.Endpoint.Name == "openai" }
-
 func (f Format) marks() bool { return f.Model.Cache.Style == llm.CacheBreakpoints }
 
 // Head implements wire.Format.
 func (f Format) Head(p *llm.Prefix) []byte {
 	s := p.Settings
 	h := head{Model: f.Model.ID, Include: []string{"reasoning.encrypted_content"}, CacheKey: s.CacheKey}
-	if h.Reasoning.Effort = s.Effort; s.Effort != "none" && (s.Effort != "" || s.Thinking != "") {
+	h.Reasoning.Effort = s.Effort
+	if s.Effort != "none" && (s.Effort != "" || s.Thinking != "") {
 		h.Reasoning.Summary = "auto"
 	}
 	for _, t := range p.Tools {
@@ -85,19 +85,20 @@ func (f Format) Head(p *llm.Prefix) []byte {
 
 // Plan implements wire.Format.
 func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
-	plan := wire.Plan{URL: wire.URL(f.Endpoint, "/responses")}
+	plan := wire.Plan{Path: "/responses"}
 	o := options{Stream: true}
-	if !f.firstParty() { // OpenAI's default is the model's limit
-		o.MaxOutput = wire.Room(f.Model.MaxOutput, f.Model, req)
+	if !f.FirstParty { // OpenAI's default is the model's limit
+		o.MaxOutput = wire.OutputRoom(f.Model.MaxOutput, f.Model, req)
 	}
 	if f.marks() {
 		// An entry is found only at a breakpoint, so the earlier ones stay.
 		plan.Marker, plan.KeepMarkers = `,"prompt_cache_breakpoint":`+breakpoint, true
-		if o.Cache.Mode = "explicit"; req.Prefix.Settings.LongCache {
+		o.Cache.Mode = "explicit"
+		if req.Prefix.Settings.LongCache {
 			o.Cache.TTL = "12h"
 		}
 	}
-	switch extended := f.marks() && f.firstParty(); {
+	switch extended := f.marks() && f.FirstParty; {
 	case renew && extended:
 		o.Cache.Prewarm, o.Stream, plan.Whole = true, false, true
 	case renew:

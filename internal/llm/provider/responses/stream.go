@@ -65,13 +65,14 @@ type event struct {
 
 // Parser implements wire.Format.
 func (f Format) Parser(a *wire.Answer) wire.Parser {
-	return &parser{Answer: a, firstParty: f.firstParty()}
+	return &parser{Answer: a, firstParty: f.FirstParty}
 }
 
 func (p *parser) Event(kind string, data []byte) error {
 	var e event
 	err := wire.Decode(data, &e) // of no account in an event that is skipped
-	switch kind = strings.TrimPrefix(kind, "response."); kind {
+	kind = strings.TrimPrefix(kind, "response.")
+	switch kind {
 	case "": // a prewarm's whole response
 		err = wire.Decode(data, &e.Response)
 		p.count(&e.Response)
@@ -170,7 +171,8 @@ func (p *parser) Finish(context.Context) (string, error) {
 			if refusal != "" {
 				return "", wire.Declined(refusal)
 			}
-			if keep = !wire.Blank(text); keep && !streamed {
+			keep = !wire.Blank(text)
+			if keep && !streamed {
 				p.Say(text)
 			}
 			said = said || keep

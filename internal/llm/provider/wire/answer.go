@@ -69,7 +69,7 @@ func (a *Answer) Reply() *llm.Reply {
 	return &llm.Reply{Thinking: a.thinking.String(), Text: a.text.String(), Calls: a.calls}
 }
 
-// response is the attempt as far as it can be trusted if it has failed.
+// response holds the parts of the attempt that are of use even if it has failed.
 func (a *Answer) response() llm.Response {
 	return llm.Response{
 		Reply: llm.Reply{Thinking: a.thinking.String(), Text: a.text.String(), Stop: llm.StopInterrupted},
@@ -86,16 +86,16 @@ func (a *Answer) AddCall(call llm.Call, keepID bool) (added llm.Call, whole bool
 		call.Args = "{}"
 	}
 	if call.ID == "" || !keepID && !a.claim(call.ID) {
-		call.ID = mintedPrefix + rand.Text()[:16]
+		call.ID = ownIDPrefix + rand.Text()[:16]
 	}
 	a.calls = append(a.calls, call)
 	return call, true
 }
 
-const mintedPrefix = "stet_"
+const ownIDPrefix = "stet_"
 
-// Minted says whether a call's id is stet's own.
-func Minted(id string) bool { return strings.HasPrefix(id, mintedPrefix) }
+// IsOwnID says whether stet, not the server, gave a call its id.
+func IsOwnID(id string) bool { return strings.HasPrefix(id, ownIDPrefix) }
 
 // claim says whether an id is new to the session.
 func (a *Answer) claim(id string) bool {

@@ -11,7 +11,7 @@ import (
 
 // Plan is a request without its head and history.
 type Plan struct {
-	URL    string
+	Path   string // under the API's base, with any query
 	Header map[string]string
 	// Options is a JSON object whose members end the body. They may differ between requests.
 	Options []byte
@@ -38,10 +38,10 @@ func Defer(result llm.Encoded, message []byte) llm.Encoded {
 	return result
 }
 
-// body is a request as pieces of memory that it does not own.
-type body [][]byte
+// Body is a request in pieces, which point into the history so that nothing is copied.
+type Body [][]byte
 
-func (p Plan) join(head []byte, req llm.Request) body {
+func (p Plan) join(head []byte, req llm.Request) Body {
 	history := req.History
 	anchor, tail := lastMarkable(history[:min(max(req.Anchor, 0), len(history))]), lastMarkable(history)
 	comma, marker, openRun, closeRun := []byte(","), []byte(p.Marker), []byte(p.OpenRun), []byte(p.CloseRun)
@@ -49,9 +49,9 @@ func (p Plan) join(head []byte, req llm.Request) body {
 	if p.KeepMarkers || p.OpenRun != "" {
 		pieces = 3
 	}
-	b := append(make(body, 0, pieces*len(history)+16), head)
+	b := append(make(Body, 0, pieces*len(history)+16), head)
 	first := bytes.HasSuffix(head, []byte("["))
-	var deferred body
+	var deferred Body
 	for i, m := range history {
 		data := m.Data
 		if len(data) == 0 {
@@ -94,19 +94,19 @@ func lastMarkable(history []llm.Encoded) int {
 	return -1
 }
 
-func (b body) size() (n int64) {
+func (b Body) size() (n int64) {
 	for _, piece := range b {
 		n += int64(len(piece))
 	}
 	return n
 }
 
-// open reads the body without changing it, unlike net.Buffers, so that it can be sent again.
-func (b body) open() (io.ReadCloser, error) { return io.NopCloser(&bodyReader{rest: b}), nil }
+// Open reads the body without changing it, unlike net.Buffers, so that it can be sent again.
+func (b Body) Open() io.ReadCloser { return io.NopCloser(&bodyReader{rest: b}) }
 
 type bodyReader struct {
 	piece []byte
-	rest  body
+	rest  Body
 }
 
 func (r *bodyReader) Read(p []byte) (n int, err error) {
@@ -123,8 +123,8 @@ func (r *bodyReader) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
-// Room is the output limit for servers that refuse one that does not fit beside the prompt. 0 stays unknown.
-func Room(limit int, model llm.Model, req llm.Request) int {
+// OutputRoom is the output limit for servers that refuse one that does not fit beside the prompt. 0 stays unknown.
+func OutputRoom(limit int, model llm.Model, req llm.Request) int {
 	window := cmp.Or(req.Window, model.Window)
 	if window == 0 {
 		return limit

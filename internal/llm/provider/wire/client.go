@@ -4,6 +4,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,7 @@ import (
 	"stet/internal/llm"
 )
 
-// Format is what differs between wires.
+// Format is what differs between wires. It knows no address and no credential: those are the Transport's.
 type Format interface {
 	// Encode is llm.Provider's Encode.
 	Encode(llm.Message) llm.Encoded
@@ -44,7 +45,7 @@ type Patience struct {
 	Wait func(attempt int, asked time.Duration) time.Duration
 }
 
-// DefaultPatience rides out about a minute of failures.
+// DefaultPatience keeps trying through about a minute of failures.
 func DefaultPatience() Patience { return Patience{Attempts: 8, Idle: 5 * time.Minute, Wait: backOff} }
 
 func backOff(attempt int, asked time.Duration) time.Duration {
@@ -55,10 +56,10 @@ func backOff(attempt int, asked time.Duration) time.Duration {
 	return wait - rand.N(wait/4)
 }
 
-// Client is an llm.Provider for one Format.
+// Client is an llm.Provider: a Format over a Transport.
 type Client struct {
 	Format
-	Endpoint llm.Endpoint
+	Server
 	Model    llm.Model
 	Patience Patience
 
@@ -122,14 +123,16 @@ func (c *Client) headOf(prefix *llm.Prefix) []byte {
 }
 
 // attempt sends the request once. Its error is a *failure or the context's.
-func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body body, watch func(llm.Progress)) (llm.Response, error) {
+func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body Body, watch func(llm.Progress)) (llm.Response, error) {
 	answer := &Answer{Request: req, Renewing: plan.renew, watch: watch, issued: &c.issued, started: time.Now()}
 	parser := c.Parser(answer)
 	idle := c.Patience.Idle
 	if c.Endpoint.Local {
 		idle *= 6
 	}
-	x := exchange{endpoint: c.Endpoint, url: plan.URL, header: plan.Header, affinity: req.Affinity, body: body, idle: idle}
+	header := map[string]string{"X-Session-ID": req.Affinity}
+	maps.Copy(header, plan.Header)
+	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: body}, idle: idle}
 	err := x.run(ctx, func(r *response) error { return r.events(parser, answer, plan.Whole) })
 	var native string
 	if err == nil && !plan.renew {

@@ -42,7 +42,8 @@ func (r *response) Read(p []byte) (int, error) {
 		r.tail = append(r.tail[:0], r.tail[len(r.tail)-tailSize:]...)
 	}
 	r.tail = append(r.tail, p[max(n-tailSize, 0):n]...)
-	if r.size += n; r.size > maxResponse {
+	r.size += n
+	if r.size > maxResponse {
 		return n, tooLarge("the response", maxResponse)
 	}
 	return n, err

@@ -10,7 +10,7 @@ import (
 	"stet/internal/llm"
 )
 
-// failure is why an attempt failed, before it is known whether the person has to hear of it.
+// failure is why one attempt failed. Once no attempt is left, it becomes an llm.Error.
 type failure struct {
 	fault  llm.Fault
 	reason string
@@ -45,8 +45,8 @@ func Transient(reason string) error {
 	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: allTries}
 }
 
-// Spoiled is a reply that arrived but cannot be used. Each is billed, so it is retried only twice.
-func Spoiled(reason string) error {
+// Unusable is a reply that arrived but cannot be used. Each is billed, so it is retried only twice.
+func Unusable(reason string) error {
 	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: 3}
 }
 

@@ -30,10 +30,10 @@ func JSON[T any](v T) jsontext.Value {
 // Decode reads a provider's JSON. What cannot be read was probably damaged on the way, so it is retried.
 func Decode[T any](data []byte, into *T) error {
 	if tooDeep(data) {
-		return Spoiled("the response is nested too deeply")
+		return Unusable("the response is nested too deeply")
 	}
 	if err := json.Unmarshal(data, into, lenient()); err != nil {
-		return Spoiled("the response could not be read: " + err.Error())
+		return Unusable("the response could not be read: " + err.Error())
 	}
 	return nil
 }

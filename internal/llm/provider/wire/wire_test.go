@@ -59,8 +59,8 @@ func TestURLsFollowEachConvention(t *testing.T) {
 		{"http://h/v1?version=2", "/responses", "http://h/v1/responses?version=2", "http://h/props?version=2"},
 		{"http://h/v1beta?a=1", "/v1/models?b=2", "http://h/v1beta/models?b=2&a=1", "http://h/v1beta/props?a=1"},
 	} {
-		e := llm.Endpoint{BaseURL: test[0]}
-		if got, root := URL(e, test[1]), RootURL(e, "/props"); got != test[2] || root != test[3] {
+		d := Direct{BaseURL: test[0]}
+		if got, root := d.address(Outgoing{Path: test[1]}), d.address(Outgoing{Path: "/props", FromRoot: true}); got != test[2] || root != test[3] {
 			t.Errorf("%s gave %s and %s", test[0], got, root)
 		}
 	}
@@ -92,7 +92,8 @@ func TestBadKeysAreNamedButNotShown(t *testing.T) {
 		func() (string, error) { return "secret\nsecond line", nil },
 		func() (string, error) { return "", errors.New("the command failed") },
 	} {
-		err := Fetch(t.Context(), llm.Endpoint{Key: key, KeyEnv: "MY_KEY"}, "", nil, new(string))
+		e := llm.Endpoint{Key: key, KeyEnv: "MY_KEY"}
+		err := Fetch(t.Context(), Server{Direct(e), e}, Outgoing{}, new(string))
 		if llm.FaultOf(err) != llm.FaultKey || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), "MY_KEY") {
 			t.Errorf("got %v", err)
 		}
