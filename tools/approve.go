@@ -77,7 +77,7 @@ func (c call) obey(ctx context.Context, d permit.Decision, subject, diff string)
 		return errors.New("the user declined. Do not try it another way; ask if you cannot go on without it")
 	case answer.Choice == Always && len(d.Always) > 0:
 		if err := c.opts.Policy.Allow(d.Always...); err != nil {
-			*c.aside = joinLines(*c.aside, "["+err.Error()+"]")
+			*c.remarks = joinLines(*c.remarks, "["+err.Error()+"]")
 		}
 	}
 	return nil

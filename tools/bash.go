@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"stet/tools/lean"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
-	"stet/tools/shell"
 )
 
 const (
@@ -48,14 +46,14 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 	case args.Background && c.jobs.running() >= maxJobs:
 		return Outcome{}, fmt.Errorf("%d jobs are running, which is the limit; kill one first", maxJobs)
 	case c.personal:
-		return c.execute(ctx, args, sandbox.None, false)
+		return c.execute(ctx, args, permit.Decision{})
 	}
 	d, err := c.permit(ctx, permit.Command, args.Command)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer func() { out.Effect.Paths = d.Reached }()
-	out, err = c.execute(ctx, args, d.Confine, d.ReadOnly)
+	out, err = c.execute(ctx, args, d)
 	if err != nil || d.Confine == sandbox.None {
 		return out, err
 	}
@@ -74,39 +72,19 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 	if err := c.obey(ctx, permit.Decision{Verdict: permit.Ask, Reason: "run it again outside the sandbox: " + why}, args.Command, ""); err != nil {
 		return out, fmt.Errorf("[blocked by the sandbox: %s]\n%w", why, err)
 	}
-	out, err = c.execute(ctx, args, sandbox.None, false)
+	out, err = c.execute(ctx, args, permit.Decision{})
 	out.Text = joinLines("[blocked by the sandbox, so run again outside it with the user's leave]", out.Text)
 	return out, err
 }
 
-func (c call) execute(ctx context.Context, args bashArgs, level sandbox.Level, readOnly bool) (Outcome, error) {
-	run := func() (Outcome, error) {
-		process, err := c.keeper.Start(shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
-			return c.opts.Sandbox.Command(level, args.Command, c.opts.Root, env)
-		})
-		if err != nil {
-			return Outcome{}, fmt.Errorf("the command could not start: %w", err)
-		}
-		j := &job{Process: process, command: args.Command, confined: level != sandbox.None}
-		if args.Background {
-			return c.background(j, args.Timeout), nil
-		}
-		return c.foreground(ctx, j, timeoutOf(args.Timeout))
-	}
-	// What a job changes later lies in no window that a checkpoint could bracket.
-	if readOnly || args.Background {
-		return run()
-	}
-	return c.track(ctx, nil, run)
-}
-
-func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (Outcome, error) {
+func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (out Outcome, err error) {
+	defer j.guard.report(&out)
 	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
 	if ended != nil {
 		j.Stop()
 	}
-	out := c.output(j)
+	out = c.output(j)
 	switch {
 	case errors.Is(ended, errTimeout):
 		out.Effect.Summary = "timed out"
@@ -115,7 +93,8 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (Ou
 		return out, ended
 	}
 	out.Effect.Summary = fmt.Sprint("exit ", j.ExitCode())
-	if out.Failed = j.ExitCode() != 0; out.Failed {
+	out.Failed = j.ExitCode() != 0
+	if out.Failed {
 		out.Text = joinLines(out.Text, "["+out.Effect.Summary+"]")
 	}
 	if took := time.Since(began); took >= notable {
@@ -132,6 +111,7 @@ var errTimeout = errors.New("timed out")
 // follow shows a process's output live until done is closed, or else says why it stopped waiting.
 func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout time.Duration) error {
 	deadline, live := time.NewTimer(timeout), time.NewTicker(liveEvery)
+	began, waitedBefore := time.Now(), j.guard.waited()
 	defer deadline.Stop()
 	defer live.Stop()
 	start, shown := j.Output.Total(), int64(0)
@@ -142,7 +122,12 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-deadline.C:
-			return errTimeout
+			// The time that the person takes to answer is not the command's.
+			left := timeout + j.guard.waited() - waitedBefore - time.Since(began)
+			if left <= 0 {
+				return errTimeout
+			}
+			deadline.Reset(max(left, liveEvery))
 		case <-live.C:
 		}
 		total := j.Output.Total()
@@ -178,10 +163,14 @@ func (c call) output(j *job) (out Outcome) {
 		limit = maxText
 	}
 	text, dropped := lean.Fold(kind, whole)
-	if text = c.Redact(text); len(text) > limit {
+	text = c.Redact(text)
+	switch {
+	case len(text) > limit:
 		out.Text = c.shorten(&out.Effect, text, whole, limit)
-	} else if out.Text = text; dropped {
+	case dropped:
 		out.Text = joinLines(text, "["+c.spill(&out.Effect, whole)+"]")
+	default:
+		out.Text = text
 	}
 	// What the cap would have kept out anyway is no saving.
 	out.Effect.Saved = max(min(len(whole), limit)-max(len(text), len(out.Text)), 0)

@@ -27,7 +27,7 @@ const (
 	maxDiff   = 256 << 10
 )
 
-// Options say where and under which rules a Executor works.
+// Options say where and under which rules an Executor works.
 type Options struct {
 	Root     string
 	SpillDir string // for the whole of shortened outputs; made on first use
@@ -83,7 +83,7 @@ type call struct {
 	Caller
 	tool     string
 	personal bool    // the person's own request, which needs no approval
-	aside    *string // what went wrong beside the call's own work
+	remarks  *string // what went wrong beside the call's own work
 }
 
 // New does no I/O.
@@ -118,7 +118,8 @@ func (x *Executor) Attach(ctx context.Context, caller Caller, path string, from,
 	return call{Executor: x, Caller: caller, tool: toolinfo.Read, personal: true}.answer(ctx, func(c call) (Outcome, error) {
 		args := readArgs{File: path, Offset: from}
 		if to > 0 {
-			if args.Limit = to - max(from, 1) + 1; args.Limit < 1 {
+			args.Limit = to - max(from, 1) + 1
+			if args.Limit < 1 {
 				return Outcome{}, fmt.Errorf("the range %d-%d ends before it starts", from, to)
 			}
 		}
@@ -138,18 +139,19 @@ func (x *Executor) Concurrent(c llm.Call) bool {
 
 // answer keeps the promises of Outcome, whatever handle does.
 func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Outcome {
-	c.aside = new(string)
+	c.remarks = new(string)
 	out, err := attempt(ctx, func() (Outcome, error) { return handle(c) })
 	if err != nil {
 		if errors.Is(err, context.Canceled) || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			err = errors.New("interrupted")
 		}
 		if errors.As(err, new(refusal)) {
-			out.Effect.Summary = Refused
+			out.Effect.Summary, out.Effect.Refused = Refused, true
 		}
 		out.Text, out.Failed = joinLines(out.Text, err.Error()), true
 	}
-	if out.Text = c.clean(joinLines(out.Text, *c.aside)); strings.TrimSpace(out.Text) == "" {
+	out.Text = c.clean(joinLines(out.Text, *c.remarks))
+	if strings.TrimSpace(out.Text) == "" {
 		out.Text = "(no output)"
 	}
 	if len(out.Text) > maxResult {
@@ -185,7 +187,8 @@ func (x *Executor) Redact(text string) string {
 func (x *Executor) clean(text string) string { return plain.Valid(x.Redact(text)) }
 
 func (x *Executor) cleanDiff(diff string) string {
-	if diff = x.clean(diff); len(diff) > maxDiff {
+	diff = x.clean(diff)
+	if len(diff) > maxDiff {
 		return firstLines(diff, maxDiff) + "\n\\ The rest of the diff is too long to show\n"
 	}
 	return diff
@@ -205,7 +208,7 @@ func (c call) track(ctx context.Context, paths []string, change func() (Outcome,
 	case !ran:
 		return out, fmt.Errorf("nothing was changed: %w", failure)
 	case failure != nil && ctx.Err() == nil:
-		*c.aside = joinLines(*c.aside, fmt.Sprintf("[no checkpoint of this change: %v]", failure))
+		*c.remarks = joinLines(*c.remarks, fmt.Sprintf("[no checkpoint of this change: %v]", failure))
 	}
 	return out, err
 }

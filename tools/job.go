@@ -30,8 +30,8 @@ type Job struct {
 
 type job struct {
 	*shell.Process
-	command  string
-	confined bool
+	command string
+	guard   *guard
 }
 
 // jobs are numbered from 1.
@@ -98,22 +98,24 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	case "kill":
 		j.Stop()
 	case "wait":
-		if err = c.follow(ctx, j, j.Done, timeoutOf(args.Timeout)); errors.Is(err, errTimeout) {
+		err = c.follow(ctx, j, j.Done, timeoutOf(args.Timeout))
+		if errors.Is(err, errTimeout) {
 			err = nil
 		}
 	default:
 		return out, errors.New("action must be output, wait or kill")
 	}
-	// The state comes first, so that no output can follow the news of an exit.
+	// The state comes first, so that no output can follow the report of an exit.
 	state, failed := "running", false
 	if !j.Running() {
 		state, failed = fmt.Sprint("exit ", j.ExitCode()), j.ExitCode() != 0 && args.Action != "kill"
 	}
 	out = c.output(j)
 	out.Effect.Summary, out.Failed = state, failed
-	if why := sandbox.Blocked(out.Text); failed && j.confined && why != "" {
+	if why := sandbox.Blocked(out.Text); failed && j.guard.confined() && why != "" {
 		state += "; blocked by the sandbox: " + why + ". In the foreground, the user is offered a run outside it"
 	}
 	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", args.ID, state))
+	j.guard.report(&out)
 	return out, err
 }

@@ -104,7 +104,8 @@ func (c call) excerpt(ctx context.Context, r io.Reader, args readArgs, total str
 	}
 	first := max(args.Offset, 1)
 	for n := 1; n < first && err == nil; {
-		if _, err = lines.ReadSlice('\n'); err == nil {
+		_, err = lines.ReadSlice('\n')
+		if err == nil {
 			n++
 		} else if errors.Is(err, bufio.ErrBufferFull) {
 			err = nil
@@ -116,12 +117,15 @@ func (c call) excerpt(ctx context.Context, r io.Reader, args readArgs, total str
 	more := ""
 	for err == nil && (args.Limit == 0 || shown.to-first+1 < args.Limit) {
 		var line []byte
-		if line, err = lines.ReadSlice('\n'); len(text)+len(line) <= maxText {
+		line, err = lines.ReadSlice('\n')
+		switch {
+		case len(text)+len(line) <= maxText:
 			text = append(text, line...)
 			shown.to += min(len(line), 1)
-		} else if err = io.EOF; len(text) > 0 {
+		case len(text) > 0:
+			err = io.EOF
 			more = fmt.Sprintf("; the limit is 50 KB, so go on with offset %d", shown.to+1)
-		} else {
+		default:
 			out.Text = fmt.Sprintf("[line %d of %s, cut at 50 KB; get other parts of it with grep or cut -c]\n", first, total)
 			start := c.clean(string(line))
 			out.Text += firstLines(start, min(maxText, len(start)))
@@ -153,7 +157,8 @@ func pointTo(excerpt string, shown span, known knowledge) string {
 	}
 	var edits strings.Builder
 	for _, s := range known.edited {
-		if s = (span{max(s.from, shown.from), min(s.to, shown.to)}); !s.empty() {
+		s = span{max(s.from, shown.from), min(s.to, shown.to)}
+		if !s.empty() {
 			fmt.Fprintf(&edits, "\n[%s now]\n%s", s, strings.Join(lines[s.from-shown.from:s.to-shown.from+1], "\n"))
 		}
 	}

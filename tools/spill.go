@@ -48,7 +48,8 @@ func (s *spills) save(text string) (path string, err error) {
 		_ = os.Remove(s.saved[0].path)
 		s.size -= s.saved[0].size
 	}
-	if err = os.MkdirAll(s.dir, 0o700); err == nil {
+	err = os.MkdirAll(s.dir, 0o700)
+	if err == nil {
 		err = os.WriteFile(path, data, 0o600)
 	}
 	if err != nil {
@@ -98,7 +99,8 @@ func (x *Executor) shorten(record *effect.Record, text, whole string, limit int)
 
 // shortenEnd keeps the start of a listing or a page, whose end matters no more than its middle.
 func (x *Executor) shortenEnd(record *effect.Record, text string, limit int) string {
-	if text = x.clean(text); len(text) <= limit {
+	text = x.clean(text)
+	if len(text) <= limit {
 		return text
 	}
 	head := firstLines(text, limit)

@@ -21,7 +21,8 @@ const (
 	Write
 	Command
 	Fetch
-	MCP // a call of a server's tool; listing and describing are Other
+	Connect // a command's connection, to host:port or to the path of a Unix socket
+	MCP     // a call of a server's tool; listing and describing are Other
 	Other
 )
 
@@ -29,7 +30,7 @@ const (
 type Action struct {
 	Tool   string
 	Kind   Kind
-	Target string // a path, a command line, a URL or server/tool
+	Target string // a path, a command line, a URL, host:port or server/tool
 }
 
 // Limits come from skills and pins. They only ever tighten, in every mode.
@@ -99,6 +100,8 @@ func (p *Policy) Judge(a Action, l Limits) Decision {
 		return t.command()
 	case Fetch:
 		return t.fetch()
+	case Connect:
+		return t.connect()
 	}
 	return t.named()
 }

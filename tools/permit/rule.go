@@ -52,12 +52,14 @@ func parseRule(text, root string) (*rule, error) {
 		r.kind = Write
 	case r.tool == toolinfo.Fetch:
 		r.kind = Fetch
+	case r.tool == connect:
+		r.kind = Connect
 	case r.tool == toolinfo.MCP:
 		r.kind = MCP
 	case traits.Exists:
 		r.kind = Other
 	default:
-		err = errors.New("it must start with a tool, as in bash(git log *), read(secrets/**), edit(src/**), fetch(example.com) or mcp(server/*)")
+		err = errors.New("it must start with a tool, as in bash(git log *), read(secrets/**), edit(src/**), fetch(example.com), connect(localhost:5432) or mcp(server/*)")
 	}
 	switch {
 	case err != nil, !hasPattern:
@@ -71,6 +73,8 @@ func parseRule(text, root string) (*rule, error) {
 		err = r.setPath(pattern, root)
 	case r.kind == Fetch:
 		r.pattern, err = hostPattern(pattern)
+	case r.kind == Connect:
+		r.pattern, err = destinationPattern(pattern)
 	default:
 		if r.kind == MCP && !strings.Contains(pattern, "/") {
 			pattern += "/*"
@@ -123,7 +127,7 @@ func (r *rule) covers(tool string, kind Kind) bool {
 	if r.tool == unconfined {
 		return false
 	}
-	if r.pattern == "" && r.tool == tool {
+	if r.pattern == "" && r.tool == tool && kind != Connect { // leave to run a command is none to connect
 		return true
 	}
 	narrow := r.kind == Other || r.pattern == "" && (r.tool == toolinfo.Grep || r.tool == toolinfo.Glob)
