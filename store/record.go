@@ -11,8 +11,10 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// Format is the version of the session files that this program writes.
-const Format = 1
+// Format is the version of the session files that this program writes. Format 2 has the same records as format 1, with
+// more fields, and its checkpoints are compressed. A file becomes format 2 when it is first written to, since an older
+// stet would misread what is added.
+const Format = 2
 
 // table is a bucket, named by one letter.
 type table byte

@@ -26,6 +26,7 @@ type contents struct {
 
 // write makes a new file, since bbolt would leave removed text in its free pages.
 func (c contents) write(path string) error {
+	c.meta.Format = Format
 	return create(path, func(tx *bbolt.Tx) error {
 		err := errors.Join(put(tx, tableMeta, 0, &c.meta), put(tx, tableHeads, 0, &head{c.head, 1}))
 		kept := map[ID]bool{}

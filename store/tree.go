@@ -148,7 +148,7 @@ func (t *Tree) Commit(w Write) error {
 	defer t.writer.Unlock()
 	var moved head
 	apply := func(tx *bbolt.Tx) error {
-		err := t.catchUp(tx)
+		err := errors.Join(t.catchUp(tx), raiseFormat(tx))
 		if w.Node != nil {
 			w.Node.ID = t.Last() + 1
 			err = errors.Join(err, put(tx, tableNodes, int(w.Node.ID), w.Node), put(tx, tableBodies, int(w.Node.ID), w.Body))
@@ -192,6 +192,19 @@ func (t *Tree) Commit(w Write) error {
 		t.head, t.heads[t.lease.slot] = w.Head, moved
 	}
 	return nil
+}
+
+// raiseFormat marks a file as written by this stet. It refuses one that a newer stet has written to since it was opened.
+func raiseFormat(tx *bbolt.Tx) error {
+	meta, err := get[Meta](tx, tableMeta, 0)
+	switch {
+	case err != nil || meta.Format == Format:
+		return err
+	case meta.Format > Format:
+		return meta.tooNew()
+	}
+	meta.Format = Format
+	return put(tx, tableMeta, 0, meta)
 }
 
 // stayUnused keeps a write from making this the latest session, while the index still sees that it changed.

@@ -1,174 +1,182 @@
 package checkpoint
 
 import (
-	"context"
+	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"sync"
-
-	"stet/internal/files/realpath"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
-const permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+// A blob is a file's content, named by its SHA-256. It is stored in one of three ways:
+//
+//   - as one object, if it fits a chunk;
+//   - as an object that lists its chunks, each an object, so that versions of a large file share most of their space;
+//   - verbatim in blobs/, as the first release stored everything and as a large deleted file is kept.
 
 // errPool marks a fault of the pool, as opposed to a file that cannot be read.
 var errPool = errors.New("cannot write a checkpoint")
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([maxChunk]byte) }}
 
-func (p *Pool) blob(sum string) string { return p.path("blobs", filepath.Base(sum)) }
+func (p *Pool) verbatim(sum string) string { return p.path("blobs", filepath.Base(sum)) }
 
-// has checks the size as well, because a power cut may shorten a blob that no change named.
+// has says whether a blob is whole. It checks lengths, because a power cut may shorten what was never flushed.
 func (p *Pool) has(sum string, size int64) bool {
+	if head, err := p.objectHeader(sum); err == nil {
+		return head.Kind != chunkList || p.hasChunks(sum)
+	}
 	var st unix.Stat_t
-	return unix.Stat(p.blob(sum), &st) == nil && st.Size == size
+	return unix.Stat(p.verbatim(sum), &st) == nil && st.Size == size
 }
 
-func missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP)
+func (p *Pool) hasChunks(sum string) bool {
+	chunks, err := p.chunksOf(sum)
+	return err == nil && !slices.ContainsFunc(chunks, func(chunk string) bool { return !p.hasObject(chunk) })
 }
 
-// look is the state of a named path, with a file's bytes saved if keep is set. What lies behind a link is absent.
-func (p *Pool) look(name string, keep bool) (State, error) {
-	path := p.abs(name)
-	if dir := filepath.Dir(path); realpath.Of(dir) != dir {
-		return State{}, nil
+// sizeOf gives the length of a blob's content, and whether the blob is there and whole.
+func (p *Pool) sizeOf(sum string) (size int64, whole bool) {
+	if head, err := p.objectHeader(sum); err == nil {
+		return head.Size, head.Kind != chunkList || p.hasChunks(sum)
 	}
-	return p.read(path, keep)
-}
-
-// read is look for an absolute path whose folder is known to be real.
-func (p *Pool) read(path string, keep bool) (State, error) {
-	info, err := os.Lstat(path)
-	var s State
-	switch {
-	case err != nil:
-	case info.IsDir():
-		s.Mode = info.Mode() & (fs.ModeDir | permissions)
-	case info.Mode()&fs.ModeSymlink != 0:
-		s.Mode = fs.ModeSymlink
-		s.Link, err = os.Readlink(path)
-	case info.Mode().IsRegular():
-		s.Mode = info.Mode() & permissions
-		s.Hash, err = p.hashFile(path, info.Size(), keep)
-	default:
-		err = fmt.Errorf("%s is a device, socket or pipe", path)
-	}
-	if missing(err) && !errors.Is(err, errPool) {
-		return State{}, nil
-	}
-	return s, err
-}
-
-func (p *Pool) hashFile(path string, size int64, keep bool) (string, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+	info, err := os.Stat(p.verbatim(sum))
 	if err != nil {
-		return "", err
+		return 0, false
 	}
-	defer func() { _ = file.Close() }()
-	sum, err := digest(io.Discard, file, size)
-	if err != nil || !keep || p.has(sum, size) {
+	return info.Size(), true
+}
+
+// saveFile stores the first size bytes of a file, unless they are stored already, and returns their hash.
+func (p *Pool) saveFile(file io.ReaderAt, size int64) (string, error) {
+	if size <= maxChunk {
+		buffer := buffers.Get().(*[maxChunk]byte)
+		defer buffers.Put(buffer)
+		n, err := file.ReadAt(buffer[:size], 0)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return "", err
+		}
+		return p.saveChunk(buffer[:n])
+	}
+	sum, err := digest(file, size)
+	if err != nil || p.has(sum, size) {
 		return sum, err
 	}
-	tmp, err := os.CreateTemp(p.path("blobs"), "new-*")
-	if err != nil {
-		return "", fmt.Errorf("%w: %w", errPool, err)
-	}
-	sum, err = digest(tmp, file, size) // again, for the file may be changing
-	if err = errors.Join(err, tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), p.blob(sum))
-	}
-	if err != nil {
-		_ = os.Remove(tmp.Name())
-		return "", fmt.Errorf("%w: %w", errPool, err)
-	}
-	return sum, nil
+	return p.saveChunks(io.NewSectionReader(file, 0, size))
 }
 
-func digest(to io.Writer, file *os.File, size int64) (string, error) {
-	buffer := buffers.Get().(*[64 << 10]byte)
+// saveChunks hashes the content afresh, since a file may have changed after it was first read.
+func (p *Pool) saveChunks(content io.Reader) (string, error) {
+	whole := sha256.New()
+	scanner := bufio.NewScanner(io.TeeReader(content, whole))
+	scanner.Buffer(make([]byte, 2*maxChunk), 2*maxChunk)
+	scanner.Split(splitChunks)
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxCompressors))
+	var chunks []*string
+	var size int64
+	for scanner.Scan() {
+		buffer, sum := buffers.Get().(*[maxChunk]byte), new(string)
+		n := copy(buffer[:], scanner.Bytes())
+		chunks, size = append(chunks, sum), size+int64(n)
+		group.Go(func() (err error) {
+			defer buffers.Put(buffer)
+			*sum, err = p.saveChunk(buffer[:n])
+			return err
+		})
+	}
+	if err := errors.Join(group.Wait(), scanner.Err()); err != nil {
+		return "", err
+	}
+	if len(chunks) == 1 {
+		return *chunks[0], nil
+	}
+	var list []byte
+	for _, chunk := range chunks {
+		list = append(list, *chunk+"\n"...)
+	}
+	sum := hex.EncodeToString(whole.Sum(nil))
+	if p.has(sum, size) { // a file that shrank may now equal a chunk, which no list may replace
+		return sum, nil
+	}
+	return sum, p.putObject(sum, chunkList, size, list)
+}
+
+func digest(file io.ReaderAt, size int64) (string, error) {
+	buffer := buffers.Get().(*[maxChunk]byte)
 	defer buffers.Put(buffer)
 	sum := sha256.New()
-	_, err := io.CopyBuffer(io.MultiWriter(sum, to), io.NewSectionReader(file, 0, size), buffer[:])
+	_, err := io.CopyBuffer(sum, io.NewSectionReader(file, 0, size), buffer[:])
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-// checked reads a blob, and fails at its end unless the bytes match the name.
-type checked struct {
-	file *os.File
-	sum  hash.Hash
-}
-
-func (c checked) Read(b []byte) (int, error) {
-	n, err := c.file.Read(b)
-	c.sum.Write(b[:n])
-	if errors.Is(err, io.EOF) && hex.EncodeToString(c.sum.Sum(nil)) != filepath.Base(c.file.Name()) {
-		err = fmt.Errorf("the saved copy %s is damaged", c.file.Name())
-	}
-	return n, err
-}
-
-// makeDurable flushes the blobs that changes name. Scans leave that to the system, as few of theirs are ever named.
-func (p *Pool) makeDurable(changes []Change) error {
-	var paths []string
-	for sum := range hashes(changes) {
-		if !p.durable[sum] {
-			p.durable[sum] = true
-			paths = append(paths, p.blob(sum))
-		}
-	}
-	if paths == nil {
-		return nil
-	}
-	err := flush(append(paths, p.path("blobs")))
-	if err != nil {
-		clear(p.durable)
+// copyBlob writes out a blob, and fails at its end unless the bytes match the name.
+func (p *Pool) copyBlob(to io.Writer, sum string) error {
+	written := sha256.New()
+	err := p.copyUnchecked(io.MultiWriter(to, written), sum)
+	if errors.Is(err, errBadObject) || missing(err) || err == nil && !matches(written, sum) {
+		return fmt.Errorf("the saved copy %s in %s is damaged", sum, p.dir)
 	}
 	return err
 }
 
-func hashes(changes []Change) map[string]bool {
-	sums := map[string]bool{}
-	for _, c := range changes {
-		sums[c.Before.Hash], sums[c.After.Hash] = true, true
-	}
-	delete(sums, "")
-	return sums
-}
+func matches(h hash.Hash, sum string) bool { return hex.EncodeToString(h.Sum(nil)) == sum }
 
-// flush syncs files and folders side by side, which lets the file system commit them together.
-func flush(paths []string) error {
-	return each(context.Background(), 32, paths, func(path *string) error {
-		file, err := os.Open(*path)
+func (p *Pool) copyUnchecked(to io.Writer, sum string) error {
+	head, err := p.objectHeader(sum)
+	if err != nil {
+		file, err := os.Open(p.verbatim(sum))
 		if err != nil {
 			return err
 		}
-		return errors.Join(file.Sync(), file.Close())
-	})
+		defer func() { _ = file.Close() }()
+		_, err = io.Copy(to, file)
+		return err
+	}
+	chunks := []string{sum}
+	if head.Kind == chunkList {
+		if chunks, err = p.chunksOf(sum); err != nil {
+			return err
+		}
+	}
+	buffer := buffers.Get().(*[maxChunk]byte)
+	defer buffers.Put(buffer)
+	for _, chunk := range chunks {
+		data, err := p.readChunk(chunk, buffer[:0])
+		if err != nil {
+			return err
+		}
+		if _, err := to.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// each works on the items in parallel, until the first error.
-func each[T any](ctx context.Context, workers int, items []T, work func(*T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for first := range min(workers, len(items)) {
-		group.Go(func() (err error) {
-			for i := first; i < len(items) && err == nil; i += workers {
-				if err = ctx.Err(); err == nil {
-					err = work(&items[i])
-				}
-			}
-			return err
-		})
+// filesOf lists the files that a blob takes up. It is empty for one that was never saved.
+func (p *Pool) filesOf(sum string) (paths []string) {
+	if exists(p.verbatim(sum)) {
+		paths = append(paths, p.verbatim(sum))
 	}
-	return group.Wait()
+	head, err := p.objectHeader(sum)
+	if err != nil {
+		return paths
+	}
+	if head.Kind == chunkList {
+		chunks, _ := p.chunksOf(sum) // a damaged list is of no use, and neither are its chunks
+		for _, chunk := range chunks {
+			paths = append(paths, p.object(chunk))
+		}
+	}
+	return append(paths, p.object(sum))
 }

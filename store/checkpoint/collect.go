@@ -49,20 +49,25 @@ func (p *Pool) Collect(keep []Change) (freed int64, err error) {
 		j, _ := readJournal(path) // an unreadable one names nothing, and Recover reports it
 		keep = append(keep, j.Changes...)
 	}
-	wanted := hashes(keep)
-	blobs, err := os.ReadDir(p.path("blobs"))
-	if err != nil {
-		return 0, err
+	wanted := map[string]bool{}
+	for sum := range hashes(keep) {
+		for _, path := range p.filesOf(sum) {
+			wanted[path] = true
+		}
 	}
-	for _, blob := range blobs {
-		if wanted[blob.Name()] {
-			continue
+	for _, dir := range []string{"blobs", "objects"} {
+		entries, _ := os.ReadDir(p.path(dir))
+		for _, entry := range entries {
+			path := p.path(dir, entry.Name())
+			if wanted[path] {
+				continue
+			}
+			info, err := entry.Info()
+			if err = errors.Join(err, os.Remove(path)); err != nil {
+				return freed, err
+			}
+			freed += onDisk(info.Size())
 		}
-		info, err := blob.Info()
-		if err = errors.Join(err, os.Remove(p.blob(blob.Name()))); err != nil {
-			return freed, err
-		}
-		freed += info.Size()
 	}
 	// A short secret could be guessed from its hash, so those go as well.
 	return freed, errors.Join(os.RemoveAll(p.path("stats")), atomicfile.Write(p.path("log"), bytes.NewReader(log), 0o600))

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,7 +22,14 @@ func (p *Pool) content(s State) content {
 	if s.Hash == "" {
 		return content{}
 	}
-	return readContent(p.blob(s.Hash))
+	if size, _ := p.sizeOf(s.Hash); size > maxText {
+		return content{problem: "Large"}
+	}
+	var data bytes.Buffer
+	if err := p.copyBlob(&data, s.Hash); err != nil {
+		return content{problem: "Unsaved"}
+	}
+	return contentOf(data.Bytes())
 }
 
 func readContent(path string) content {
@@ -32,10 +40,14 @@ func readContent(path string) content {
 	if err != nil {
 		return content{problem: "Unsaved"}
 	}
-	if !plain.Binary(data) {
-		return content{text: string(data)}
+	return contentOf(data)
+}
+
+func contentOf(data []byte) content {
+	if plain.Binary(data) {
+		return content{problem: "Binary"}
 	}
-	return content{problem: "Binary"}
+	return content{text: string(data)}
 }
 
 func countLines(old, now content) (added, removed int) {

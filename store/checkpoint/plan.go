@@ -49,7 +49,7 @@ func (p *Pool) Plan(undo, redo []Change) Plan {
 	}
 	for _, c := range slices.Backward(undo) {
 		follow(c.Path, c.After, c.Before, "someone else changed it between two of stet's changes")
-		if s := byPath[c.Path]; c.Doubtful && !c.Folder() {
+		if s := byPath[c.Path]; c.Author == ByAnyStet && !c.Folder() {
 			s.Conflict = cmp.Or(s.Conflict, "another stet's command was running then, and may have changed it")
 		}
 	}
@@ -98,7 +98,7 @@ func (p *Pool) inspect(steps []Step, keep bool) (open []Step) {
 			continue
 		case slices.Contains(strings.Split(strings.ToLower(s.Path), "/"), ".git"):
 			s.block("it belongs to git")
-		case s.Want.Hash != "" && !exists(p.blob(s.Want.Hash)):
+		case s.Want.Hash != "" && p.filesOf(s.Want.Hash) == nil:
 			s.block("its saved copy has been deleted")
 		case disk != s.Disk && disk.Exists():
 			s.Conflict = "changed since stet left it"

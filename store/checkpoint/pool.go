@@ -2,7 +2,9 @@
 //
 // A project has one pool, shared by its sessions and processes:
 //
-//	blobs/     file contents, named by their SHA-256
+//	objects/   file contents, compressed and named by their SHA-256
+//	blobs/     file contents as they are: large deleted files, and what the first release stored
+//	held/      links to files that running commands have deleted
 //	stats      hashes by size and time stamps, so that a new process need not read every file
 //	log        the changes that each process has recorded
 //	commands   shared by the commands that are running
@@ -43,9 +45,9 @@ type Pool struct {
 	limits limits
 	off    atomic.Pointer[string] // what the latest scan found; nil before the first
 
-	window  *semaphore.Weighted // held around each change; guards the next three
-	durable map[string]bool     // blobs known to be on the disk itself
-	synced  string              // the epoch for which that holds
+	grown atomic.Int64 // bytes stored since the cap was last checked
+
+	window  *semaphore.Weighted // held around each change; guards journal
 	journal *os.File
 
 	scanning *semaphore.Weighted // guards tree; apart from window, so that no edit waits for Warm
@@ -193,8 +195,5 @@ func (p *Pool) exclusively(ctx context.Context, work func(epoch string) error) e
 		return err
 	}
 	defer h.release()
-	if p.synced != h.epoch {
-		p.durable, p.synced = map[string]bool{}, h.epoch
-	}
 	return work(h.epoch)
 }

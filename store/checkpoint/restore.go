@@ -2,9 +2,9 @@ package checkpoint
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -122,12 +122,8 @@ func (p *Pool) write(c *Change) error {
 		}
 		return os.Rename(tmp, path)
 	case c.After.Hash != "":
-		blob, err := os.Open(p.blob(c.After.Hash))
-		if err != nil {
-			return err
-		}
-		defer func() { _ = blob.Close() }()
-		if err := atomicfile.Write(path, checked{blob, sha256.New()}, c.After.Mode); err != nil {
+		fill := func(to io.Writer) error { return p.copyBlob(to, c.After.Hash) }
+		if err := atomicfile.WriteFunc(path, fill, c.After.Mode); err != nil {
 			return fmt.Errorf("%s: %w", c.Path, err)
 		}
 	}

@@ -63,7 +63,7 @@ func TestRenameOfLetterCase(t *testing.T) {
 func TestDamagedCopyRestoresNothing(t *testing.T) {
 	p := newProject(t, "echo a >a; echo b >b")
 	changes := p.run("rm a b; touch c").Changes
-	p.must(os.WriteFile(p.blob(changes[1].Before.Hash), []byte("?\n"), 0o600))
+	p.must(os.WriteFile(p.object(changes[1].Before.Hash), []byte("z\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x02?\n"), 0o600))
 	before := p.snapshot()
 	if _, err := p.Restore(p.Plan(changes, nil), false); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Fatal(err)

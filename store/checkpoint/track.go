@@ -191,7 +191,10 @@ func (p *Pool) trackTree(ctx context.Context, epoch string, change func()) (Delt
 		crowded := filelock.Try(running, filelock.Exclusive) != nil
 		delta.Changes = without(delta.Changes, p.readLog(logged))
 		for i := range delta.Changes {
-			delta.Changes[i].Doubtful = crowded
+			delta.Changes[i].Author = ByUnknown
+			if crowded {
+				delta.Changes[i].Author = ByAnyStet
+			}
 		}
 	}
 	return delta, err

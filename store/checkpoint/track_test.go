@@ -148,7 +148,7 @@ func TestARootAboveTheFirstNamesNoFileTwice(t *testing.T) {
 func TestStatsSpareANewProcess(t *testing.T) {
 	p := newProject(t, "for i in $(seq 40); do echo $i >$i; done; sleep 0.05")
 	p.run("")
-	p.must(os.Truncate(p.blob(p.snapshot()["7"].Hash), 0)) // as after a power cut
+	p.must(os.Truncate(p.object(p.snapshot()["7"].Hash), 0)) // as after a power cut
 	p = p.another()
 	p.sh("echo x >8")
 	diffs, err := p.scan(t.Context(), "new", false)
@@ -169,7 +169,7 @@ func TestCollect(t *testing.T) {
 	p.must(err)
 	p.must(os.WriteFile(p.path("log"), line, 0o600))
 	p.sh("rm b")
-	if freed, err := p.another().Collect(kept); freed != int64(len("base\nsecret\n")) || err != nil {
+	if freed, err := p.another().Collect(kept); freed != 2*onDisk(1) || err != nil {
 		t.Fatalf("freed %d, %v", freed, err)
 	}
 	p.expect(p.jump(nil, purged, true).Left, "b")
@@ -179,7 +179,7 @@ func TestCollect(t *testing.T) {
 }
 
 func TestStoredForm(t *testing.T) {
-	c := Change{"caf\xe9", State{Hash: "ab", Mode: 0o644}, State{Mode: os.ModeSymlink, Link: "é"}, 0, 2, false}
+	c := Change{Path: "caf\xe9", Before: State{Hash: "ab", Mode: 0o644}, After: State{Mode: os.ModeSymlink, Link: "é"}, Added: 0, Removed: 2}
 	const want = `{"path":"\u0000\"caf\\xe9\"","before":{"hash":"ab","mode":420},"after":{"mode":134217728,"link":"é"},"removed":2}`
 	if got, err := json.Marshal(c); string(got) != want {
 		t.Errorf("%s, %v", got, err)

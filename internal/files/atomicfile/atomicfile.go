@@ -13,8 +13,13 @@ import (
 
 // Write replaces path with all of content, durably. The folder must exist; a link at path is replaced, not followed.
 func Write(path string, content io.Reader, mode fs.FileMode) error {
+	return WriteFunc(path, copyOf(content), mode)
+}
+
+// WriteFunc is Write for content that fill writes.
+func WriteFunc(path string, fill func(io.Writer) error, mode fs.FileMode) error {
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprint(".stet-", rand.Uint32()))
-	err := create(draft, content, 0o600, func(file *os.File) error { return file.Chmod(mode) })
+	err := create(draft, fill, 0o600, func(file *os.File) error { return file.Chmod(mode) })
 	if err == nil {
 		if err = os.Rename(draft, path); err != nil {
 			_ = os.Remove(draft)
@@ -25,18 +30,25 @@ func Write(path string, content io.Reader, mode fs.FileMode) error {
 
 // Create makes a file that must not exist yet, durably and with the usual permissions.
 func Create(path string, content io.Reader) error {
-	return create(path, content, 0o666, func(*os.File) error { return nil })
+	return create(path, copyOf(content), 0o666, func(*os.File) error { return nil })
 }
 
-func create(path string, content io.Reader, mode fs.FileMode, adjust func(*os.File) error) error {
+func copyOf(content io.Reader) func(io.Writer) error {
+	return func(to io.Writer) error {
+		_, err := io.Copy(to, content)
+		return err
+	}
+}
+
+func create(path string, fill func(io.Writer) error, mode fs.FileMode, adjust func(*os.File) error) error {
 	file, name, err := unnamed(path, mode)
 	if err != nil {
 		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 			return err
 		}
 	}
-	_, err = io.Copy(file, content)
-	switch err = errors.Join(err, adjust(file), file.Sync()); {
+	err = errors.Join(fill(file), adjust(file), file.Sync())
+	switch {
 	case name == nil && err != nil:
 		_ = os.Remove(path)
 	case name != nil && err == nil:
