@@ -42,7 +42,7 @@ func (c call) fetch(ctx context.Context, args fetchArgs) (Outcome, error) {
 		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 			return Outcome{}, errors.New("only a whole http:// or https:// address can be fetched")
 		}
-		// The person's leave covers a host, but a rule may still deny one of its pages.
+		// The person's approval covers a host, but a rule may still deny one of its pages.
 		if d := c.judge(permit.Fetch, address.String()); d.Verdict == permit.Deny || address.Host != approved {
 			if err := c.obey(ctx, d, address.String(), ""); err != nil {
 				return Outcome{}, fmt.Errorf("%s: %w", address.Host, err)
@@ -80,7 +80,8 @@ func get(ctx context.Context, address string) (p page, err error) {
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
 		p = page{address: address, status: response.StatusCode}
-		if p.next, _ = response.Location(); p.status/100 == 3 && p.next != nil {
+		p.next, _ = response.Location()
+		if p.status/100 == 3 && p.next != nil {
 			return p, nil
 		}
 		p.body, err = io.ReadAll(io.LimitReader(response.Body, maxPage+1))

@@ -69,7 +69,8 @@ func (c call) todo(ctx context.Context, args todoArgs) (Outcome, error) {
 		if strings.TrimSpace(item.Text) == "" || !slices.Contains([]string{"pending", "active", "done"}, item.Status) {
 			return Outcome{}, fmt.Errorf("item %d needs a text, and a status of pending, active or done", i+1)
 		}
-		if args.Items[i].Text = c.Redact(item.Text); item.Status == "done" {
+		args.Items[i].Text = c.Redact(item.Text)
+		if item.Status == "done" {
 			done++
 		}
 	}

@@ -35,7 +35,8 @@ func grouped(lines []string) string {
 			if open != "" && owner == "" && digits(line) > 0 {
 				text.WriteByte('\n') // or this line would pass for one of the group
 			}
-			if open = ""; owner != "" && i+1 < len(lines) && owners[i+1] == owner {
+			open = ""
+			if owner != "" && i+1 < len(lines) && owners[i+1] == owner {
 				open = owner
 				text.WriteString(owner + "\n")
 			}

@@ -69,7 +69,8 @@ func withoutRoutine(lines []string) []string {
 	kinds := make([]routine, len(lines))
 	packages := 0
 	for i, line := range lines {
-		if kinds[i] = classify(line); kinds[i] == passedPackage {
+		kinds[i] = classify(line)
+		if kinds[i] == passedPackage {
 			packages++
 		}
 	}

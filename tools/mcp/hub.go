@@ -41,13 +41,13 @@ type Hub struct {
 
 type limits struct {
 	start, list, call time.Duration
-	roll              time.Duration // how long one slow server may hold up the list of all
+	listAll           time.Duration // how long one slow server may hold up the list of all
 }
 
 // New starts nothing. Commands will run in dir, with baseEnv and their own Env and nothing else.
 func New(servers map[string]Server, dir string, baseEnv []string) *Hub {
 	h := &Hub{servers: servers, dir: dir, env: baseEnv, links: map[string]*link{},
-		limits: limits{start: time.Minute, list: 30 * time.Second, call: 10 * time.Minute, roll: 10 * time.Second}}
+		limits: limits{start: time.Minute, list: 30 * time.Second, call: 10 * time.Minute, listAll: 10 * time.Second}}
 	h.life, h.end = context.WithCancel(context.Background())
 	return h
 }

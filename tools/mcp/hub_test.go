@@ -214,7 +214,7 @@ func TestBrokenServersAreLines(t *testing.T) {
 	if lines := strings.Split(got, "\n"); err != nil || len(lines) != 2 || !strings.Contains(lines[0], "no-such-server") || !strings.Contains(lines[1], "did not start within") {
 		t.Fatalf("%q, %v", got, err)
 	}
-	hub.limits.roll = time.Millisecond
+	hub.limits.listAll = time.Millisecond
 	if got, _ := hub.List(t.Context(), ""); !strings.Contains(got, "mute: it is slow") {
 		t.Error(got)
 	}

@@ -14,7 +14,7 @@ import (
 	"stet/internal/text/plain"
 )
 
-// link is one life of a server, from its start to its end.
+// link is one connection to a server. A server that is started again gets a new one.
 type link struct {
 	life        context.Context // its cause says why it ended
 	end         context.CancelCauseFunc
@@ -51,11 +51,12 @@ func (h *Hub) connect(server Server) *link {
 }
 
 // serve holds the session until either side ends it.
-func (l *link) serve(transport sdk.Transport, patience time.Duration) error {
-	timer := time.AfterFunc(patience, func() { l.end(fmt.Errorf("it did not start within %v", patience)) })
+func (l *link) serve(transport sdk.Transport, limit time.Duration) error {
+	timer := time.AfterFunc(limit, func() { l.end(fmt.Errorf("it did not start within %v", limit)) })
 	client := sdk.NewClient(&sdk.Implementation{Name: "stet", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 	session, err := client.Connect(l.life, transport, nil)
-	if timer.Stop(); err != nil {
+	timer.Stop()
+	if err != nil {
 		return fmt.Errorf("it did not start: %w", l.orExit(err))
 	}
 	l.session = session
@@ -67,9 +68,9 @@ func (l *link) serve(transport sdk.Transport, patience time.Duration) error {
 	return l.orExit(err)
 }
 
-// orExit prefers the news that the process has ended to err, which is then only its symptom.
+// orExit reports the exit of the process, if it has ended, since err is then only a symptom.
 func (l *link) orExit(err error) error {
-	if p := l.process.Load(); p != nil && !errors.Is(err, errTooLong) && p.exitsWithin(parting) {
+	if p := l.process.Load(); p != nil && !errors.Is(err, errTooLong) && p.exitsWithin(exitWait) {
 		return fmt.Errorf("its process exited with code %d", p.ExitCode())
 	}
 	return err
@@ -131,7 +132,7 @@ type explained struct {
 func (e explained) Error() string { return e.text }
 func (e explained) Unwrap() error { return e.error }
 
-// explain adds a dead server's last words, and leaves out of its address all but the host, as the rest may hold a key.
+// explain adds what a dead server last printed. Of its address only the host is kept, as the rest may hold a key.
 func (l *link) explain(err error) error {
 	text := err.Error()
 	if failed, ok := errors.AsType[*url.Error](err); ok {

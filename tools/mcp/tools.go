@@ -25,9 +25,10 @@ const maxTools = 5000
 func (h *Hub) List(ctx context.Context, server string) (string, error) {
 	names, wait := []string{server}, ctx
 	if server == "" && len(h.servers) > 0 {
-		if names = h.Names(); len(names) > 1 {
+		names = h.Names()
+		if len(names) > 1 {
 			var cancel context.CancelFunc
-			wait, cancel = context.WithTimeoutCause(ctx, h.limits.roll, errors.New("it is slow to answer; list it alone to wait longer"))
+			wait, cancel = context.WithTimeoutCause(ctx, h.limits.listAll, errors.New("it is slow to answer; list it alone to wait longer"))
 			defer cancel()
 		}
 	} else if err := h.check(server); err != nil {
@@ -53,7 +54,8 @@ func (h *Hub) listOne(ctx context.Context, server string) string {
 	for i, tool := range tools {
 		lines[i] = plain.Line(server+"/"+tool.Name+"("+arguments(tool)+")", 300)
 		first, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(tool.Description, tool.Title)), "\n\n")
-		if first, _, _ = strings.Cut(plain.Line(first, 120), ". "); first != "" {
+		first, _, _ = strings.Cut(plain.Line(first, 120), ". ")
+		if first != "" {
 			lines[i] += ": " + first
 		}
 	}
@@ -69,7 +71,8 @@ func listTools(ctx context.Context, l *link) (tools []*sdk.Tool, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if tools = append(tools, tool); len(tools) > maxTools {
+		tools = append(tools, tool)
+		if len(tools) > maxTools {
 			return nil, fmt.Errorf("it lists more than the limit of %d tools", maxTools)
 		}
 	}
@@ -173,11 +176,11 @@ func render(result *sdk.CallToolResult) (text string, images []llm.Image) {
 			parts = append(parts, fmt.Sprintf("[%d bytes of %s, not shown]", len(data), cmp.Or(mediaType, "binary data")))
 		}
 	}
-	worded := false
+	hasText := false
 	for _, content := range result.Content {
 		switch c := content.(type) {
 		case *sdk.TextContent:
-			parts, worded = append(parts, c.Text), worded || c.Text != ""
+			parts, hasText = append(parts, c.Text), hasText || c.Text != ""
 		case *sdk.ImageContent:
 			binary(c.MIMEType, c.Data)
 		case *sdk.AudioContent:
@@ -186,13 +189,14 @@ func render(result *sdk.CallToolResult) (text string, images []llm.Image) {
 			parts = append(parts, strings.TrimSpace(fmt.Sprintf("[%s](%s) %s", c.Name, c.URI, c.Description)))
 		case *sdk.EmbeddedResource:
 			if r := c.Resource; r != nil {
-				if parts = append(parts, strings.TrimSuffix(r.URI+":\n"+r.Text, "\n")); len(r.Blob) > 0 {
+				parts = append(parts, strings.TrimSuffix(r.URI+":\n"+r.Text, "\n"))
+				if len(r.Blob) > 0 {
 					binary(r.MIMEType, r.Blob)
 				}
 			}
 		}
 	}
-	if result.StructuredContent != nil && !worded { // otherwise the text repeats it
+	if result.StructuredContent != nil && !hasText { // otherwise the text repeats it
 		parts = append(parts, encode(result.StructuredContent))
 	}
 	return strings.Join(parts, "\n"), images

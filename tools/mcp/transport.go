@@ -20,8 +20,8 @@ import (
 
 const (
 	maxMessage = 16 << 20
-	// parting is how long a server has to exit once its pipes are closed.
-	parting = 250 * time.Millisecond
+	// exitWait is how long a server has to exit once its pipes are closed.
+	exitWait = 250 * time.Millisecond
 )
 
 // process is a server on standard input and output. Its Output holds its standard error.
@@ -83,7 +83,7 @@ func (p *process) transport() sdk.Transport {
 	}()
 	go func() { // a child may hold the pipe open after the server has died
 		<-p.Exited
-		_ = p.out.SetReadDeadline(time.Now().Add(parting))
+		_ = p.out.SetReadDeadline(time.Now().Add(exitWait))
 	}()
 	return &sdk.IOTransport{Reader: read, Writer: p.in, MaxLineLength: -1}
 }
@@ -104,7 +104,7 @@ func (p *process) hangUp() { _, _ = p.in.Close(), p.out.Close() }
 
 func (p *process) stop() {
 	p.hangUp()
-	p.exitsWithin(parting)
+	p.exitsWithin(exitWait)
 	p.Stop()
 }
 
