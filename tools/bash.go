@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stet/internal/text/plain"
+	"stet/internal/text/redact"
 	"stet/tools/lean"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -38,6 +39,7 @@ func timeoutOf(seconds float64) time.Duration {
 }
 
 func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) {
+	c.includeSecrets(args.Command)
 	switch {
 	case strings.TrimSpace(args.Command) == "" || strings.Contains(args.Command, "\x00"):
 		return Outcome{}, errors.New("command must not be empty or hold a NUL")
@@ -47,6 +49,8 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 		return Outcome{}, fmt.Errorf("%d jobs are running, which is the limit; kill one first", maxJobs)
 	case c.personal:
 		return c.execute(ctx, args, permit.Decision{})
+	case strings.Contains(args.Command, redact.Blank) && !permit.ReadOnly(args.Command):
+		return Outcome{}, errBlank
 	}
 	d, err := c.permit(ctx, permit.Command, args.Command)
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 
 	"stet/internal/text/linediff"
 	"stet/internal/text/plain"
-	"stet/internal/text/redact"
 	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/toolinfo"
@@ -88,6 +87,7 @@ func (c call) change(ctx context.Context, name string, how revise) (Outcome, err
 
 func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	r.name, r.path = name, path
+	c.secrets.Include(path)
 	if r.data, r.info, err = load(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return r, fileError(name, err)
 	}
@@ -103,8 +103,9 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	if err != nil {
 		return r, err
 	}
-	if strings.Count(text, redact.Blank) > strings.Count(r.text, redact.Blank) && c.Redact(r.text) != r.text {
-		return r, fmt.Errorf("%s holds a secret, which %s would overwrite; edit the text around it", name, redact.Blank)
+	warning, err := c.checkBlanks(r.original, text)
+	if err != nil {
+		return r, err
 	}
 	if r.next, err = r.encoding.NewEncoder().Bytes([]byte(text)); err != nil {
 		return r, fileError(name, err)
@@ -127,7 +128,7 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 			done += fmt.Sprint(" at line ", splices[0].At)
 		}
 	}
-	r.outcome = Outcome{Text: done + remark, Effect: effect.Record{
+	r.outcome = Outcome{Text: done + remark + warning, Effect: effect.Record{
 		Summary: fmt.Sprintf("+%d -%d", added, removed), Diff: diff, Paths: []string{path}, Seen: seen,
 	}}
 	return r, nil

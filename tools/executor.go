@@ -5,17 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
 	"stet/internal/config"
+	"stet/internal/files/home"
 	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
-	"stet/internal/text/redact"
 	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
+	"stet/tools/secrets"
 	"stet/tools/shell"
 	"stet/tools/toolinfo"
 )
@@ -72,6 +74,7 @@ type Executor struct {
 	opts    Options
 	root    func() string // the real path of opts.Root
 	keeper  shell.Keeper
+	secrets *secrets.Set
 	spills  spills
 	jobs    jobs
 	writing sync.Mutex // between reading a file and replacing it
@@ -88,7 +91,10 @@ type call struct {
 
 // New does no I/O.
 func New(opts Options) *Executor {
-	return &Executor{opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir}}
+	return &Executor{
+		opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir},
+		secrets: secrets.New(secrets.Options{Keys: opts.Secrets, Environ: os.Environ, Roots: []string{opts.Root}, Home: home.Dir()}),
+	}
 }
 
 // Close ends every process that the executor started.
@@ -174,14 +180,6 @@ func attempt(ctx context.Context, handle func() (Outcome, error)) (out Outcome, 
 		return out, ctx.Err()
 	}
 	return handle()
-}
-
-// Redact blanks the secrets in text.
-func (x *Executor) Redact(text string) string {
-	if x.opts.Secrets == nil {
-		return text
-	}
-	return redact.Values(text, x.opts.Secrets(), redact.Shortest)
 }
 
 func (x *Executor) clean(text string) string { return plain.Valid(x.Redact(text)) }

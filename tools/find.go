@@ -13,6 +13,7 @@ import (
 
 	"stet/internal/text/plain"
 	"stet/tools/search"
+	"stet/tools/secrets"
 )
 
 // maxListing bounds grep and glob. More than this calls for a narrower search rather than for reading.
@@ -105,8 +106,13 @@ func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) 
 	if err != nil {
 		return out, err
 	}
+	for _, path := range s.Paths {
+		if secrets.IsFile(path) {
+			c.secrets.Include(filepath.Join(s.dir, path))
+		}
+	}
 	found, err := search.Grep(ctx, search.Query{
-		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label, Context: min(args.Context, 1000), Redact: c.Redact,
+		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label, Context: min(args.Context, 1000), Redact: c.secrets.Blanker(),
 	})
 	out.Effect.Summary = plain.Count(found.Matches, "line") + " in " + plain.Count(found.Files, "file")
 	text := c.shortenEnd(&out.Effect, found.Text, maxListing)

@@ -32,6 +32,7 @@ func (c call) read(ctx context.Context, args readArgs) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	c.secrets.Include(path)
 	file, info, err := open(path)
 	if err != nil {
 		return Outcome{}, fileError(args.File, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"stet/internal/llm/picture"
+	"stet/internal/text/redact"
 	"stet/store/effect"
 	"stet/tools/permit"
 )
@@ -64,12 +65,12 @@ func (c call) todo(ctx context.Context, args todoArgs) (Outcome, error) {
 	if len(args.Items) > maxSteps {
 		return Outcome{}, fmt.Errorf("a plan has at most %d items", maxSteps)
 	}
-	done := 0
+	done, blank := 0, c.secrets.Blanker()
 	for i, item := range args.Items {
 		if strings.TrimSpace(item.Text) == "" || !slices.Contains([]string{"pending", "active", "done"}, item.Status) {
 			return Outcome{}, fmt.Errorf("item %d needs a text, and a status of pending, active or done", i+1)
 		}
-		args.Items[i].Text = c.Redact(item.Text)
+		args.Items[i].Text = blank(item.Text)
 		if item.Status == "done" {
 			done++
 		}
@@ -122,6 +123,9 @@ func (c call) callMCP(ctx context.Context, args mcpArgs) (out Outcome, err error
 	}
 	if !strings.HasPrefix(input, "{") {
 		return out, errors.New("input must be a JSON object, not a string or an array")
+	}
+	if strings.Contains(input, redact.Blank) {
+		return out, errBlank
 	}
 	if err = c.obey(ctx, c.judge(permit.MCP, args.Tool), args.Tool+" "+input, ""); err != nil {
 		return out, err

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"stet/internal/text/plain"
 	"stet/internal/text/redact"
 )
@@ -101,9 +103,33 @@ func (s *Set) Blanker() func(text string) string {
 	s.start()
 	<-s.searched
 	finder := s.refresh()
-	return func(text string) string {
+	blank := func(text string) string {
 		return redact.Spans(text, outsideBlanks(text, append(finder.Find(text), inline(text)...)))
 	}
+	return func(text string) string { return blank(withoutColoursInSecrets(text, blank)) }
+}
+
+// withoutColoursInSecrets strips the colours from each line that holds a secret, since grep and diff put them in the
+// middle of words.
+func withoutColoursInSecrets(text string, blank func(string) string) string {
+	if !strings.Contains(text, "\x1b[") {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if bare, ended := strings.CutSuffix(line, "\n"); strings.Contains(bare, "\x1b[") {
+			bare = ansi.Strip(bare)
+			if ended {
+				bare += "\n"
+			}
+			if blank(bare) != bare {
+				line = bare
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // outsideBlanks keeps a second pass from blanking a part of a blank.
