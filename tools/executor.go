@@ -71,13 +71,13 @@ type Outcome struct {
 
 // Executor runs calls. It is safe for concurrent use.
 type Executor struct {
-	opts    Options
-	root    func() string // the real path of opts.Root
-	keeper  shell.Keeper
-	secrets *secrets.Set
-	spills  spills
-	jobs    jobs
-	writing sync.Mutex // between reading a file and replacing it
+	opts       Options
+	root       func() string // the real path of opts.Root
+	supervisor shell.Supervisor
+	secrets    *secrets.Set
+	spills     spills
+	jobs       jobs
+	writing    sync.Mutex // between reading a file and replacing it
 }
 
 // call is one call being run.
@@ -98,7 +98,7 @@ func New(opts Options) *Executor {
 }
 
 // Close ends every process that the executor started.
-func (x *Executor) Close() { x.keeper.Close() }
+func (x *Executor) Close() { x.supervisor.Close() }
 
 // Run answers a call of the model's. It returns promptly once ctx is cancelled.
 func (x *Executor) Run(ctx context.Context, caller Caller, c llm.Call) Outcome {

@@ -2,24 +2,27 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 
 	"stet/tools/permit"
 	"stet/tools/shell"
+	"stet/tools/watch"
 )
 
 // execute starts a command that has been permitted, and waits for it unless it is to be a job.
 func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Outcome, error) {
 	run := func() (Outcome, error) {
-		g := c.newGuard(args.Command, d)
-		process, err := c.keeper.Start(shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
-			return g.command(env, false)
-		})
+		j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
+		// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
+		err := c.launch(j, j.guard.confined() && watch.Available() == nil)
+		if errors.Is(err, watch.ErrUnavailable) {
+			err = c.launch(j, false)
+		}
 		if err != nil {
 			return Outcome{}, fmt.Errorf("the command could not start: %w", err)
 		}
-		j := &job{Process: process, command: args.Command, guard: g}
 		if args.Background {
 			return c.background(j, args.Timeout), nil
 		}
@@ -30,4 +33,23 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 		return run()
 	}
 	return c.track(ctx, nil, run)
+}
+
+// launch gives a job its process.
+func (c call) launch(j *job, watched bool) (err error) {
+	start := (*exec.Cmd).Start
+	if watched {
+		start = func(cmd *exec.Cmd) error {
+			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrapper: true})
+		}
+	}
+	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
+		return j.guard.command(env, watched)
+	})
+	return err
+}
+
+// handle decides on a system call of the job's.
+func (j *job) handle(context.Context, *watch.Event) watch.Reply {
+	return watch.Reply{}
 }

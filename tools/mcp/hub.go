@@ -27,13 +27,13 @@ type Server struct {
 
 // Hub is the configured servers. It is safe for concurrent use.
 type Hub struct {
-	servers map[string]Server
-	dir     string
-	env     []string
-	limits  limits
-	keeper  shell.Keeper
-	life    context.Context
-	end     context.CancelFunc
+	servers    map[string]Server
+	dir        string
+	env        []string
+	limits     limits
+	supervisor shell.Supervisor
+	life       context.Context
+	end        context.CancelFunc
 
 	mu    sync.Mutex
 	links map[string]*link // each server's latest
@@ -105,7 +105,7 @@ func (h *Hub) Close() {
 		case <-ctx.Done():
 		}
 	}
-	h.keeper.Close()
+	h.supervisor.Close()
 }
 
 func (h *Hub) check(name string) error {

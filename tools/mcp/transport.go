@@ -46,8 +46,8 @@ func (h *Hub) start(server Server) (*process, error) {
 		env = append(env, name+"="+value)
 	}
 	p := &process{in: in, out: out}
-	p.Process, err = h.keeper.Start(env, func(env []string) (*exec.Cmd, error) {
-		// The keeper collects both output streams, so the protocol leaves by a third. The words are not interpreted.
+	p.Process, err = h.supervisor.Start(env, func(env []string) (*exec.Cmd, error) {
+		// The supervisor collects both output streams, so the protocol leaves by a third. The words are not interpreted.
 		cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@" >&3 3>&-`, "sh"}, server.Command...)...)
 		cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = h.dir, env, theirIn, []*os.File{theirOut}
 		return cmd, nil

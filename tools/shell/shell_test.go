@@ -12,12 +12,12 @@ import (
 )
 
 // stubborn starts children that ignore TERM, let go of the output and, on Linux, leave the group. All hold file 3.
-func stubborn(k *Keeper, witness *os.File) (*Process, error) {
+func stubborn(s *Supervisor, witness *os.File) (*Process, error) {
 	script := "trap '' TERM; sleep 60 >/dev/null 2>&1 & "
 	if runtime.GOOS == "linux" {
 		script += "setsid sleep 60 >/dev/null 2>&1 & "
 	}
-	return k.Start(Env(nil), func(env []string) (*exec.Cmd, error) {
+	return s.Start(Env(nil), func(env []string) (*exec.Cmd, error) {
 		cmd := exec.Command("bash", "-c", script+"sleep 0.1; echo ready >&3; sleep 60 | sleep 60")
 		cmd.Env, cmd.ExtraFiles = env, []*os.File{witness}
 		return cmd, nil
@@ -26,7 +26,7 @@ func stubborn(k *Keeper, witness *os.File) (*Process, error) {
 
 func TestMain(m *testing.M) {
 	if os.Getenv("STET_TEST_OWNER") != "" {
-		_, _ = stubborn(new(Keeper), os.Stdout)
+		_, _ = stubborn(new(Supervisor), os.Stdout)
 		time.Sleep(time.Minute)
 	}
 	m.Run()
@@ -37,8 +37,8 @@ func TestNothingIsLeft(t *testing.T) {
 		t.Run(ending, func(t *testing.T) {
 			t.Parallel()
 			read, witness, _ := os.Pipe()
-			var keeper Keeper
-			defer keeper.Close()
+			var supervisor Supervisor
+			defer supervisor.Close()
 			var end func()
 			var err error
 			if ending == "kill -9" {
@@ -47,8 +47,9 @@ func TestNothingIsLeft(t *testing.T) {
 				err, end = owner.Start(), func() { _, _ = owner.Process.Kill(), owner.Wait() }
 			} else {
 				var p *Process
-				p, err = stubborn(&keeper, witness)
-				if end = keeper.Close; ending == "stop" {
+				p, err = stubborn(&supervisor, witness)
+				end = supervisor.Close
+				if ending == "stop" {
 					end = p.Stop
 				}
 			}

@@ -23,7 +23,9 @@ func (e *Event) decode(n *notification) bool {
 	}
 	open := func(dir, address, flags, mode uint64) {
 		e.Op, e.Flags, e.Mode = Read, int(int32(flags)), uint32(mode)
-		if flags&writing != 0 && flags&unix.O_PATH == 0 {
+		if flags&notAFile != 0 {
+			e.Op = 0
+		} else if flags&writing != 0 {
 			e.Op = Write
 		}
 		const exclusive = unix.O_CREAT | unix.O_EXCL

@@ -97,6 +97,9 @@ var callTables = sync.OnceValue(func() map[uint32]map[uint32]sysCall {
 // writing are the flags with which an open may change a file.
 const writing = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 
+// notAFile are the flags of an open that reaches no named file's content.
+const notAFile = unix.O_DIRECTORY | unix.O_PATH
+
 // Offsets in the kernel's struct seccomp_data.
 const (
 	offsetNumber = 0
@@ -119,19 +122,28 @@ func program(reads bool) (code []unix.SockFilter) {
 }
 
 func verdict(call sysCall, reads bool) []unix.SockFilter {
-	ifWriting := func(flagsArg uint32) []unix.SockFilter {
-		return []unix.SockFilter{load(offsetArgs + 8*flagsArg), {Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: writing, Jf: 1},
-			answer(unix.SECCOMP_RET_USER_NOTIF), answer(unix.SECCOMP_RET_ALLOW)}
+	report, pass := answer(unix.SECCOMP_RET_USER_NOTIF), answer(unix.SECCOMP_RET_ALLOW)
+	byFlags := func(arg uint32) []unix.SockFilter {
+		flags := load(offsetArgs + 8*arg)
+		if reads {
+			return []unix.SockFilter{flags, ifAnyBit(notAFile), pass, report}
+		}
+		return []unix.SockFilter{flags, ifAnyBit(writing), report, pass}
 	}
 	switch {
 	case call == sysUringSetup: // a ring's calls pass no filter; programs fall back, as they do in Docker
 		return []unix.SockFilter{answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
-	case call == sysOpen && !reads:
-		return ifWriting(1)
-	case call == sysOpenat && !reads:
-		return ifWriting(2)
+	case call == sysOpen:
+		return byFlags(1)
+	case call == sysOpenat:
+		return byFlags(2)
 	}
-	return []unix.SockFilter{answer(unix.SECCOMP_RET_USER_NOTIF)}
+	return []unix.SockFilter{report}
+}
+
+// ifAnyBit skips the next instruction unless one of the bits is set.
+func ifAnyBit(bits uint32) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: bits, Jf: 1}
 }
 
 func load(offset uint32) unix.SockFilter {

@@ -20,7 +20,7 @@ type Op uint8
 
 // The calls that are reported.
 const (
-	Read     Op = iota + 1 // open a file or folder for reading; only with Options.Reads
+	Read     Op = iota + 1 // open a file for reading; only with Options.Reads
 	Write                  // open a file for writing, or create it
 	Truncate               // set a file's size by its name
 	Rename                 // move From to Path

@@ -31,8 +31,8 @@ for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
 	kill -s KILL "${file%/environ}"
 done`
 
-// Keeper starts processes and sees to it that none is left behind. Its zero value is ready for use.
-type Keeper struct {
+// Supervisor starts processes and sees to it that none is left behind. Its zero value is ready for use.
+type Supervisor struct {
 	mu       sync.Mutex
 	watchdog *exec.Cmd
 	orders   io.WriteCloser
@@ -43,8 +43,13 @@ type Keeper struct {
 }
 
 // Start runs the command that build makes for an environment, with no terminal and no input.
-func (k *Keeper) Start(env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
-	mark, err := k.nextMark()
+func (s *Supervisor) Start(env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
+	return s.StartWith((*exec.Cmd).Start, env, build)
+}
+
+// StartWith is Start with another way to begin the process, such as one that watches it.
+func (s *Supervisor) StartWith(start func(*exec.Cmd) error, env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
+	mark, err := s.nextMark()
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +69,11 @@ func (k *Keeper) Start(env []string, build func(env []string) (*exec.Cmd, error)
 	// A session of its own has no /dev/tty, so a password prompt fails at once and cannot draw on the screen.
 	cmd.SysProcAttr.Setsid = true
 
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err = errClosed; !k.closed {
-		err = cmd.Start()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err = errClosed
+	if !s.closed {
+		err = start(cmd)
 	}
 	if err != nil {
 		_ = read.Close()
@@ -75,14 +81,14 @@ func (k *Keeper) Start(env []string, build func(env []string) (*exec.Cmd, error)
 	}
 	exited, done := make(chan struct{}), make(chan struct{})
 	p := &Process{Exited: exited, Done: done, pid: cmd.Process.Pid, mark: mark, pipe: read, gone: make(chan struct{})}
-	k.live[p] = true
-	fmt.Fprintf(k.orders, "+%d\n", p.pid)
+	s.live[p] = true
+	fmt.Fprintf(s.orders, "+%d\n", p.pid)
 	go func() {
 		p.follow(cmd, exited, done)
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		delete(k.live, p)
-		fmt.Fprintf(k.orders, "-%d\n", p.pid)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.live, p)
+		fmt.Fprintf(s.orders, "-%d\n", p.pid)
 	}()
 	return p, nil
 }
@@ -90,13 +96,13 @@ func (k *Keeper) Start(env []string, build func(env []string) (*exec.Cmd, error)
 var errClosed = errors.New("stet is closing")
 
 // nextMark gives a variable by which one command's descendants are known, and starts the watchdog on first use.
-func (k *Keeper) nextMark() (string, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.closed {
+func (s *Supervisor) nextMark() (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
 		return "", errClosed
 	}
-	if k.watchdog == nil {
+	if s.watchdog == nil {
 		mark := "STET_COMMAND=" + rand.Text()
 		cmd := exec.Command("/bin/sh", "-c", watchdog, "stet-watchdog", mark)
 		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}, &syscall.SysProcAttr{Setsid: true}
@@ -107,26 +113,26 @@ func (k *Keeper) nextMark() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		k.watchdog, k.orders, k.mark, k.live = cmd, orders, mark, map[*Process]bool{}
+		s.watchdog, s.orders, s.mark, s.live = cmd, orders, mark, map[*Process]bool{}
 	}
-	k.started++
-	return fmt.Sprintf("%s-%d.", k.mark, k.started), nil
+	s.started++
+	return fmt.Sprintf("%s-%d.", s.mark, s.started), nil
 }
 
 // Close ends everything that was started.
-func (k *Keeper) Close() {
-	k.mu.Lock()
-	idle := k.closed || k.watchdog == nil
-	k.closed = true
+func (s *Supervisor) Close() {
+	s.mu.Lock()
+	idle := s.closed || s.watchdog == nil
+	s.closed = true
 	var stopping sync.WaitGroup
-	for p := range k.live {
+	for p := range s.live {
 		stopping.Go(p.Stop)
 	}
-	k.mu.Unlock()
+	s.mu.Unlock()
 	stopping.Wait()
 	if !idle {
-		_ = k.orders.Close()
-		_ = k.watchdog.Wait()
+		_ = s.orders.Close()
+		_ = s.watchdog.Wait()
 	}
 }
 
