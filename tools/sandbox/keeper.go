@@ -177,3 +177,12 @@ func (k *keeper) stop() {
 	_ = k.leash.Close()
 	<-k.done
 }
+
+// enterArguments make nsenter join the sandbox's network.
+func (k *keeper) enterArguments() []string {
+	args := []string{"--target", strconv.Itoa(k.pid), "--net"}
+	if k.userNS {
+		args = append(args, "--user", "--preserve-credentials")
+	}
+	return args
+}

@@ -163,13 +163,13 @@ func TestClosingAwaitsNoReaper(t *testing.T) {
 	must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so, like some containers' init, it reaps nothing
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	go r.Close()
-	eventually(t, "the keeper has ended", r.keeper.ended)
+	eventually(t, "the keeper has ended", r.holder.ended)
 }
 
 func TestAKilledKeeperIsReplaced(t *testing.T) {
 	r := newFixture(t, nil).open(Options{})
-	must(t, syscall.Kill(r.keeper.pid, syscall.SIGKILL))
-	<-r.keeper.done
+	must(t, syscall.Kill(r.holder.pid, syscall.SIGKILL))
+	<-r.holder.done
 	r.ok(Project, "true")
 	r.Close()
 	if _, err := r.Command(Project, "true", r.root, nil); err == nil {

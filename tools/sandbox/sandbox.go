@@ -40,7 +40,7 @@ type Sandbox struct {
 
 	mu      sync.Mutex
 	closed  bool
-	keeper  *keeper
+	holder  *keeper
 	project []string // resolved once, so that a link made later gains nothing
 	secrets finder
 }
@@ -83,7 +83,7 @@ func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.
 		cmd.Dir, cmd.Env = dir, v.environ(env, v.temp)
 		return cmd, cmd.Err
 	}
-	return s.keeper.command(v, script, dir, v.environ(env, "/tmp"))
+	return s.holder.command(v, script, dir, v.environ(env, "/tmp"))
 }
 
 // Close ends whatever still runs in the sandbox and removes its temporary folder.
@@ -94,8 +94,8 @@ func (s *Sandbox) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	if s.keeper != nil {
-		s.keeper.stop()
+	if s.holder != nil {
+		s.holder.stop()
 	}
 }
 
@@ -112,8 +112,8 @@ func (s *Sandbox) revive() (err error) {
 	switch {
 	case s.closed:
 		return errors.New("the sandbox is closed")
-	case s.keeper == nil || s.keeper.ended():
-		s.keeper, err = startKeeper(s.opts.Root)
+	case s.holder == nil || s.holder.ended():
+		s.holder, err = startKeeper(s.opts.Root)
 	}
 	return err
 }

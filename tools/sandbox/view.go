@@ -22,7 +22,7 @@ type view struct {
 }
 
 func (s *Sandbox) view(level Level, script string) view {
-	v := view{level: level, root: s.opts.Root, temp: s.keeper.temp(), repo: findRepository(s.opts.Root)}
+	v := view{level: level, root: s.opts.Root, temp: s.holder.temp(), repo: findRepository(s.opts.Root)}
 	found := s.secrets.find(s.project, s.opts.Denied)
 	v.masked = slices.Concat(s.secrets.withoutCommitted(v.repo, found.secret, script), found.denied)
 	// People link such files to /dev/null, which must stay usable.
