@@ -60,7 +60,8 @@ func (p *Project) Sessions() []Summary {
 			s = p.summarise(file)
 		}
 		// A file written within this tick of the clock could change again without showing it.
-		if list = append(list, s); s.Problem == "" && time.Since(s.Updated) > time.Second {
+		list = append(list, s)
+		if s.Problem == "" && time.Since(s.Updated) > time.Second {
 			settled[s.ID], changed = s, changed || stale
 		}
 	}
@@ -80,7 +81,8 @@ func (p *Project) Recent(limit int, except string) (found []Summary) {
 			break
 		}
 		if _, err := os.Stat(p.path(s.ID) + forgottenSuffix); err != nil && s.ID != except {
-			if s.Title = p.firstPrompt(s.ID); s.Title != "" {
+			s.Title = p.firstPrompt(s.ID)
+			if s.Title != "" {
 				found = append(found, s)
 			}
 		}
@@ -118,7 +120,8 @@ func (p *Project) summarise(file fs.FileInfo) Summary {
 	s.Folder = t.Folder
 	for _, n := range t.Nodes() {
 		if n.Kind == KindPrompt {
-			if s.Prompts++; s.Title == "" {
+			s.Prompts++
+			if s.Title == "" {
 				s.Title = n.Title
 			}
 		}

@@ -141,7 +141,8 @@ func salvage(data []byte, fallback Meta) (contents, error) {
 	kept := map[ID]bool{}
 	for _, n := range salvaged[Node](found[tableNodes]) {
 		if _, err := c.body(n.ID); err == nil && (n.ID == Root && n.Parent == 0 || kept[n.Parent] && n.Parent < n.ID) {
-			if kept[n.ID], c.nodes = true, append(c.nodes, &n); !n.InRun {
+			kept[n.ID], c.nodes = true, append(c.nodes, &n)
+			if !n.InRun {
 				c.head = n.ID
 			}
 		}

@@ -222,7 +222,8 @@ func FuzzSalvage(f *testing.F) {
 		c, err := salvage(data, Meta{})
 		seen := map[ID]bool{0: true}
 		for _, n := range c.nodes {
-			if seen[n.ID] = seen[n.Parent]; err == nil && !seen[n.ID] {
+			seen[n.ID] = seen[n.Parent]
+			if err == nil && !seen[n.ID] {
 				t.Errorf("node %d has no parent", n.ID)
 			}
 		}

@@ -69,13 +69,15 @@ func (p *Project) Open(id string) (*Tree, error) {
 		if err != nil {
 			return err
 		}
-		if t.Meta = *meta; t.Format > Format {
+		t.Meta = *meta
+		if t.Format > Format {
 			return t.tooNew()
 		}
 		if err := t.catchUp(tx); err != nil {
 			return err
 		}
-		if t.head = t.heads[t.lastSlot()].Node; t.Node(t.head) == nil {
+		t.head = t.heads[t.lastSlot()].Node
+		if t.Node(t.head) == nil {
 			return damage{errors.New("its head names no node")}
 		}
 		return nil

@@ -85,7 +85,8 @@ func (t *Tree) Above(id ID, start func(*Node) bool) (path []*Node) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	for n := t.node(id); n != nil; n = t.nodes[n.Parent] {
-		if path = append(path, n); start(n) {
+		path = append(path, n)
+		if start(n) {
 			break
 		}
 	}

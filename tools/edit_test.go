@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"stet/internal/config"
+	"stet/internal/text/linediff"
 
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
@@ -38,12 +39,14 @@ func TestSubstituteAgreesWithReplace(t *testing.T) {
 		text := rapid.StringMatching(`([abé]|\n){0,20}`).Draw(t, "text")
 		find := rapid.StringMatching(`([abé]|\n){1,3}`).Draw(t, "find")
 		replacement := rapid.StringMatching(`([abè]|\n){0,4}`).Draw(t, "replacement")
-		want, starts := strings.ReplaceAll(text, find, replacement), occurrences(text, find, true)
+		want, starts := strings.ReplaceAll(text, find, replacement), occurrences(text, find, false)
 		if strings.Contains(text, "\n") && rapid.Bool().Draw(t, "crlf") {
 			text, want = strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(want, "\n", "\r\n")
 		}
-		if got := substitute(text, starts, find, replacement); got != want {
-			t.Fatalf("got %q, want %q", got, want)
+		var got strings.Builder
+		_ = linediff.Apply(&got, text, substitute(text, starts, find, replacement))
+		if got.String() != want {
+			t.Fatalf("got %q, want %q", &got, want)
 		}
 	})
 }
@@ -53,7 +56,8 @@ func TestSplicesTurnOneTextIntoTheOther(t *testing.T) {
 		texts := rapid.StringMatching(`([abéè]|\n){0,12}`)
 		head, tail := texts.Draw(t, "head"), texts.Draw(t, "tail")
 		before, after := head+texts.Draw(t, "old")+tail, head+texts.Draw(t, "new")+tail
-		diff, splices := compare("a", before, after)
+		lines := compare("a", before, replaceAll(before, after))
+		diff, splices := lines.diff, lines.splices
 		got, want := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 		for _, s := range splices {
 			got = slices.Replace(got, s.At-1, s.At-1+s.Removed, want[s.At-1:s.At-1+s.Added]...)
@@ -183,5 +187,18 @@ func BenchmarkEdit(b *testing.B) {
 	r.put("a", numbered(1000)+"ping\n"+numbered(1000))
 	for from, to := "ping", "pong"; b.Loop(); from, to = to, from {
 		r.edit("a", from, to).says()
+	}
+}
+
+func TestAGreatManyReplacementsAreCountedAndTheirDiffIsCut(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.put("a", "top\n"+strings.Repeat("old line\nsame\n", 100_000))
+	effect := r.do(callOf("edit", editArgs{"a", "old line", "new\nlines", true})).Effect
+	r.holds("a", "top\n"+strings.Repeat("new\nlines\nsame\n", 100_000))
+	if s := effect.Seen.Splices; effect.Summary != "+200000 -100000" || len(s) != 1 || s[0].At != 2 || s[0].Removed != 199_999 || s[0].Added != 299_999 {
+		t.Errorf("%s, %+v", effect.Summary, s)
+	}
+	if len(effect.Diff) > 2*maxDiff || !strings.HasSuffix(effect.Diff, "too long to show\n") {
+		t.Errorf("a diff of %d bytes", len(effect.Diff))
 	}
 }

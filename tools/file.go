@@ -2,12 +2,17 @@ package tools
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -35,38 +40,60 @@ func open(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, err
 }
 
-func load(path string) ([]byte, fs.FileInfo, error) {
+// hashOnDisk reads a file without holding it in memory.
+func hashOnDisk(path string) (string, fs.FileInfo, error) {
 	file, info, err := open(path)
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := readAll(file, info.Size(), maxFile)
-	return data, info, err
+	if info.Size() > maxFile {
+		return "", info, overLimit(maxFile)
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.LimitReader(file, maxFile+1))
+	return shortHash(sum), info, err
 }
+
+func hashOf(text string) string {
+	sum := sha256.New()
+	_, _ = io.Copy(sum, io.LimitReader(strings.NewReader(text), math.MaxInt64)) // in pieces, where a conversion would copy it all
+	return shortHash(sum)
+}
+
+func shortHash(sum hash.Hash) string { return hex.EncodeToString(sum.Sum(nil)[:12]) }
 
 // readAll reads what is expected to have size bytes, and refuses more than limit.
-func readAll(r io.Reader, size, limit int64) ([]byte, error) {
-	if size <= limit {
-		data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-		if n, err := data.ReadFrom(io.LimitReader(r, limit+1)); n <= limit {
-			return data.Bytes(), err
-		}
+func readAll(r io.Reader, size, limit int64) (string, error) {
+	if size > limit {
+		return "", overLimit(limit)
 	}
-	return nil, fmt.Errorf("it is over the limit of %d MB", limit>>20)
+	if size > maxFile/4 {
+		runtime.GC() // so that it takes the place of the last large file, and is not added to it
+	}
+	var text strings.Builder
+	text.Grow(int(max(size, 0)))
+	n, err := io.Copy(&text, io.LimitReader(r, limit+1))
+	if n > limit {
+		return "", overLimit(limit)
+	}
+	return text.String(), err
 }
 
+// content writes a file's bytes.
+type content = func(io.Writer) error
+
 // create makes a file with the mode that the person's umask gives, and never replaces one.
-func create(path string, data []byte) error {
+func create(path string, data content) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Create(path, bytes.NewReader(data))
+	return atomicfile.Create(path, data)
 }
 
 // replace changes a file's bytes and keeps its mode, owner, links and extended attributes.
-func replace(path string, info fs.FileInfo, old, data []byte) error {
-	// A rename asks only the folder's leave.
+func replace(path string, info fs.FileInfo, old, data content) error {
+	// A rename would succeed even so, since it needs only the folder to be writable.
 	if unix.Access(path, unix.W_OK) != nil {
 		return errors.New("it is read-only")
 	}
@@ -80,7 +107,7 @@ func replace(path string, info fs.FileInfo, old, data []byte) error {
 		return err
 	}
 	attributes := attributesOf(path)
-	if err := atomicfile.Write(path, bytes.NewReader(data), info.Mode()); err != nil {
+	if err := atomicfile.WriteFunc(path, data, info.Mode()); err != nil {
 		return err
 	}
 	if int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid() {
@@ -113,13 +140,14 @@ func attributesOf(path string) map[string][]byte {
 	return attributes
 }
 
-func overwrite(path string, data []byte) error {
+func overwrite(path string, data content) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil {
-		err = file.Truncate(int64(len(data)))
+	var size byteCount
+	if err = data(io.MultiWriter(file, &size)); err == nil {
+		err = file.Truncate(int64(size))
 	}
 	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"maps"
@@ -103,14 +101,14 @@ func (k *Known) Stale() (stale []effect.Seen) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, path := range slices.Sorted(maps.Keys(k.files)) {
-		if hash := k.hashOnDisk(path); hash != k.files[path].hash {
+		if hash := k.currentHash(path); hash != k.files[path].hash {
 			stale = append(stale, effect.Seen{Path: path, Hash: hash})
 		}
 	}
 	return stale
 }
 
-func (k *Known) hashOnDisk(path string) string {
+func (k *Known) currentHash(path string) string {
 	info, err := os.Stat(path)
 	if err != nil {
 		return ""
@@ -118,21 +116,15 @@ func (k *Known) hashOnDisk(path string) string {
 	if was, ok := k.stamps[path]; ok && os.SameFile(was.info, info) && was.info.Size() == info.Size() && was.info.ModTime().Equal(info.ModTime()) {
 		return was.hash
 	}
-	data, _, err := load(path)
+	hash, _, err := hashOnDisk(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ""
 	} else if err != nil {
 		return "unreadable"
 	}
-	hash := hashOf(data)
 	// A file that is this fresh could change again within the grain of its clock.
 	if time.Since(info.ModTime()) > 2*time.Second {
 		k.stamps[path] = stamp{info, hash}
 	}
 	return hash
-}
-
-func hashOf(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:12])
 }

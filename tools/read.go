@@ -63,7 +63,7 @@ func readImage(r io.Reader, size int64) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	image, err := picture.Fit(data)
+	image, err := picture.Fit([]byte(data))
 	if err != nil {
 		return Outcome{}, err
 	}

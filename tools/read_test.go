@@ -94,7 +94,7 @@ func TestHeldLinesWereShown(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lines := strings.SplitAfter(numbered(30), "\n")[:30]
 		known, shown := NewKnown(), map[string]bool{}
-		hash := func() string { return hashOf([]byte(strings.Join(lines, ""))) }
+		hash := func() string { return hashOf(strings.Join(lines, "")) }
 		for step := range 10 {
 			from := rapid.IntRange(0, len(lines)-1).Draw(t, "from")
 			to := rapid.IntRange(from, len(lines)-1).Draw(t, "to")
@@ -106,7 +106,7 @@ func TestHeldLinesWereShown(t *testing.T) {
 			} else {
 				before, base := strings.Join(lines, ""), hash()
 				lines = slices.Replace(lines, from, to, []string{fmt.Sprintln("x", step), fmt.Sprintln("y", step)}[:rapid.IntRange(0, 2).Draw(t, "added")]...)
-				_, splices := compare("a", before, strings.Join(lines, ""))
+				splices := compare("a", before, replaceAll(before, strings.Join(lines, ""))).splices
 				known.Learn(effect.Seen{Path: "a", Hash: hash(), How: effect.Changed, Base: base, Splices: splices})
 			}
 			file, _ := known.of("a")
@@ -127,7 +127,7 @@ func TestStale(t *testing.T) {
 	r.put("changed", "two")
 	must(t, os.Remove(r.path("gone")))
 	stale := r.caller.Known.Stale()
-	if len(stale) != 2 || stale[0].Hash != hashOf([]byte("two")) || stale[1].Path != r.path("gone") || stale[1].Hash != "" {
+	if len(stale) != 2 || stale[0].Hash != hashOf("two") || stale[1].Path != r.path("gone") || stale[1].Hash != "" {
 		t.Fatal(stale)
 	}
 	r.read("changed").says()

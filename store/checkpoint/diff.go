@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -51,19 +52,11 @@ func contentOf(data []byte) content {
 }
 
 func countLines(old, now content) (added, removed int) {
-	lines := func(text string) int {
-		if text == "" {
-			return 0
-		}
-		return strings.Count(text[:len(text)-1], "\n") + 1
-	}
 	if old.problem != "" || now.problem != "" {
 		return 0, 0
-	} else if old.text == "" || now.text == "" {
-		return lines(now.text), lines(old.text)
 	}
-	for _, e := range linediff.Edits(old.text, now.text) {
-		added, removed = added+lines(e.New), removed+lines(old.text[e.Start:e.End])
+	for e := range linediff.Edits(old.text, now.text) {
+		added, removed = added+linediff.Count(e.New), removed+linediff.Count(old.text[e.Start:e.End])
 	}
 	return added, removed
 }
@@ -99,9 +92,7 @@ func (p *Pool) Diff(changes []Change) string {
 			fmt.Fprintf(&out, "%s files %s and %s differ\n", problem, from, to)
 			continue
 		}
-		// The edits are made for this text, so they fit it.
-		text := linediff.Unified(from, to, old.text, linediff.Edits(old.text, now.text))
-		out.WriteString(text)
+		out.WriteString(linediff.Unified(from, to, old.text, linediff.Edits(old.text, now.text), math.MaxInt))
 	}
 	return out.String()
 }

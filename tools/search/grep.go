@@ -88,7 +88,8 @@ func Grep(ctx context.Context, q Query) (Found, error) {
 		text.WriteString(r.Text)
 		all.Matches, all.Files = all.Matches+r.Matches, all.Files+r.Files
 		all.Large, all.Unread = all.Large+r.Large, all.Unread+r.Unread
-		if all.Stopped = text.Len() > maxFound; all.Stopped {
+		all.Stopped = text.Len() > maxFound
+		if all.Stopped {
 			break
 		}
 	}

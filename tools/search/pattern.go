@@ -103,7 +103,8 @@ func lower(dst, src []byte) []byte {
 		binary.LittleEndian.PutUint64(dst[i:], word|upper>>2)
 	}
 	for ; i < len(src); i++ {
-		if dst[i] = src[i]; src[i]-'A' < 26 {
+		dst[i] = src[i]
+		if src[i]-'A' < 26 {
 			dst[i] += 'a' - 'A'
 		}
 	}
@@ -119,7 +120,8 @@ type scratch struct {
 // lines calls found with the start of each matching line until it returns false.
 func (p *Pattern) lines(data []byte, s *scratch, found func(start int) bool) {
 	hay := data
-	if s.prog = p.prog; p.folded {
+	s.prog = p.prog
+	if p.folded {
 		s.lowered = lower(s.lowered, data)
 		hay = s.lowered
 	}

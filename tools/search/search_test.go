@@ -43,7 +43,8 @@ func TestShortCutsChangeNoResult(t *testing.T) {
 func TestMoreStatesThanAreKept(t *testing.T) {
 	text, random := make([]byte, 100_000), rand.New(rand.NewPCG(1, 1))
 	for i := range text {
-		if text[i] = "ab"[random.IntN(2)]; i%50 == 49 {
+		text[i] = "ab"[random.IntN(2)]
+		if i%50 == 49 {
 			text[i] = '\n'
 		}
 	}

@@ -13,7 +13,10 @@ import (
 
 // Write replaces path with all of content, durably. The folder must exist; a link at path is replaced, not followed.
 func Write(path string, content io.Reader, mode fs.FileMode) error {
-	return WriteFunc(path, copyOf(content), mode)
+	return WriteFunc(path, func(to io.Writer) error {
+		_, err := io.Copy(to, content)
+		return err
+	}, mode)
 }
 
 // WriteFunc is Write for content that fill writes.
@@ -29,15 +32,8 @@ func WriteFunc(path string, fill func(io.Writer) error, mode fs.FileMode) error 
 }
 
 // Create makes a file that must not exist yet, durably and with the usual permissions.
-func Create(path string, content io.Reader) error {
-	return create(path, copyOf(content), 0o666, func(*os.File) error { return nil })
-}
-
-func copyOf(content io.Reader) func(io.Writer) error {
-	return func(to io.Writer) error {
-		_, err := io.Copy(to, content)
-		return err
-	}
+func Create(path string, fill func(io.Writer) error) error {
+	return create(path, fill, 0o666, func(*os.File) error { return nil })
 }
 
 func create(path string, fill func(io.Writer) error, mode fs.FileMode, adjust func(*os.File) error) error {

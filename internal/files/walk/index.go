@@ -72,7 +72,8 @@ func parseIndex(data []byte, hashSize int) (paths []string, shared string) {
 		}
 		previous = prefix + string(data[at:at+size])
 		paths = append(paths, previous)
-		if at += size + 1; version != 4 {
+		at += size + 1
+		if version != 4 {
 			at = (at + 7) &^ 7
 		}
 		data = data[min(at, len(data)):]

@@ -68,7 +68,8 @@ func compileName(p string) segment {
 }
 
 func literal(p string) (b byte, rest string, ok bool) {
-	if p = strings.TrimPrefix(p, `\`); p == "" {
+	p = strings.TrimPrefix(p, `\`)
+	if p == "" {
 		return 0, "", false
 	}
 	return p[0], p[1:], true
@@ -92,7 +93,8 @@ func (t *token) addClass(p string) (rest string, ok bool) {
 			continue
 		}
 		var from, to byte
-		if from, p, ok = literal(p); !ok {
+		from, p, ok = literal(p)
+		if !ok {
 			return "", false
 		}
 		t.add(from, from)
@@ -123,7 +125,8 @@ func (s segment) match(name string) bool {
 	for n < len(name) {
 		switch b := name[n]; {
 		case i < len(s) && s[i].star:
-			if i++; i == len(s) {
+			i++
+			if i == len(s) {
 				return true
 			}
 			star, resume = i, n

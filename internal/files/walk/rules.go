@@ -56,7 +56,8 @@ func (r *rules) add(line string) {
 	line, l.dirOnly = strings.CutSuffix(line, "/")
 	l.anchored = strings.Contains(line, "/")
 	line = strings.TrimPrefix(line, "/")
-	if l.segments = compile(line); l.segments == nil {
+	l.segments = compile(line)
+	if l.segments == nil {
 		return
 	}
 	i := len(r.lines)

@@ -33,7 +33,8 @@ func Ignored(root, path string) bool {
 		}
 		path = rel
 	}
-	if path = filepath.Clean(path); path == "." || !filepath.IsLocal(path) {
+	path = filepath.Clean(path)
+	if path == "." || !filepath.IsLocal(path) {
 		return false
 	}
 	parent, name := filepath.Split(path)

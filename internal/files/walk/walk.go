@@ -58,7 +58,8 @@ func Walk(ctx context.Context, root string, opt Options, visit func(Entry) error
 	top := scopeOf(root)
 	w := walker{Options: opt, ctx: ctx, group: group, visit: visit, base: len(top.dir)}
 	group.Go(func() error { return w.folder(top) })
-	if err = group.Wait(); errors.Is(err, fs.SkipAll) {
+	err = group.Wait()
+	if errors.Is(err, fs.SkipAll) {
 		return nil
 	}
 	return err

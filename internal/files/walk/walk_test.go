@@ -159,7 +159,8 @@ func FuzzRules(f *testing.F) {
 	f.Add("*.o\n!/a/**/[[:alpha:]b-d]?\\ \n", "a/b.o")
 	f.Add(strings.Repeat("*a", 40)+"b", strings.Repeat("a", 200))
 	f.Fuzz(func(t *testing.T, text, path string) {
-		if path = filepath.Clean(path); filepath.IsLocal(path) {
+		path = filepath.Clean(path)
+		if filepath.IsLocal(path) {
 			parseRules(text, 0, false, nil).ignore(path, filepath.Base(path), true)
 			if parseRules(text+"\n!*", 0, false, nil).ignore(path, filepath.Base(path), true) {
 				t.Fatal("the last line did not decide")

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"bytes"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -26,9 +27,15 @@ func Encoding(data []byte) encoding.Encoding {
 }
 
 // Decode turns a hand-written file into UTF-8 text with LF line ends and no byte order mark.
-func Decode(data []byte) string {
-	text, _ := Encoding(data).NewDecoder().Bytes(data) // the decoders replace what is invalid, so they cannot fail
-	return strings.ReplaceAll(Valid(string(text)), "\r\n", "\n")
+func Decode[T string | []byte](data T) string {
+	text := string(data)
+	if e := Encoding([]byte(text[:min(len(text), 3)])); e != encoding.Nop {
+		var decoded strings.Builder
+		decoded.Grow(len(text))
+		_, _ = io.Copy(&decoded, e.NewDecoder().Reader(strings.NewReader(text))) // what is invalid is replaced, so it cannot fail
+		text = decoded.String()
+	}
+	return strings.ReplaceAll(Valid(text), "\r\n", "\n")
 }
 
 // Binary reports whether text has a NUL near its start. UTF-16 has many, so it must be decoded first.

@@ -51,7 +51,8 @@ func Line(s string, limit int) string {
 			line = append(line, ' ')
 		}
 		for _, r := range word {
-			if line = append(line, r); len(line) > limit {
+			line = append(line, r)
+			if len(line) > limit {
 				return Visible(string(line[:max(limit-1, 0)])) + "…"
 			}
 		}
