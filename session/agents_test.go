@@ -9,10 +9,10 @@ import (
 
 	"stet/internal/config"
 	"stet/internal/llm/sim"
-	"stet/session"
+	"stet/session/event"
 	"stet/session/memory"
+	"stet/session/question"
 	"stet/store"
-	"stet/tools"
 )
 
 func invoke(skill, task string) sim.Call { return call("invoke_skill", "skill", skill, "task", task) }
@@ -108,11 +108,11 @@ func TestASkillMayForkOrNameAModelAndAColdCrewFollowsItsLead(t *testing.T) {
 
 func TestAProjectsSkillChoosesNoModelUntilTrusted(t *testing.T) {
 	d := newFixture(t, sonnet, "")
-	d.write(".stet/skills/dear/SKILL.md", "---\nname: dear\ndescription: x\nmodel: "+gpt+"\n---\nSpend.\n")
+	d.write(".stet/skills/costly/SKILL.md", "---\nname: costly\ndescription: x\nmodel: "+gpt+"\n---\nSpend.\n")
 	d.open(false)
-	d.cast(map[string][]sim.Reply{"Go.": {does(invoke("dear", "T"))}})
+	d.cast(map[string][]sim.Reply{"Go.": {does(invoke("costly", "T"))}})
 	d.say("Go.")
-	check(t, d.Config.Trust())
+	check(t, d.cfg.Trust())
 	d.say("Go.")
 	if runs := d.requestsOf("T"); runs[0].Prompt.Wire != "anthropic" || runs[1].Prompt.Wire != "responses" {
 		t.Errorf("before trust %s, after %s", runs[0].Prompt.Wire, runs[1].Prompt.Wire)
@@ -138,7 +138,7 @@ func TestASubAgentNeverHasMoreRightsThanItsParent(t *testing.T) {
 	if !d.requestsOf("Pinned")[0].Prompt.Contains("Leave gen alone.") || len(d.requestsOf("Deep")) > 0 {
 		t.Error("the pin did not reach the child, or nesting is unbounded")
 	}
-	d.jump(d.PlanUndo())
+	d.jump(d.Jumps().Undo())
 	d.want("free", "absent")
 }
 
@@ -146,13 +146,13 @@ func TestSubAgentsAskThePersonOneAtATimeAndAllStopOnEsc(t *testing.T) {
 	d := newFixture(t, sonnet, "")
 	d.opts.Mode = config.ModeAsk
 	var asking sync.Mutex
-	d.approve(func(tools.Approval) tools.Answer {
+	d.approve(func(question.Question) question.Answer {
 		if !asking.TryLock() {
 			t.Error("two questions at once")
-			return tools.Answer{}
+			return question.Answer{}
 		}
 		defer asking.Unlock()
-		return tools.Answer{Choice: tools.Once}
+		return question.Answer{Option: "y"}
 	})
 	d.open(false)
 	held := []sim.Reply{{Text: prose("slow", 200), Hold: make(chan struct{})}}
@@ -188,8 +188,8 @@ func TestASideQuestionLeavesTheConversationAsItWas(t *testing.T) {
 	if check(t, err); answer != "Report on Why?" || d.Tree().Head() != head || d.requestsOf("Why?")[0].Read < 5000 || d.file("a") != "absent" {
 		t.Errorf("answer %q, head %d, usage %+v", answer, d.Tree().Head(), d.last().Usage)
 	}
-	d.on(func(e session.Event) { // also beside a turn
-		if started, ok := e.(session.Started); ok && started.Run == 0 {
+	d.on(func(e event.Event) { // also beside a turn
+		if is[event.CallStarted](e) && e.Run == 0 {
 			_, err := d.SideQuestion(t.Context(), "Meanwhile?")
 			check(t, err)
 		}
@@ -222,7 +222,8 @@ func TestMemoryAndSubAgentsKeepEveryTurnAboveNinetyFivePercent(t *testing.T) {
 	d.open(false)
 	for turn := range 4 {
 		prompt, task := fmt.Sprint("Turn ", turn), fmt.Sprint("Task ", turn)
-		check(t, d.Memory.Add(memory.User, fmt.Sprint("Preference ", turn)))
+		_, err := d.Project().Remember(memory.User, fmt.Sprint("Preference ", turn))
+		check(t, err)
 		check(t, d.Pin(store.Pin{Text: fmt.Sprint("Constraint ", turn)}))
 		d.cast(map[string][]sim.Reply{prompt: {does(invoke("explore", task), call("mcp", "action", "list"))}, task: {does(call("glob", "pattern", "*"))}})
 		hit := *d.say(prompt).Total.Hit()

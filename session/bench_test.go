@@ -65,7 +65,7 @@ func BenchmarkStep(b *testing.B) {
 			d := start(b, sonnet, "context_budget = 100000000\n[providers.sink]\nlocal = false\nbase_url = \""+server.URL+"\"")
 			d.grow(tokens/13_700, 1<<30)
 			d.open(true)
-			d.apply(d.PlanSettings("sink/any", ""))
+			d.apply(d.Resets().ForSettings("sink/any", ""))
 			for b.Loop() {
 				d.say("Again.")
 			}

@@ -15,14 +15,16 @@ import (
 	"stet/internal/llm/cache"
 	"stet/internal/llm/sim"
 	"stet/session"
+	"stet/session/event"
+	"stet/session/input"
+	"stet/session/question"
 	"stet/store"
-	"stet/tools"
 )
 
 func (d *fixture) apply(reset session.Reset, err error) session.Reset {
 	d.t.Helper()
 	check(d.t, err)
-	check(d.t, d.Apply(reset))
+	check(d.t, d.Resets().Apply(reset))
 	return reset
 }
 
@@ -57,22 +59,22 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 		cache.Provider: {act: func(d *fixture) { d.sim.Evict() }},
 		cache.SystemChanged: {shows: "AGENTS.md spaces", act: func(d *fixture) {
 			d.write("AGENTS.md", "Indent with spaces.")
-			d.apply(d.PlanReload())
+			d.apply(d.Resets().ForReload())
 		}},
 		cache.ToolsChanged: {shows: "version Run", act: func(d *fixture) {
 			d.sim.Evict()
 			d.olderPrefix(func(p *llm.Prefix) {
 				p.Tools = append([]llm.Tool{{Name: "bash", Description: "Old", Schema: p.Tools[0].Schema}}, p.Tools[1:]...)
 			})
-			d.apply(d.PlanReload())
+			d.apply(d.Resets().ForReload())
 		}},
-		cache.ModelChanged:    {shows: "setting gpt", act: func(d *fixture) { d.apply(d.PlanSettings(gpt, "")) }},
-		cache.SettingsChanged: {model: deepseek, shows: "effort max", act: func(d *fixture) { d.apply(d.PlanSettings("", "max")) }},
+		cache.ModelChanged:    {shows: "setting gpt", act: func(d *fixture) { d.apply(d.Resets().ForSettings(gpt, "")) }},
+		cache.SettingsChanged: {model: deepseek, shows: "effort max", act: func(d *fixture) { d.apply(d.Resets().ForSettings("", "max")) }},
 		cache.HistoryChanged: {model: deepseek, shows: "version", act: func(d *fixture) {
 			d.tolerant, d.wrap = true, func(p llm.Provider) llm.Provider { return respelled{p} }
 			d.open(true)
 		}},
-		cache.NewContent: {quiet: true, act: func(d *fixture) { check(d.t, d.Shell(d.t.Context(), "seq 100000 103000")) }},
+		cache.NewContent: {quiet: true, act: func(d *fixture) { check(d.t, d.Shell(d.t.Context(), input.Shell{Command: "seq 100000 103000"})) }},
 		cache.Compacted: {quiet: true, act: func(d *fixture) {
 			d.sim.Queue(says(prose("summary", 800)))
 			_, err := d.Compact(d.t.Context(), "")
@@ -139,8 +141,8 @@ func TestEffortIsAppendedWhereTheModelAllows(t *testing.T) {
 	for _, model := range []string{sonnet, gpt} {
 		d := start(t, model, "")
 		d.say("One.", says("Yes."))
-		d.apply(d.PlanSettings("", "low"))
-		if reset := d.apply(d.PlanSettings("", "medium")); !reset.Appended || d.Status().Effort != "medium" {
+		d.apply(d.Resets().ForSettings("", "low"))
+		if reset := d.apply(d.Resets().ForSettings("", "medium")); !reset.Appended || d.Status().Effort != "medium" {
 			t.Errorf("%s: %+v", model, reset)
 		}
 		d.open(true)
@@ -150,9 +152,9 @@ func TestEffortIsAppendedWhereTheModelAllows(t *testing.T) {
 		d.say("Three.")
 		d.linear()
 		d.quiet()
-		d.apply(d.PlanSettings(deepseek, ""))
+		d.apply(d.Resets().ForSettings(deepseek, ""))
 		d.say("Four.")
-		if _, err := d.PlanSettings("", "extreme"); err == nil || !strings.Contains(err.Error(), "max") {
+		if _, err := d.Resets().ForSettings("", "extreme"); err == nil || !strings.Contains(err.Error(), "max") {
 			t.Errorf("an unknown effort gave %v", err)
 		}
 		d.verify()
@@ -163,13 +165,13 @@ func TestSwitchingWorksInEveryDirectionAtTheStatedPrice(t *testing.T) {
 	models := []string{sonnet, gpt, deepseek, gemini, "qwen/qwen4-max", "openrouter/anthropic/claude-sonnet-5.5", "ollama/sim"}
 	d := start(t, sonnet, "")
 	d.say(prose("trunk", 3000), does(bash("true")), says("Yes."))
-	if reset, _ := d.PlanSettings(gpt, ""); reset.Tokens < 3000 || *reset.Cost < 10**reset.Instead {
+	if reset, _ := d.Resets().ForSettings(gpt, ""); reset.Tokens < 3000 || *reset.Cost < 10**reset.Instead {
 		t.Errorf("the price of a switch: %+v", reset)
 	}
 	for _, from := range models {
 		for _, to := range models {
 			for _, model := range []string{from, to} {
-				d.apply(d.PlanSettings(model, ""))
+				d.apply(d.Resets().ForSettings(model, ""))
 				d.say("On "+model, does(call("glob", "pattern", "x")), says("Yes."))
 			}
 		}
@@ -226,9 +228,9 @@ func TestKeepAliveHoldsThroughALongWaitButNeverPaysMoreThanTheMiss(t *testing.T)
 		for _, lifetimes := range []time.Duration{3, 100} {
 			d := newFixture(t, model, "")
 			d.opts.Mode = config.ModeAsk
-			d.approve(func(tools.Approval) tools.Answer {
+			d.approve(func(question.Question) question.Answer {
 				d.clock.pass(lifetimes * d.Status().Model.Cache.TTL)
-				return tools.Answer{Choice: tools.Once}
+				return question.Answer{Option: "y"}
 			})
 			d.open(false)
 			d.say(prose("trunk", 20_000))
@@ -249,7 +251,7 @@ func TestKeepAliveHoldsThroughALongWaitButNeverPaysMoreThanTheMiss(t *testing.T)
 
 func TestKeepAliveGoesOnAfterEscOrAFailure(t *testing.T) {
 	d := warmedUp(t, sonnet, "")
-	d.interruptOn(is[session.Streamed], "Never mind.", does(bash("true")))
+	d.interruptOn(is[event.Streamed], "Never mind.", does(bash("true")))
 	d.clock.pass(20 * time.Minute)
 	if _, err := d.try("Again.", sim.Reply{Fault: sim.Fault{Status: 400, Message: "no"}}); err == nil {
 		t.Fatal("the request did not fail")
@@ -261,8 +263,8 @@ func TestKeepAliveGoesOnAfterEscOrAFailure(t *testing.T) {
 
 func TestAWaitForASubAgentIsIdlenessAndNoBranch(t *testing.T) {
 	d := warmedUp(t, sonnet, "keep_alive = false")
-	d.on(func(e session.Event) {
-		if started, ok := e.(session.Started); ok && started.Run != 0 {
+	d.on(func(e event.Event) {
+		if is[event.CallStarted](e) && e.Run != 0 {
 			d.clock.pass(3 * time.Minute)
 		}
 	})
@@ -276,7 +278,7 @@ func TestSwitchingStraightBackKeepsTheCache(t *testing.T) {
 	d := warmedUp(t, sonnet, "")
 	for _, model := range []string{gpt, deepseek, sonnet} {
 		check(t, d.Pin(store.Pin{Text: "Before " + model}))
-		d.apply(d.PlanSettings(model, ""))
+		d.apply(d.Resets().ForSettings(model, ""))
 	}
 	d.clock.pass(20 * time.Minute)
 	d.say("After all.")
@@ -289,9 +291,9 @@ func TestAReloadNamesAFileThatCameOrWent(t *testing.T) {
 	d := start(t, sonnet, "")
 	d.say("One.")
 	d.write("AGENTS.md", "Indent with tabs.")
-	came := d.apply(d.PlanReload())
+	came := d.apply(d.Resets().ForReload())
 	check(t, os.Remove(d.root+"/AGENTS.md"))
-	if went := d.apply(d.PlanReload()); came.Change.Source != "AGENTS.md" || went.Change.Source != "AGENTS.md" {
+	if went := d.apply(d.Resets().ForReload()); came.Change.Source != "AGENTS.md" || went.Change.Source != "AGENTS.md" {
 		t.Errorf("%+v, then %+v", came.Change, went.Change)
 	}
 }
@@ -355,14 +357,13 @@ func TestAFirstImageIsNotBlamedOnTheProvider(t *testing.T) {
 func TestAKeepAliveDoesNotMakeASessionTheLatest(t *testing.T) {
 	d := warmedUp(t, sonnet, "")
 	check(t, os.Chtimes(d.Tree().Path(), time.Time{}, time.Now().Add(-time.Hour)))
-	d.Store.Sessions()
+	d.store().Sessions()
 	other := d.process(false)
-	_, err := other.Send(t.Context(), session.Prompt{Text: "Newer."})
+	_, err := other.Send(t.Context(), prompt("Newer."))
 	check(t, err)
 	other.Close()
-	other.Workspace.Close()
 	d.clock.pass(5 * time.Minute)
-	if list := d.Store.Sessions(); list[0].Title != "Newer." || list[1].Total().Requests != 3 {
+	if list := d.store().Sessions(); list[0].Title != "Newer." || list[1].Total().Requests != 3 {
 		t.Errorf("sessions %+v", list)
 	}
 }

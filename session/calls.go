@@ -9,81 +9,107 @@ import (
 	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/session/compact"
+	"stet/session/event"
 	"stet/session/notice"
-	"stet/skills"
+	"stet/session/subagent"
+	"stet/session/workspace"
 	"stet/store"
 	"stet/store/effect"
 	"stet/tools"
+	"stet/tools/permit"
 )
 
-// runCalls answers the open calls: neighbours that only read run together, changes run alone and in order, and
-// results are stored in call order. Every call gets a result, also after an interruption.
-func (r *runner) runCalls(ctx context.Context, facts []notice.Fact) error {
-	crew := &skills.Crew{}
+// callRunner runs a branch's calls, each in a goroutine of its own, and stores their results.
+type callRunner struct {
+	*cursor
+	copy    *workspace.Copy
+	briefer *briefer
+	changes *changeLog
+	limits  permit.Limits
+	mayAsk  bool
+	invoker func(group *subagent.Group, limits permit.Limits, callID string) skillHandler
+}
+
+// run answers the open calls: neighbours that only read run together, changes run alone and in order, and results are
+// stored in call order. Every call gets a result, also after an interruption. facts go out with the last.
+func (r *callRunner) run(ctx context.Context, facts []notice.Fact) error {
+	agents := &subagent.Group{}
 	for len(r.branch.Open) > 0 {
-		group := r.branch.Open[:1]
-		if end := slices.IndexFunc(r.branch.Open, func(c llm.Call) bool { return !r.s.Tools.Concurrent(c) }); end != 0 {
-			if group = r.branch.Open; end > 0 {
-				group = group[:end]
-			}
-		}
-		outcomes, wait := r.start(ctx, group, crew)
-		var err error
+		outcomes, wait := r.start(ctx, r.nextBatch(), agents)
 		for _, outcome := range outcomes {
 			out := <-outcome
-			facts = append(facts, r.deeper(out.Effect.Paths)...)
-			if err = r.answer(out, facts); err != nil {
-				break
+			facts = append(facts, r.briefer.deeper(out.Effect.Paths)...)
+			if err := r.answer(out, facts); err != nil {
+				wait()
+				return err
 			}
 		}
-		if wait(); err != nil {
-			return err
-		}
+		wait()
 	}
 	return ctx.Err()
 }
 
-// start runs a group of calls at once. wait cancels those that are left, and returns when they have ended.
-func (r *runner) start(ctx context.Context, group []llm.Call, crew *skills.Crew) (outcomes []chan tools.Outcome, wait func()) {
+// nextBatch is the first open call, with those after it that may run at the same time.
+func (r *callRunner) nextBatch() []llm.Call {
+	open := r.branch.Open
+	if alone := slices.IndexFunc(open, func(c llm.Call) bool { return !r.copy.Tools.Concurrent(c) }); alone >= 0 {
+		return open[:max(alone, 1)]
+	}
+	return open
+}
+
+// start runs a batch of calls at once. wait cancels those that are left, and returns when they have ended.
+func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subagent.Group) (outcomes []chan tools.Outcome, wait func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	for _, call := range group {
-		outcome, caller := make(chan tools.Outcome, 1), r.caller(call.ID)
-		caller.Skill = r.invoker(crew)
+	for _, call := range batch {
+		outcome := make(chan tools.Outcome, 1)
 		outcomes = append(outcomes, outcome)
 		if ctx.Err() != nil {
-			outcome <- tools.Outcome{Text: "Interrupted by the person before it started.", Failed: true, Effect: effect.Record{Summary: "interrupted"}}
+			outcome <- interrupted("Interrupted by the person before it started.")
 			continue
 		}
-		r.s.emit(Started{Run: r.run, Call: call})
-		running.Go(func() { outcome <- r.s.Tools.Run(ctx, caller, call) })
+		caller := r.caller(call.ID)
+		caller.Skill = r.invoker(agents, caller.Limits, call.ID)
+		r.reporter.emit(event.CallStarted{Call: call})
+		running.Go(func() { outcome <- r.execute(ctx, caller, call) })
 	}
 	return outcomes, func() { cancel(); running.Wait() }
 }
 
+// execute is the one place that every call of the model's passes through.
+func (r *callRunner) execute(ctx context.Context, caller tools.Caller, call llm.Call) tools.Outcome {
+	if inspect := r.reporter.client.Inspect; inspect != nil {
+		if err := inspect(ctx, r.reporter.run, call); err != nil {
+			text := r.copy.Tools.Redact(plain.Valid("denied: " + err.Error()))
+			return tools.Outcome{Text: text, Failed: true, Effect: effect.Record{Summary: tools.Refused, Refused: true}}
+		}
+	}
+	return r.copy.Tools.Run(ctx, caller, call)
+}
+
+func interrupted(text string) tools.Outcome {
+	return tools.Outcome{Text: text, Failed: true, Effect: effect.Record{Summary: "interrupted"}}
+}
+
 // answer stores the result of the first open call. The last result of a set carries the notices.
-func (r *runner) answer(out tools.Outcome, facts []notice.Fact) error {
+func (r *callRunner) answer(out tools.Outcome, facts []notice.Fact) error {
 	call := r.branch.Open[0]
 	result := &llm.Result{CallID: call.ID, Tool: call.Tool, Text: notice.Defuse(out.Text), Images: out.Images, Failed: out.Failed}
 	body := &store.Body{Result: result, Effect: &out.Effect}
 	if len(r.branch.Open) == 1 {
-		result.Notices, body.State.Told = notice.News(r.branch.Told, append(facts, r.modeFact()))
+		result.Notices, body.State.Told = notice.Untold(r.branch.Told, append(facts, r.briefer.mode()))
 	}
-	n := &store.Node{Kind: store.KindResult, Title: call.Tool + " " + tools.Describe(call)}
-	return r.appendWork(n, body)
+	return r.appendWithChanges(&store.Node{Kind: store.KindResult, Title: call.Tool + " " + tools.Describe(call)}, body)
 }
 
-// settle answers the calls that a crash or a failed write left open. Nothing is run again.
-func (r *runner) settle() error {
-	if len(r.branch.Open) == 0 {
-		return nil
+// closeOpen answers the calls that a crash or a failed write left open. Nothing is run again.
+func (r *callRunner) closeOpen() error {
+	if len(r.branch.Open) > 0 {
+		r.adoptRunChanges()
 	}
-	r.recoverRuns()
 	for len(r.branch.Open) > 0 {
-		out := tools.Outcome{
-			Text:   "Interrupted: stet stopped before this call finished. It may have run in part or not at all; check before repeating it.",
-			Failed: true, Effect: effect.Record{Summary: "interrupted"},
-		}
+		out := interrupted("Interrupted: stet stopped before this call finished. It may have run in part or not at all; check before repeating it.")
 		if err := r.answer(out, nil); err != nil {
 			return err
 		}
@@ -91,11 +117,12 @@ func (r *runner) settle() error {
 	return nil
 }
 
-func (r *runner) caller(callID string) tools.Caller {
-	s, head := r.s, r.head()
+// caller is the branch as a tool sees it. callID is empty for the person's own command or attachment.
+func (r *callRunner) caller(callID string) tools.Caller {
+	head := r.head()
 	c := tools.Caller{
-		Known: r.known, Limits: r.rights(), Track: r.track,
-		Output: func(tail string) { s.emit(Printed{Run: r.run, CallID: callID, Tail: tail}) },
+		Known: r.known, Limits: r.limitsWithPins(), Track: r.track,
+		Output: func(tail string) { r.reporter.emit(event.Printed{CallID: callID, Tail: tail}) },
 		Recall: func(query string) string {
 			found, err := compact.Recall(r.tree, head, query)
 			if err != nil {
@@ -104,27 +131,19 @@ func (r *runner) caller(callID string) tools.Caller {
 			return found
 		},
 	}
-	if s.client.Approve != nil && !r.aside() {
-		c.Approve = func(ctx context.Context, a tools.Approval) tools.Answer {
-			answer := tools.Answer{Choice: tools.No}
-			_ = hold(ctx, s.asking, func() { answer = s.client.Approve(ctx, r.run, a) }) // interrupted means no
-			return answer
-		}
+	if r.mayAsk && r.reporter.canAsk() {
+		c.Approve = func(ctx context.Context, a tools.Approval) tools.Answer { return r.approve(ctx, callID, a) }
 	}
 	return c
 }
 
-// Shell runs the person's own command. The model sees it and its output with the next request.
-func (s *Session) Shell(ctx context.Context, command string) error {
-	return s.do(func(r *runner) error {
-		if err := r.settle(); err != nil {
-			return err
+// limitsWithPins adds the rules of the branch's pins to the limits of its run.
+func (r *callRunner) limitsWithPins() permit.Limits {
+	limits := r.limits
+	for _, pin := range r.branch.Pins {
+		if pin.Deny != "" {
+			limits.Deny = append(slices.Clip(limits.Deny), pin.Deny)
 		}
-		out := s.Tools.Shell(ctx, r.caller(""), command)
-		command = s.Tools.Redact(plain.Valid(command))
-		text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
-		s.redo = nil
-		return r.appendWork(&store.Node{Kind: store.KindNotice, Title: "!" + command},
-			&store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect})
-	})
+	}
+	return limits
 }

@@ -2,74 +2,96 @@ package session
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"sync"
 
 	"stet/store"
 	"stet/store/checkpoint"
 )
 
-// changeLog is what calls have done to the files since the last stored result.
+// changeLog is what a branch's calls have done to the files since its last stored result. It is safe for concurrent use.
 type changeLog struct {
+	parent *changeLog // of the branch that a run works for, whose result holds the run's changes too
+
+	mu      sync.Mutex
+	pending pendingChanges
+}
+
+type pendingChanges struct {
 	checkpoint.Delta
-	commit string
+	commit string // git's HEAD before the first change
 }
 
-func (l *changeLog) add(d checkpoint.Delta, commit string) {
-	if len(l.Changes) == 0 && len(d.Changes) > 0 {
-		l.commit = commit
+func (p *pendingChanges) add(more pendingChanges) {
+	if len(p.Changes) == 0 && len(more.Changes) > 0 {
+		p.commit = more.commit
 	}
-	l.Changes, l.Skipped = append(l.Changes, d.Changes...), append(l.Skipped, d.Skipped...)
+	p.Changes, p.Skipped = append(p.Changes, more.Changes...), append(p.Skipped, more.Skipped...)
 }
 
-// track runs a change under a checkpoint, and logs it on this branch and on those that it works for.
-func (r *runner) track(ctx context.Context, paths []string, change func()) (err error) {
-	waited := hold(ctx, r.s.changing, func() {
-		commit := checkpoint.GitHead(r.s.Root).Commit
-		var delta checkpoint.Delta
-		delta, err = r.s.Files.Track(ctx, paths, change)
-		r.s.mu.Lock()
-		defer r.s.mu.Unlock()
-		for on := r; on != nil; on = on.parent {
-			on.changed.add(delta, commit)
-		}
-	})
-	return errors.Join(waited, err)
+func (l *changeLog) add(more pendingChanges) {
+	l.mu.Lock()
+	l.pending.add(more)
+	l.mu.Unlock()
+	if l.parent != nil {
+		l.parent.add(more)
+	}
 }
 
-// appendWork stores a node with the changes to files that are not on the branch yet.
-func (r *runner) appendWork(n *store.Node, body *store.Body) error {
-	r.s.mu.Lock()
-	log := r.changed
-	r.changed = changeLog{}
-	r.s.mu.Unlock()
-	n.Changes, n.Skipped, n.Commit, n.Spill, n.Saved = log.Changes, log.Skipped, log.commit, body.Effect.Spill, body.Effect.Saved
+func (l *changeLog) take() pendingChanges {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	taken := l.pending
+	l.pending = pendingChanges{}
+	return taken
+}
+
+// putBack puts changes before those that have come since they were taken.
+func (l *changeLog) putBack(taken pendingChanges) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	taken.add(l.pending)
+	l.pending = taken
+}
+
+// track runs a change under a checkpoint, and logs it.
+func (r *callRunner) track(ctx context.Context, paths []string, change func()) error {
+	if err := r.env.changing.enter(ctx); err != nil {
+		return err
+	}
+	defer r.env.changing.leave()
+	commit := checkpoint.GitHead(r.copy.Root).Commit
+	delta, err := r.copy.Checkpoints.Track(ctx, paths, change)
+	r.changes.add(pendingChanges{delta, commit})
+	return err
+}
+
+// appendWithChanges stores a node with the changes to files that are not on the branch yet.
+func (r *callRunner) appendWithChanges(n *store.Node, body *store.Body) error {
+	pending := r.changes.take()
+	n.Changes, n.Skipped, n.Commit = pending.Changes, pending.Skipped, pending.commit
+	n.Spill, n.Saved = body.Effect.Spill, body.Effect.Saved
 	err := r.append(n, body, nil)
 	if err != nil {
-		r.s.mu.Lock()
-		defer r.s.mu.Unlock()
-		log.add(r.changed.Delta, r.changed.commit)
-		r.changed = log // the result that settles the call will carry them
+		r.changes.putBack(pending) // the result that later closes the call will carry them
 	}
 	return err
 }
 
-// recoverRuns takes over what the sub-agents of an unfinished reply had changed, so that a rewind undoes it.
-func (r *runner) recoverRuns() {
-	set := r.tree.Above(r.head(), func(n *store.Node) bool { return n.Kind == store.KindReply })
-	var held []checkpoint.Change
-	for _, n := range set {
-		held = append(held, n.Changes...)
-	}
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	held = append(held, r.changed.Changes...)
-	for _, n := range r.tree.Subtree(set[0].Parent) {
+// adoptRunChanges takes over what the sub-agents of an unfinished reply had changed, so that a rewind undoes it.
+func (r *callRunner) adoptRunChanges() {
+	sinceReply := r.tree.Above(r.head(), isReply)
+	reply, pending := sinceReply[0], r.changes.take()
+	known := append(store.Changes(sinceReply), pending.Changes...)
+	for _, n := range r.tree.Subtree(reply.Parent) {
 		for _, change := range n.Changes {
-			if n.InRun && n.ID > set[0].ID && !slices.Contains(held, change) {
-				held = append(held, change)
-				r.changed.add(checkpoint.Delta{Changes: []checkpoint.Change{change}}, n.Commit)
+			if n.InRun && n.ID > reply.ID && !slices.Contains(known, change) {
+				known = append(known, change)
+				pending.add(pendingChanges{checkpoint.Delta{Changes: []checkpoint.Change{change}}, n.Commit})
 			}
 		}
 	}
+	r.changes.putBack(pending)
 }
+
+func isReply(n *store.Node) bool { return n.Kind == store.KindReply }

@@ -209,7 +209,7 @@ func TestRecallAndRewindReachWhatCompactionLeftOut(t *testing.T) {
 	if d.say("Again.", does(call("read", "file", "notes")), says("Read.")); !strings.Contains(d.result(), "ZEBRA") {
 		t.Errorf("a read pointed across the compaction: %s", d.result())
 	}
-	d.jump(d.PlanJump(before))
+	d.jump(d.Jumps().To(before))
 	d.say("Undone.")
 	check(t, d.last().Prompt.Extends(d.steps()[2].Prompt))
 }
@@ -220,7 +220,7 @@ func TestUndoTakesBackACompactionAlone(t *testing.T) {
 	d.sim.Queue(says("Summary."))
 	_, err := d.Compact(t.Context(), "")
 	check(t, err)
-	if d.jump(d.PlanUndo()); d.Tree().Head() != end {
+	if d.jump(d.Jumps().Undo()); d.Tree().Head() != end {
 		t.Errorf("the head is %d, want %d", d.Tree().Head(), end)
 	}
 	d.want("a", "one")

@@ -20,10 +20,12 @@ import (
 	"stet/internal/llm/provider"
 	"stet/internal/llm/sim"
 	"stet/session"
+	"stet/session/event"
+	"stet/session/input"
+	"stet/session/question"
 	"stet/session/report"
 	"stet/session/workspace"
 	"stet/store"
-	"stet/tools"
 )
 
 const (
@@ -99,14 +101,15 @@ type fixture struct {
 	root, home string
 	sim        *sim.Server
 	clock      *clock
+	cfg        *config.Config
 	opts       session.Options
 	client     session.Client
 	wrap       func(llm.Provider) llm.Provider
 	tolerant   bool // of rejected requests and undeclared breaks
 
 	mu     sync.Mutex
-	events []session.Event
-	hook   func(session.Event)
+	events []event.Event
+	hook   func(event.Event)
 }
 
 func newFixture(t testing.TB, model, settings string) *fixture {
@@ -123,7 +126,7 @@ func newFixture(t testing.TB, model, settings string) *fixture {
 	d.write("../home/.config/stet/config.toml", settings)
 	check(t, os.MkdirAll(d.root, 0o755))
 	d.opts = session.Options{Model: model, Mode: config.ModeYolo, Now: d.clock.Now, After: d.clock.after}
-	d.client.Emit = func(e session.Event) {
+	d.client.Emit = func(e event.Event) {
 		d.mu.Lock()
 		d.events = append(d.events, e)
 		hook := d.hook
@@ -136,7 +139,7 @@ func newFixture(t testing.TB, model, settings string) *fixture {
 		defer stop()
 		if d.Session != nil {
 			d.verify()
-			d.close()
+			d.Close()
 		}
 	})
 	return d
@@ -172,30 +175,25 @@ func (d *fixture) process(resume bool) *session.Session {
 	cfg, err := config.Load(d.root)
 	check(d.t, err)
 	project, opts := store.ProjectOf(config.DataDir(), d.root), d.opts
-	w, err := workspace.Open(cfg, project, d.root, nil)
-	check(d.t, err)
-	var tree *store.Tree
-	if opts.Connect = d.connect(cfg); resume {
-		tree, err = project.Load("")
+	d.cfg, opts.Place, opts.Connect = cfg, workspace.Place{Root: d.root, Config: cfg, Store: project}, d.connect(cfg)
+	if resume {
+		opts.Resume, err = project.Load("")
 		check(d.t, err)
 		opts.Model = ""
 	}
-	s, err := session.Open(w, tree, opts, d.client)
+	s, err := session.Open(opts, d.client)
 	check(d.t, err)
 	return s
 }
 
+func (d *fixture) store() *store.Project { return d.Tree().Project() }
+
 func (d *fixture) open(resume bool) {
 	d.t.Helper()
 	if d.Session != nil {
-		d.close()
+		d.Close()
 	}
 	d.Session = d.process(resume)
-}
-
-func (d *fixture) close() {
-	d.Close()
-	d.Workspace.Close()
 }
 
 // verify holds every test to the rules that no test may break.
@@ -215,7 +213,7 @@ func (d *fixture) verify() {
 }
 
 func (d *fixture) audit() report.Audit {
-	connect := d.connect(d.Config)
+	connect := d.connect(d.cfg)
 	audit, err := report.Audited(d.Tree(), func(model string) func(llm.Message) llm.Encoded {
 		p, _, _ := connect(model)
 		return p.Encode
@@ -224,7 +222,7 @@ func (d *fixture) audit() report.Audit {
 	return audit
 }
 
-func (d *fixture) on(hook func(session.Event)) {
+func (d *fixture) on(hook func(event.Event)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.hook = hook
@@ -232,7 +230,7 @@ func (d *fixture) on(hook func(session.Event)) {
 
 func (d *fixture) try(text string, replies ...sim.Reply) (session.Answer, error) {
 	d.sim.Queue(replies...)
-	return d.Send(d.t.Context(), session.Prompt{Text: text})
+	return d.Send(d.t.Context(), prompt(text))
 }
 
 func (d *fixture) say(text string, replies ...sim.Reply) session.Answer {
@@ -243,26 +241,28 @@ func (d *fixture) say(text string, replies ...sim.Reply) session.Answer {
 }
 
 // interruptOn sends a prompt and presses Esc at the first event that when accepts.
-func (d *fixture) interruptOn(when func(session.Event) bool, text string, replies ...sim.Reply) {
+func (d *fixture) interruptOn(when func(event.Event) bool, text string, replies ...sim.Reply) {
 	d.t.Helper()
 	ctx, cancel := context.WithCancel(d.t.Context())
 	defer cancel()
-	d.on(func(e session.Event) {
+	d.on(func(e event.Event) {
 		if when(e) {
 			cancel()
 		}
 	})
 	defer d.on(nil)
 	d.sim.Queue(replies...)
-	if _, err := d.Send(ctx, session.Prompt{Text: text}); !errors.Is(err, context.Canceled) {
+	if _, err := d.Send(ctx, prompt(text)); !errors.Is(err, context.Canceled) {
 		d.t.Fatalf("the turn ended with %v, not with the interruption", err)
 	}
 }
 
-func is[T session.Event](e session.Event) bool {
-	_, ok := e.(T)
+func is[T event.Detail](e event.Event) bool {
+	_, ok := e.Detail.(T)
 	return ok
 }
+
+func prompt(text string) input.Prompt { return input.NewPrompt(text, "") }
 
 func (d *fixture) write(name, text string) {
 	path := filepath.Join(d.root, name)
@@ -355,8 +355,8 @@ func (d *fixture) result() string {
 	return results[len(results)-1].Text
 }
 
-func (d *fixture) approve(answer func(tools.Approval) tools.Answer) {
-	d.client.Approve = func(_ context.Context, _ store.ID, a tools.Approval) tools.Answer { return answer(a) }
+func (d *fixture) approve(answer func(question.Question) question.Answer) {
+	d.client.Ask = func(_ context.Context, q question.Question) question.Answer { return answer(q) }
 }
 
 // call builds a call from its arguments' names and values.

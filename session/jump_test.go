@@ -14,26 +14,28 @@ import (
 
 	"stet/internal/llm/cache"
 	"stet/internal/llm/sim"
-	"stet/session"
+	"stet/session/input"
+	"stet/session/jump"
 	"stet/store"
+	"stet/store/checkpoint"
 )
 
-func (d *fixture) jump(j session.Jump, err error) {
+func (d *fixture) jump(j jump.Plan, err error) {
 	d.t.Helper()
 	check(d.t, err)
 	d.land(j, j.Default(), false)
 }
 
-func (d *fixture) land(j session.Jump, scope session.Scope, force bool) session.Landing {
+func (d *fixture) land(j jump.Plan, scope jump.Scope, force bool) jump.Outcome {
 	d.t.Helper()
-	landing, err := d.Jump(j, scope, force)
+	landing, err := d.Jumps().Make(j, scope, force)
 	check(d.t, err)
 	return landing
 }
 
-func (d *fixture) plan(to store.ID) session.Jump {
+func (d *fixture) plan(to store.ID) jump.Plan {
 	d.t.Helper()
-	j, err := d.PlanJump(to)
+	j, err := d.Jumps().To(to)
 	check(d.t, err)
 	return j
 }
@@ -55,21 +57,21 @@ func TestUndoAndRedoMoveTheFilesAndGiveThePromptBack(t *testing.T) {
 	d := start(t, sonnet, "")
 	d.turn("printf one > a")
 	d.turn("printf two > a; mkdir d; mv a d/b")
-	j, err := d.PlanUndo()
-	if d.jump(j, err); !strings.HasPrefix(j.Prompt, "Run printf two") {
-		t.Errorf("the prompt is %q", j.Prompt)
+	j, err := d.Jumps().Undo()
+	if d.jump(j, err); !strings.HasPrefix(j.Input.Line(), "Run printf two") {
+		t.Errorf("the prompt is %q", j.Input.Line())
 	}
 	d.want("a", "one")
 	d.want("d/b", "absent")
-	d.jump(d.PlanUndo())
+	d.jump(d.Jumps().Undo())
 	d.want("a", "absent")
-	d.jump(d.PlanRedo())
+	d.jump(d.Jumps().Redo())
 	d.want("a", "one")
 	d.open(true) // a new process has no jumps to take back, and goes forward by a turn
-	d.jump(d.PlanRedo())
+	d.jump(d.Jumps().Redo())
 	d.want("d/b", "two")
 	d.open(true)
-	if _, err := d.PlanRedo(); err == nil {
+	if _, err := d.Jumps().Redo(); err == nil {
 		t.Error("there was something to redo at the tip")
 	}
 }
@@ -84,7 +86,7 @@ func TestSomeoneElsesChangeIsAConflictAndSurvivesEvenForce(t *testing.T) {
 	if conflicts := j.Conflicts(); len(conflicts) != 1 || conflicts[0].Path != "a" {
 		t.Fatalf("conflicts: %+v", conflicts)
 	}
-	back := d.land(j, session.Both, false).Back
+	back := d.land(j, jump.Both, false).Back
 	d.want("a", "mine")
 	d.want("b", "one")
 	if len(d.plan(first).Conflicts()) != 1 {
@@ -92,23 +94,23 @@ func TestSomeoneElsesChangeIsAConflictAndSurvivesEvenForce(t *testing.T) {
 	}
 	d.say("Now?")
 	d.tailHas("not as this conversation left them: a")
-	d.jump(d.PlanJump(back))
-	d.land(d.plan(first), session.Both, true)
+	d.jump(d.Jumps().To(back))
+	d.land(d.plan(first), jump.Both, true)
 	d.want("a", "one")
-	d.jump(d.PlanRedo())
+	d.jump(d.Jumps().Redo())
 	d.want("a", "mine")
 	d.want("c", "untouched")
 }
 
 func TestAChangeBetweenTwoOfStetsStaysAConflictAcrossJumps(t *testing.T) {
-	for _, scope := range []session.Scope{session.Both, session.ConversationOnly} {
+	for _, scope := range []jump.Scope{jump.Both, jump.ConversationOnly} {
 		d := start(t, sonnet, "")
 		first := d.turn("printf one > a")
 		d.turn("printf two >> a")
 		d.write("a", "mine ")
 		d.turn("printf three >> a")
 		d.land(d.plan(first), scope, false)
-		d.land(d.plan(first), session.Both, false)
+		d.land(d.plan(first), jump.Both, false)
 		d.want("a", "mine three")
 	}
 }
@@ -117,22 +119,22 @@ func TestJumpingOnlyTheConversationOrOnlyTheFiles(t *testing.T) {
 	d := start(t, sonnet, "")
 	first := d.turn("printf one > a")
 	d.turn("printf two > a")
-	d.land(d.plan(first), session.FilesOnly, false)
+	d.land(d.plan(first), jump.FilesOnly, false)
 	d.want("a", "one")
 	if d.say("Files only."); !d.last().Prompt.Contains("printf two") {
 		t.Error("the conversation moved")
 	}
 	d.tailHas("left them: a")
 	d.turn("printf three > a")
-	d.land(d.plan(first), session.ConversationOnly, false)
+	d.land(d.plan(first), jump.ConversationOnly, false)
 	d.want("a", "three")
 	d.turn("printf four > a")
 	if prompt := d.last().Prompt; prompt.Contains("printf two") || !prompt.Contains("left them: a") {
 		t.Error("the model was not told, or the conversation did not move")
 	}
-	d.jump(d.PlanUndo())
+	d.jump(d.Jumps().Undo())
 	d.want("a", "three")
-	d.jump(d.PlanJump(first))
+	d.jump(d.Jumps().To(first))
 	d.want("a", "one")
 }
 
@@ -141,15 +143,15 @@ func TestAfterGitsHeadHasMovedTheFilesStayByDefault(t *testing.T) {
 	const commit = "git add -A && git -c user.name=t -c user.email=t@example.com commit -qm c"
 	first := d.turn("git init -q && printf one > a && " + commit)
 	second := d.turn("printf two > a")
-	if d.plan(first).Default() != session.Both {
+	if d.plan(first).Default() != jump.Both {
 		t.Error("a commit before the changes must not matter")
 	}
 	d.turn(commit)
-	if j := d.plan(first); j.Default() != session.ConversationOnly || d.plan(second).GitMoved {
+	if j := d.plan(first); j.Default() != jump.ConversationOnly || d.plan(second).GitMoved {
 		t.Errorf("after a commit: %+v", j)
 	}
-	d.jump(d.PlanJump(first))
-	d.jump(d.PlanJump(first)) // the files that the first jump kept are still the commit's
+	d.jump(d.Jumps().To(first))
+	d.jump(d.Jumps().To(first)) // the files that the first jump kept are still the commit's
 	d.want("a", "two")
 }
 
@@ -165,8 +167,8 @@ func TestTheModelHearsOfDifferingFilesWhateverComesBeforeThePrompt(t *testing.T)
 	d := start(t, sonnet, "")
 	first := d.turn("printf one > a")
 	d.turn("printf two > a")
-	d.land(d.plan(first), session.ConversationOnly, false)
-	check(t, d.Shell(t.Context(), "true"))
+	d.land(d.plan(first), jump.ConversationOnly, false)
+	check(t, d.Shell(t.Context(), input.Shell{Command: "true"}))
 	d.sim.Queue(says("Summary."))
 	_, err := d.Compact(t.Context(), "")
 	check(t, err)
@@ -181,15 +183,15 @@ func TestUndoKeepsTheModelEffortAndPinsChosenSinceThePrompt(t *testing.T) {
 	d.say(prose("trunk", 3000))
 	for _, model := range []string{sonnet, gpt} {
 		d.turn("printf one > a")
-		d.apply(d.PlanSettings(model, "low"))
+		d.apply(d.Resets().ForSettings(model, "low"))
 		check(t, d.Pin(store.Pin{Text: "Not on " + model}))
-		j, err := d.PlanUndo()
+		j, err := d.Jumps().Undo()
 		d.jump(j, err)
 		d.want("a", "absent")
 		if st := d.Status(); st.Model.Ref() != model || st.Effort != "low" || st.Outlook.Read != j.Outlook.Read {
 			t.Errorf("status %+v after the estimate %+v", st, j.Outlook)
 		}
-		d.say(j.Prompt)
+		d.say(j.Input.Line())
 		d.tailHas("Not on " + model)
 	}
 }
@@ -200,12 +202,14 @@ func TestAnInterruptedRewindStandsOnlyIfItsOwnHeadMoved(t *testing.T) {
 		first := d.turn("printf one > a")
 		d.turn("printf two > a")
 		j := d.plan(first)
-		j.Files.Tag = fmt.Sprint(d.Tree().ID, " ", j.From, " ", j.To, " ", d.Tree().Last())
-		_, err := d.Files.Restore(j.Files, false)
+		j.Files.Tag = j.Tag(d.Tree().Last())
+		pool := checkpoint.Open(d.store().CheckpointDir(), d.root)
+		defer pool.Close()
+		_, err := pool.Restore(j.Files, false)
 		check(t, err)
-		journals, _ := filepath.Glob(filepath.Join(d.Store.CheckpointDir(), "journals", "*"))
+		journals, _ := filepath.Glob(filepath.Join(d.store().CheckpointDir(), "journals", "*"))
 		journal, err := os.ReadFile(journals[0])
-		check(t, errors.Join(err, d.Files.Commit(), os.WriteFile(journals[0], journal, 0o600))) // as a dead process leaves it
+		check(t, errors.Join(err, pool.Commit(), os.WriteFile(journals[0], journal, 0o600))) // as a dead process leaves it
 		if landed {
 			check(t, d.Tree().Commit(store.Write{Head: first}))
 		} else {
@@ -223,7 +227,7 @@ func TestABranchStartsOnlyWhereNoCallIsOpen(t *testing.T) {
 	if j := d.plan(reply); j.To != lastResult {
 		t.Fatalf("a jump to the reply lands at %d", j.To)
 	}
-	d.jump(d.PlanJump(reply))
+	d.jump(d.Jumps().To(reply))
 	d.want("b", "2")
 	d.want("c", "absent")
 	d.say("Another way.")
@@ -241,7 +245,7 @@ func TestAWarmRewindReadsAllOfItsSharedPrefixAsEstimated(t *testing.T) {
 				d.say(fmt.Sprint("Step ", i), sim.Reply{Text: "Yes."})
 			}
 			j := d.plan(fork)
-			d.land(j, session.Both, false)
+			d.land(j, jump.Both, false)
 			d.say("Another way.")
 			if read := d.last().Read; read < shared-128 || j.Outlook.Read > read || j.Outlook.Read < shared-128 {
 				t.Errorf("read %d of %d shared tokens; the estimate was %d", read, shared, j.Outlook.Read)
@@ -261,13 +265,13 @@ func TestAnAbandonedBranchGoesColdWhileItsTrunkStaysWarm(t *testing.T) {
 		d.say(prose(fmt.Sprint("side", i), 400))
 	}
 	side := d.Tree().Head()
-	d.jump(d.PlanJump(fork))
+	d.jump(d.Jumps().To(fork))
 	for range 3 {
 		d.clock.pass(4 * time.Minute)
 		d.say("Still here.")
 	}
 	j := d.plan(side)
-	d.land(j, session.Both, false)
+	d.land(j, jump.Both, false)
 	d.say("Back.")
 	if v := d.verdict(); j.Outlook.Read != d.last().Read || j.Outlook.Read < 3000 || v.Cause != cache.Branch || !v.Alert() {
 		t.Errorf("estimated %d, read %d, verdict %+v", j.Outlook.Read, d.last().Read, v)
@@ -299,7 +303,7 @@ func TestNamesAndForks(t *testing.T) {
 	}
 	d.linear()
 	d.quiet()
-	d.jump(d.PlanJump(first))
+	d.jump(d.Jumps().To(first))
 	d.want("a", "one")
 }
 
@@ -348,9 +352,9 @@ func TestFilesFollowTheBranch(t *testing.T) {
 					d.open(true)
 				default:
 					ids := slices.Sorted(maps.Keys(states))
-					to, scope := ids[random.IntN(len(ids))], session.Scope(random.IntN(3))
+					to, scope := ids[random.IntN(len(ids))], jump.Scope(random.IntN(3))
 					want := states[to]
-					if scope == session.ConversationOnly {
+					if scope == jump.ConversationOnly {
 						want = own()
 					}
 					if d.land(d.plan(to), scope, false); !maps.Equal(own(), want) {

@@ -4,100 +4,155 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"stet/internal/llm/cache"
+	"stet/session/event"
 	"stet/store"
 )
 
-// keeper renews a branch's cache entry while the model is kept waiting.
-type keeper struct {
-	stop  func() bool
-	pause *cache.Pause // stands for this wait; a renewal that returns after another has begun is only billed
-}
-
 const renewalTimeout = time.Minute
 
-// keepWarm starts a pause at the branch's newest entry.
-func (r *runner) keepWarm() {
-	r.stopKeeping()
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	v := r.view
-	if r.s.Config.KeepAlive && v.model.Cache.Renewable && v.survey.Previous != nil && r.s.termsOf(v).Warm(v.survey.Entry) {
-		r.keeper.pause = &cache.Pause{Entry: v.survey.Entry}
-		r.schedule(r.keeper.pause)
+// keepAlive renews a branch's cache entry while the model is kept waiting. Renewals run on the timer's goroutine.
+type keepAlive struct {
+	cursor *cursor
+
+	mu        sync.Mutex // taken before the cursor's
+	stopTimer func() bool
+	pause     *cache.Pause // nil while stopped; a renewal that returns to find another here is only billed
+}
+
+// start begins a pause at the branch's newest entry.
+func (k *keepAlive) start() {
+	k.stop()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	env, s := k.cursor.env, k.cursor.snapshot()
+	if env.workspace.Config.KeepAlive && s.model.Cache.Renewable && s.survey.Previous != nil && s.terms(env.now()).Warm(s.survey.Entry) {
+		k.schedule(&cache.Pause{Entry: s.survey.Entry}, s)
 	}
 }
 
-// schedule needs s.mu.
-func (r *runner) schedule(pause *cache.Pause) {
-	wait := r.s.termsOf(r.view).RenewalDue(pause.Entry).Sub(r.s.now())
-	r.keeper.stop = r.s.opts.After(wait, func() { r.renew(pause) })
+func (k *keepAlive) stop() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.pause != nil {
+		k.stopTimer()
+	}
+	k.pause = nil
 }
 
-func (r *runner) stopKeeping() {
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	if r.keeper.stop != nil {
-		r.keeper.stop()
+// status says whether a renewal is scheduled, and how many this pause has had.
+func (k *keepAlive) status() (scheduled bool, renewals int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.pause == nil {
+		return false, 0
 	}
-	r.keeper = keeper{}
+	return true, k.pause.Renewals
 }
 
-// mayRenew decides on a renewal that has fallen due, and if so counts it as in flight.
-func (r *runner) mayRenew(pause *cache.Pause) (view, bool) {
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	if r.keeper.pause != pause {
-		return view{}, false
+// schedule needs k.mu.
+func (k *keepAlive) schedule(pause *cache.Pause, s snapshot) {
+	now := k.cursor.env.now()
+	k.pause = pause
+	k.stopTimer = k.cursor.env.opts.After(s.terms(now).RenewalDue(pause.Entry).Sub(now), func() { k.renew(pause) })
+}
+
+// admit decides on a renewal that has fallen due, and if it is to be sent counts it as in flight.
+func (k *keepAlive) admit(pause *cache.Pause) (snapshot, bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.pause != pause {
+		return snapshot{}, false
 	}
+	c, s := k.cursor, k.cursor.snapshot()
 	// Until an endpoint has reported a read, nothing shows that it passes the discount on.
-	proven := slices.ContainsFunc(r.tree.Requests(), func(l *store.Request) bool { return l.Model == r.view.survey.Model && l.Usage.Read > 0 })
-	if pause.Working = r.s.tally.working; !proven || !r.s.termsOf(r.view).RenewalPays(*pause) {
-		r.keeper = keeper{}
-		return view{}, false
+	proven := slices.ContainsFunc(c.tree.Requests(), func(r *store.Request) bool { return r.Model == s.survey.Model && r.Usage.Read > 0 })
+	pause.Working = c.meter.read().working
+	if !proven || !s.terms(c.env.now()).RenewalPays(*pause) {
+		k.pause = nil
+		return snapshot{}, false
 	}
-	r.s.renewals.Add(1)
-	return r.view, true
+	c.env.renewals.inFlight.Add(1)
+	return s, true
 }
 
-func (r *runner) renew(pause *cache.Pause) {
-	v, ok := r.mayRenew(pause)
+func (k *keepAlive) renew(pause *cache.Pause) {
+	s, ok := k.admit(pause)
 	if !ok {
 		return
 	}
-	defer r.s.renewals.Done()
+	c, renewals := k.cursor, k.cursor.env.renewals
+	defer renewals.inFlight.Done()
 	defer func() { // on a timer's goroutine, a panic would leave the terminal raw
 		if cause := recover(); cause != nil {
-			r.s.emit(Warned(fmt.Sprint("Keep-alive stopped through a fault in stet: ", cause)))
+			c.reporter.warn(fmt.Sprint("Keep-alive stopped through a fault in stet: ", cause))
 		}
 	}()
-	ctx, cancel := context.WithTimeout(r.s.life, renewalTimeout)
-	defer cancel()
-	end, terms := v.branch.At(store.ID(pause.Entry.Depth)), r.s.termsOf(v)
-	usage, err := v.Renew(ctx, r.requestTo(v, end))
-	line := r.line(v, store.RequestKeepAlive, end, usage, terms.Now)
-	line.Verdict = terms.Diagnose(usage, cache.Evidence{Previous: pause.Entry.Tokens, Used: pause.Entry.Used, Entry: pause.Entry}, "")
-	if v.survey.Previous != nil {
-		line.Response = v.survey.Previous.Response // the next step is still compared with the last
-	}
-	r.s.mu.Lock()
-	if r.keeper.pause == pause {
-		r.keeper = keeper{}
-		if err == nil && line.Bill != nil {
-			pause.Entry.Used, pause.Renewals, pause.Spent = line.Time, pause.Renewals+1, pause.Spent+line.Bill.Cost
-			if r.view.survey.Entry = pause.Entry; line.Verdict.Lost == 0 {
-				r.keeper.pause = pause
-				r.schedule(pause)
-			}
-		}
-	}
-	r.s.mu.Unlock()
+	line, err := k.send(s, pause.Entry)
+	k.finish(pause, s, line)
 	if err == nil {
-		err = r.record(line)
+		err = c.record(line)
 	}
-	if err != nil && r.s.life.Err() == nil {
-		r.s.emit(Warned("Keep-alive stopped: " + err.Error()))
+	if err != nil && renewals.ctx.Err() == nil {
+		c.reporter.warn("Keep-alive stopped: " + err.Error())
 	}
+}
+
+func (k *keepAlive) send(s snapshot, entry cache.Entry) (*store.Request, error) {
+	c := k.cursor
+	ctx, cancel := context.WithTimeout(c.env.renewals.ctx, renewalTimeout)
+	defer cancel()
+	end, terms := s.branch.At(store.ID(entry.Depth)), s.terms(c.env.now())
+	c.reporter.emit(event.RequestStarted{Kind: store.RequestKeepAlive, Model: s.survey.Model})
+	usage, err := s.Renew(ctx, s.requestTo(end, c.tree.Affinity))
+	if err != nil {
+		return nil, err
+	}
+	line := s.ledgerLine(store.RequestKeepAlive, end, usage, terms.Now)
+	line.Turn = c.meter.read().prompt
+	line.Verdict = terms.Diagnose(usage, cache.Evidence{Previous: entry.Tokens, Used: entry.Used, Entry: entry}, "")
+	line.Response = s.survey.Previous.Response // the next step is still compared with the last
+	return line, nil
+}
+
+// finish schedules the next renewal, if the pause still lasts and this one found its entry. line is nil after a failure.
+func (k *keepAlive) finish(pause *cache.Pause, s snapshot, line *store.Request) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.pause != pause {
+		return
+	}
+	k.pause = nil
+	if line == nil || line.Bill == nil {
+		return
+	}
+	pause.Entry.Used = line.Time
+	pause.Renewals++
+	pause.Spent += line.Bill.Cost
+	k.cursor.update(func(s *snapshot) { s.survey.Entry = pause.Entry })
+	if line.Verdict.Lost == 0 {
+		k.schedule(pause, s)
+	}
+}
+
+// renewals are a Session's keep-alives that are in flight.
+type renewals struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	inFlight sync.WaitGroup
+}
+
+func newRenewals() *renewals {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &renewals{ctx: ctx, cancel: cancel}
+}
+
+// close gives those in flight a moment to reach the ledger, since they are billed already.
+func (r *renewals) close() {
+	defer r.cancel()
+	defer time.AfterFunc(time.Second, r.cancel).Stop()
+	r.inFlight.Wait()
 }

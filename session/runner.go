@@ -1,151 +1,149 @@
 package session
 
 import (
-	"cmp"
-	"slices"
+	"context"
+	"fmt"
 
 	"stet/internal/llm"
-	"stet/internal/llm/cache"
-	"stet/internal/text/plain"
-	"stet/session/history"
+	"stet/session/notice"
+	"stet/session/subagent"
+	"stet/session/workspace"
 	"stet/store"
-	"stet/tools"
 	"stet/tools/permit"
 )
 
-// runner drives one branch: the conversation, a sub-agent or a side question.
+// runner drives one branch: the conversation, a sub-agent or a side question. Each of its parts owns one job, and all
+// stand on the same cursor.
 type runner struct {
-	s    *Session
-	tree *store.Tree
+	*cursor
+	role
+	conversation *conversation
+	copy         *workspace.Copy
 
-	// Of a run.
-	parent *runner
-	run    store.ID
-	kind   store.RequestKind
-	limits permit.Limits
-	began  func() // called when its first response begins
-
-	branch *history.Branch
-	known  *tools.Known
-	// A compaction that failed is not tried again until the branch is this large.
-	retryAt int
-	// The last prompt as it was given, and whether that was in mid-turn.
-	asked   Prompt
-	steered bool
-
-	// Guarded by s.mu.
-	view    view
-	keeper  keeper
-	changed changeLog
+	briefer   *briefer
+	prompter  *prompter
+	requester *requester
+	compactor *compactor
+	calls     *callRunner
 }
 
-// view is what other goroutines may know of a runner.
-type view struct {
-	connection
-	survey history.Survey
-	branch history.Branch // a copy, whose slices only ever grow beyond its length; its map is not to be read
+// role is what sets a run apart from the conversation.
+type role struct {
+	kind       store.RequestKind
+	parent     *runner // nil for the conversation
+	limits     permit.Limits
+	onResponse func() // called as each response begins; may be nil
 }
 
-// load stands the runner at a node.
-func (r *runner) load(head store.ID) error {
-	branch, err := history.Load(r.tree, head, r.s.encoder)
-	if err != nil {
-		return err
+func newRunner(env *environment, c *conversation, files *workspace.Copy, as role) *runner {
+	at := &cursor{env: env, tree: c.tree, meter: c.meter, reporter: c.reporter, inRun: as.parent != nil}
+	at.keepAlive = &keepAlive{cursor: at}
+	r := &runner{cursor: at, role: as, conversation: c, copy: files}
+	r.briefer = &briefer{cursor: at, copy: files}
+	r.requester = &requester{cursor: at, kind: as.kind, onResponse: as.onResponse}
+	r.compactor = &compactor{cursor: at, requester: r.requester, briefer: r.briefer}
+	r.calls = &callRunner{
+		cursor: at, copy: files, briefer: r.briefer, changes: &changeLog{},
+		limits: as.limits, mayAsk: !as.onTheSide(), invoker: r.invoker,
 	}
-	c := r.s.stored(branch.Prefix.Settings.Model)
-	r.stopKeeping()
-	r.branch, r.known, r.retryAt = branch, tools.NewKnown(), 0
-	for _, seen := range branch.Seen {
-		r.known.Learn(seen)
+	if as.parent != nil {
+		r.calls.changes.parent = as.parent.calls.changes
 	}
-	terms := r.s.terms(c.model, branch.Prefix.Settings.LongCache)
-	survey := history.Surveyed(r.tree, head, func(string) cache.Terms { return terms })
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	r.view = view{c, survey, *branch}
-	return nil
+	r.prompter = &prompter{cursor: at, copy: files, briefer: r.briefer, compactor: r.compactor, calls: r.calls}
+	return r
 }
 
-func (r *runner) look() view {
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	return r.view
+func (r role) depth() int {
+	if r.parent == nil {
+		return 0
+	}
+	return r.parent.depth() + 1
 }
 
-func (r *runner) head() store.ID { return r.branch.Head().ID }
-
-// effort is the level that the next prompt will run at.
-func (r *runner) effort() string { return effortOf(r.branch) }
-
-func effortOf(b *history.Branch) string { return cmp.Or(b.NextEffort, b.Effort) }
-
-func (s *Session) termsOf(v view) cache.Terms {
-	return s.terms(v.model, v.branch.Prefix.Settings.LongCache)
+// onTheSide reports whether the branch serves a side question, which must not hold up the turn with questions of its own.
+func (r role) onTheSide() bool {
+	return r.kind == store.RequestSide || r.parent != nil && r.parent.onTheSide()
 }
 
-// append stores a node below the head, with the request that produced it, and extends the branch.
-func (r *runner) append(n *store.Node, body *store.Body, request *store.Request) error {
-	var answers llm.Call
-	if n.Parent == 0 {
-		n.Parent = r.head()
+const (
+	maxContinuations = 3
+	cutShort         = "Your reply was cut at the output limit, and any unfinished call did not run. Continue from there, in smaller pieces."
+)
+
+// loop is request, stream, calls, and round again. It gives the last reply's text, joined with those that it continues.
+func (r *runner) loop(ctx context.Context) (text string, err error) {
+	cuts := 0 // replies in a row that ended at the output limit
+	for step := 1; ; step++ {
+		if err := r.allowStep(ctx, step); err != nil {
+			return text, err
+		}
+		reply, err := r.step(ctx)
+		if cuts == 0 {
+			text = ""
+		}
+		text += reply.Text
+		if err != nil {
+			return text, err
+		}
+		if err := r.calls.run(ctx, r.factsAfter(reply, step)); err != nil {
+			return text, err
+		}
+		steered, err := r.deliverSteering(ctx)
+		switch {
+		case err != nil:
+			return text, err
+		case steered || len(reply.Calls) > 0:
+			cuts = 0
+		case reply.Stop != llm.StopLength:
+			return text, nil
+		default:
+			cuts++
+			if err := r.continueCutReply(cuts); err != nil {
+				return text, err
+			}
+		}
+		if err := r.compactor.compactIfDue(ctx, 0, true); err != nil {
+			return text, err
+		}
 	}
-	n.Time, n.InRun, n.Size = r.s.now(), r.parent != nil, history.Size(body)
-	if n.Title == "" {
-		n.Title = body.Text()
-	}
-	n.Title = plain.Line(n.Title, 120)
+}
+
+// allowStep checks the limits before a request.
+func (r *runner) allowStep(ctx context.Context, step int) error {
 	switch {
-	case body.Reply != nil:
-		n.Open = len(body.Reply.Calls)
-	case body.Result != nil:
-		answers, n.Open = r.branch.Open[0], len(r.branch.Open)-1
-	case body.Prefix != nil:
-		if n.Model = body.Prefix.Settings.Model; n.Base {
-			n.Size += history.PrefixSize(body.Prefix)
-		}
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case r.inRun && step > subagent.MaxSteps:
+		return LimitError(fmt.Sprintf("stopped at the limit of %d steps", subagent.MaxSteps))
+	case r.onTheSide():
+		return nil
 	}
-	if err := r.tree.Commit(store.Write{Node: n, Body: body, Request: request}); err != nil {
+	return r.meter.allowStep(ctx, r.reporter)
+}
+
+// factsAfter lists what the model must hear with the results of a reply's calls.
+func (r *runner) factsAfter(reply llm.Reply, step int) (facts []notice.Fact) {
+	if reply.Stop == llm.StopLength {
+		facts = append(facts, notice.Fact{Text: cutShort})
+	}
+	if r.inRun && step == subagent.MaxSteps-1 {
+		facts = append(facts, notice.Fact{Text: subagent.LastStep})
+	}
+	return facts
+}
+
+func (r *runner) continueCutReply(cuts int) error {
+	if cuts > maxContinuations {
+		return LimitError("the answer is incomplete: it reached the model's output limit again and again")
+	}
+	n := &store.Node{Kind: store.KindNotice, Midturn: true, Title: "cut at the output limit; continuing"}
+	return r.append(n, &store.Body{Input: &llm.Input{Context: notice.Wrap(cutShort)}}, nil)
+}
+
+// mark stores state that is no message.
+func (r *runner) mark(title string, state store.State) error {
+	if err := r.calls.closeOpen(); err != nil {
 		return err
 	}
-	if n.Kind == store.KindRun {
-		r.run = n.ID
-	}
-	if request != nil {
-		r.account(request)
-	}
-	if r.branch == nil || body.Prefix != nil || n.Parent != r.head() {
-		if err := r.load(n.ID); err != nil {
-			return err
-		}
-	} else {
-		r.extend(n, body)
-	}
-	r.s.emit(Stored{Run: r.run, Node: n, Body: body, Call: answers})
-	if request != nil {
-		r.s.emit(Billed{Run: r.run, Request: request})
-	}
-	return nil
-}
-
-func (r *runner) extend(n *store.Node, body *store.Body) {
-	known := len(r.branch.Seen)
-	r.branch.Add(n, body)
-	for _, seen := range r.branch.Seen[known:] {
-		r.known.Learn(seen)
-	}
-	r.s.mu.Lock()
-	defer r.s.mu.Unlock()
-	r.view.branch = *r.branch
-	r.view.survey.Tokens += n.Size
-}
-
-// rights are the limits on this branch's calls: those of its run and of its pins.
-func (r *runner) rights() permit.Limits {
-	limits := r.limits
-	for _, pin := range r.branch.Pins {
-		if pin.Deny != "" {
-			limits.Deny = append(slices.Clip(limits.Deny), pin.Deny)
-		}
-	}
-	return limits
+	return r.append(&store.Node{Kind: store.KindMark, Title: title}, &store.Body{State: state}, nil)
 }

@@ -1,94 +1,87 @@
-// Package session runs the turn loop over one branch of a session's tree. Operations go in as calls and events come
-// out through a Client. It knows no wire and no screen.
+// Package session is the engine: it runs the turn loop over one branch of a session's tree. Operations go in as calls,
+// and events and questions come out through a Client. It knows no wire and no screen.
 package session
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"stet/internal/config"
 	"stet/internal/llm"
-	"stet/session/history"
-	"stet/session/notice"
+	"stet/session/event"
+	"stet/session/jump"
+	"stet/session/question"
 	"stet/session/workspace"
 	"stet/store"
-	"stet/tools"
 )
 
-// Client is whoever listens and answers: the screen, print mode or a test.
-type Client struct {
-	Emit    func(Event)
-	Approve func(ctx context.Context, run store.ID, a tools.Approval) tools.Answer // nil refuses
-	GoOn    func(ctx context.Context, spent float64) bool                          // asked as a turn gets dear; nil goes on
-}
-
-// Options are the choices made on the command line.
+// Options say where a session works, and carry the choices made on the command line.
 type Options struct {
-	Model, Effort string // win over a resumed session's, as a declared reset
-	From          string // a node to branch after, leaving the files alone
+	Place         workspace.Place
+	Resume        *store.Tree // nil starts a new session
+	From          string      // a node to branch after, leaving the files alone
+	Model, Effort string      // win over a resumed session's, as a declared reset
 	Mode          config.Mode
 	MaxCost       float64 // for each turn; 0 is no limit
 	MaxSteps      int
-	Connect       func(ref string) (llm.Provider, llm.Model, error)
+	Warnings      []string // from start-up, to be told first
+
+	Connect    func(ref string) (llm.Provider, llm.Model, error)
+	ListModels func(provider string) []llm.Model // those that could be used; may be nil
 	// The clock, for those that replay work; nil is the real one. After must not call do before it has returned.
 	Now   func() time.Time
 	After func(wait time.Duration, do func()) (stop func() bool)
 }
 
-// Session is a conversation in a workspace. Operations that change it run one at a time; the rest may be called
-// from any goroutine at any time.
+// Session is a conversation with a workspace of its own, so a process may hold any number of them. Every method may
+// be called from any goroutine. Those that change the conversation run one at a time, and otherwise give ErrBusy.
 type Session struct {
-	*workspace.Workspace
-	opts   Options
-	client Client
+	*environment
+	closing sync.Once
 
-	busy     sync.Mutex    // held by the operation under way
-	asking   chan struct{} // one question to the person at a time
-	changing chan struct{} // one change to the files at a time, so that the record has their true order
-	renewals sync.WaitGroup
-	life     context.Context
-	end      context.CancelFunc
-	redo     []store.ID // where jumps have left from, since the last prompt
-
-	mu       sync.Mutex // guards what follows, and each runner's survey and keeper
-	main     *runner
-	models   map[string]connection
-	steering []Prompt
-	tally    tally
+	mu      sync.Mutex
+	current *conversation
 }
 
-// ErrBusy is returned by an operation that cannot run beside the one under way.
-var ErrBusy = errors.New("stet is working; press Esc to interrupt it first")
+// environment is what all the runners of a Session share. Its fields are set once, and are safe for concurrent use.
+type environment struct {
+	opts       Options
+	workspace  *workspace.Workspace
+	models     *models
+	reporter   reporter // of no session; each branch has a copy that names its own
+	operations operations
+	steering   steering
+	renewals   *renewals
+	changing   gate // one change to the files at a time, so that the record has their true order
+}
 
-// Open resumes tree, or starts a new session if that is nil.
-func Open(w *workspace.Workspace, tree *store.Tree, opts Options, client Client) (*Session, error) {
-	s := &Session{
-		Workspace: w, opts: opts, client: client, models: map[string]connection{},
-		asking: make(chan struct{}, 1), changing: make(chan struct{}, 1),
+// now has no monotonic reading, which would stand still while a laptop sleeps.
+func (e *environment) now() time.Time { return e.opts.Now().Round(0) }
+
+// Open starts or resumes a session.
+func Open(opts Options, client Client) (*Session, error) {
+	if opts.Now == nil {
+		opts.Now = time.Now
 	}
-	s.life, s.end = context.WithCancel(context.Background())
-	if s.opts.Now == nil {
-		s.opts.Now = time.Now
+	if opts.After == nil {
+		opts.After = func(wait time.Duration, do func()) func() bool { return time.AfterFunc(wait, do).Stop }
 	}
-	if s.opts.After == nil {
-		s.opts.After = func(wait time.Duration, do func()) func() bool { return time.AfterFunc(wait, do).Stop }
+	w, err := workspace.Open(opts.Place)
+	if err != nil {
+		return nil, err
 	}
-	if opts.Mode != "" {
-		w.Policy.SetMode(opts.Mode)
-	}
-	s.recoverFiles()
-	var err error
-	if tree == nil {
-		err = s.begin(opts.Model, cmp.Or(opts.Effort, w.Config.Effort), opts.Effort != "")
-	} else if err = s.resume(tree); err == nil {
-		err = s.adopt(opts)
-	}
-	if err == nil && opts.MaxCost > 0 && s.Status().Model.Prices == nil {
-		err = fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", s.Status().Model.Ref())
+	w.Policy.SetMode(cmp.Or(opts.Mode, w.Policy.Mode()))
+	env := &environment{opts: opts, workspace: w, models: newModels(opts.Connect), renewals: newRenewals(), changing: newGate()}
+	env.reporter = reporter{client: client, now: env.now, asking: newGate()}
+	s := &Session{environment: env}
+	recovered := jump.Recover(w.Copy.Checkpoints, w.Store)
+	err = s.enterFirst()
+	s.tell(append(opts.Warnings, recovered))
+	if err == nil {
+		err = s.applyOptions()
 	}
 	if err != nil {
 		s.Close()
@@ -97,165 +90,95 @@ func Open(w *workspace.Workspace, tree *store.Tree, opts Options, client Client)
 	return s, nil
 }
 
-// begin makes a new session current.
-func (s *Session) begin(model, effort string, insist bool) error {
-	settings, err := s.settings(model, effort, insist)
-	if err != nil {
-		return err
+func (s *Session) enterFirst() error {
+	if s.opts.Resume != nil {
+		return s.enterStored(s.opts.Resume)
 	}
-	settings.LongCache = s.Config.LongCache
-	prefix := s.freeze(settings)
-	root := &store.Node{Kind: store.KindStart, Time: s.now(), Base: true, Model: settings.Model, Size: history.PrefixSize(prefix)}
-	return s.enter(s.Store.New(root, &store.Body{Prefix: prefix}))
+	return s.enterNew(s.opts.Model, cmp.Or(s.opts.Effort, s.workspace.Config.Effort), s.opts.Effort != "")
 }
 
-// resume makes a stored session current.
-func (s *Session) resume(tree *store.Tree) error {
-	shared, err := tree.Claim()
-	if err != nil {
-		return err
+// tell gives the warnings of start-up even if no session could be entered, since they may be the reason.
+func (s *Session) tell(warnings []string) {
+	to := s.reporter
+	if c := s.conversation(); c != nil {
+		to = c.reporter
 	}
-	if shared {
-		s.emit(Warned("Another stet has this session open, so this one continues on a branch of its own."))
+	for _, warning := range warnings {
+		if warning != "" {
+			to.warn(warning)
+		}
 	}
-	if err := s.enter(tree); err != nil {
-		tree.Close()
-		return err
-	}
-	// History may tighten the mode, but never loosen it.
-	if stored, err := config.ParseMode(s.main.branch.Told[notice.TopicMode]); err == nil && s.opts.Mode == "" && stricter(stored, s.Policy.Mode()) {
-		s.Policy.SetMode(stored)
-	}
-	return s.main.settle()
 }
 
-func stricter(a, b config.Mode) bool {
-	return a == config.ModePlan || a == config.ModeAsk && b != config.ModePlan
-}
-
-// adopt applies the command line to a resumed session.
-func (s *Session) adopt(opts Options) error {
-	if opts.From != "" {
-		if err := s.branchFrom(opts.From); err != nil {
+// applyOptions moves a resumed session to the node, the model and the effort that the command line names.
+func (s *Session) applyOptions() error {
+	if s.opts.Resume != nil && s.opts.From != "" {
+		if err := s.Jumps().branchFrom(s.opts.From); err != nil {
 			return err
 		}
 	}
-	if opts.Model == "" && opts.Effort == "" {
-		return nil
+	if s.opts.Resume != nil && s.opts.Model+s.opts.Effort != "" {
+		reset, err := s.Resets().ForSettings(s.opts.Model, s.opts.Effort)
+		if err == nil {
+			err = s.Resets().Apply(reset)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	reset, err := s.PlanSettings(opts.Model, opts.Effort)
-	if err != nil {
-		return err
+	if model := s.Status().Model; s.opts.MaxCost > 0 && model.Prices == nil {
+		return fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", model.Ref())
 	}
-	return s.Apply(reset)
-}
-
-func (s *Session) enter(tree *store.Tree) error {
-	r := &runner{s: s, tree: tree}
-	if err := r.load(tree.Head()); err != nil {
-		return err
-	}
-	s.mu.Lock()
-	old := s.main
-	s.main, s.tally, s.redo = r, tallyOf(tree), nil
-	s.mu.Unlock()
-	if old != nil {
-		old.stopKeeping()
-		old.tree.Close()
-	}
-	r.keepWarm()
 	return nil
 }
 
-// Close ends the keep-alives and gives up the head. The workspace stays open.
+// Close interrupts whatever is under way and waits until that is stored. Then it ends the keep-alives and every process
+// that the session started, and gives up its head. It must not be called from one of the Client's functions.
 func (s *Session) Close() {
-	if r := s.current(); r != nil {
-		r.stopKeeping()
-		defer r.tree.Close()
-	}
-	// A renewal in flight is already billed, so it gets a moment to reach the ledger.
-	grace := time.AfterFunc(time.Second, s.end)
-	s.renewals.Wait()
-	grace.Stop()
-	s.end()
-}
-
-// New leaves this conversation for an empty one with the same model.
-func (s *Session) New() error {
-	return s.do(func(r *runner) error {
-		return s.begin(r.branch.Prefix.Settings.Model, r.effort(), false)
-	})
-}
-
-// Resume leaves this conversation for a stored one of the same folder.
-func (s *Session) Resume(ref string) error {
-	return s.do(func(r *runner) error {
-		tree, err := s.Store.Load(ref)
-		switch {
-		case err != nil:
-			return err
-		case tree.ID == r.tree.ID:
-			return nil
-		case tree.Project().Dir != s.Store.Dir:
-			return fmt.Errorf("session %s belongs to %s; open it with `stet --resume %[1]s`", tree.ID, tree.Folder)
+	s.closing.Do(func() {
+		s.operations.close()
+		if c := s.conversation(); c != nil {
+			c.main.keepAlive.stop()
+			defer c.release()
 		}
-		return s.resume(tree)
-	})
-}
-
-// Fork copies this branch into a session of its own, and continues there.
-func (s *Session) Fork() error {
-	return s.do(func(r *runner) error {
-		if !r.tree.Saved() {
-			return errors.New("there is nothing to fork yet")
-		}
-		id, err := r.tree.Fork(r.head())
-		if err != nil {
-			return err
-		}
-		tree, err := s.Store.Open(id)
-		if err != nil {
-			return err
-		}
-		return s.resume(tree)
+		s.renewals.close()
+		s.workspace.Close()
 	})
 }
 
 // Tree is the current session's tree.
-func (s *Session) Tree() *store.Tree { return s.current().tree }
+func (s *Session) Tree() *store.Tree { return s.conversation().tree }
 
-// do runs an operation that changes the session.
-func (s *Session) do(op func(*runner) error) error {
-	if !s.busy.TryLock() {
-		return ErrBusy
+// SetMode holds from the next call on.
+func (s *Session) SetMode(mode config.Mode) {
+	if mode != s.workspace.Policy.Mode() {
+		s.workspace.Policy.SetMode(mode)
+		s.conversation().reporter.emit(event.ModeChanged{Mode: mode})
 	}
-	defer s.busy.Unlock()
-	return op(s.current())
 }
 
-func (s *Session) current() *runner {
+// Ask puts a question to the person, in turn with the engine's own. asked is false if there is nobody to ask.
+func (s *Session) Ask(ctx context.Context, q question.Question) (answer question.Answer, asked bool) {
+	return s.conversation().reporter.ask(ctx, q), s.reporter.canAsk()
+}
+
+func (s *Session) conversation() *conversation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.main
+	return s.current
 }
 
-// now has no monotonic reading, which would stand still while a laptop sleeps.
-func (s *Session) now() time.Time { return s.opts.Now().Round(0) }
-
-func (s *Session) emit(e Event) {
-	if s.client.Emit != nil {
-		s.client.Emit(e)
+// work runs an operation that changes the conversation and can be interrupted.
+func (s *Session) work(ctx context.Context, op func(context.Context, *conversation) error) error {
+	ctx, end, err := s.operations.begin(ctx, true)
+	if err != nil {
+		return err
 	}
+	defer end()
+	return op(ctx, s.conversation())
 }
 
-// hold takes a turn at a gate, unless ctx ends first.
-func hold(ctx context.Context, gate chan struct{}, do func()) error {
-	select {
-	case gate <- struct{}{}:
-		defer func() { <-gate }()
-		do()
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+// change runs a short operation that changes the conversation.
+func (s *Session) change(op func(*conversation) error) error {
+	return s.work(context.Background(), func(_ context.Context, c *conversation) error { return op(c) })
 }

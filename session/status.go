@@ -5,6 +5,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/cache"
 	"stet/session/history"
+	"stet/session/input"
 	"stet/store"
 	"stet/store/effect"
 )
@@ -23,84 +24,41 @@ type Status struct {
 	Offer         *cache.Compaction // for a large context that has gone cold
 	Turn, Session cache.Total
 	FirstByte     float64 // seconds, of the last request
+	Jobs          int     // that are running
 	Plan          []effect.Todo
 	Pins          []store.Pin
-	Steering      []Prompt
+	Steering      []input.Prompt
 }
 
-// Status may be called at any time.
+// coldOffer is the size from which compacting is offered for a context that has gone cold.
+const coldOffer = 50_000
+
+// Status does no I/O and never waits for any, so a screen may call it for every frame.
 func (s *Session) Status() Status {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	v := s.main.view
+	c := s.conversation()
+	now, counts := c.main.snapshot(), c.meter.read()
 	st := Status{
-		ID: s.main.tree.ID, Model: v.model, Effort: effortOf(&v.branch), Mode: s.Policy.Mode(),
-		Budget: s.budget(v), Outlook: s.termsOf(v).Outlook(v.survey.Entry, v.survey.Tokens),
-		Started: v.survey.Previous != nil, Turn: s.tally.turn, Session: s.tally.session, FirstByte: s.tally.firstByte,
-		Plan: v.branch.Plan, Pins: v.branch.Pins, Steering: s.steering,
+		ID: c.tree.ID, Model: now.model, Effort: effortOf(&now.branch), Mode: s.workspace.Policy.Mode(),
+		Budget: c.main.compactor.budget(now), Outlook: now.outlook(s.now()), Started: now.survey.Previous != nil,
+		Turn: counts.turn, Session: counts.session, FirstByte: counts.firstByte, Jobs: c.main.copy.Tools.RunningJobs(),
+		Plan: now.branch.Plan, Pins: now.branch.Pins, Steering: s.steering.list(),
 	}
-	if pause := s.main.keeper.pause; pause != nil {
-		st.Keeping, st.Renewals = true, pause.Renewals
-	}
-	if o := st.Outlook; !s.tally.working && o.Read == 0 && o.Cost != nil && o.Tokens >= coldOffer {
-		st.Offer = new(s.weigh(v))
+	st.Keeping, st.Renewals = c.main.keepAlive.status()
+	if o := st.Outlook; !counts.working && o.Read == 0 && o.Cost != nil && o.Tokens >= coldOffer {
+		st.Offer = new(c.main.compactor.weigh(now))
 	}
 	return st
 }
 
-// Outlook prices continuing from any node.
-func (s *Session) Outlook(id store.ID) cache.Outlook {
-	r := s.current()
-	long := r.look().branch.Prefix.Settings.LongCache
-	terms := func(model string) cache.Terms { return s.terms(s.stored(model).model, long) }
-	survey := history.Surveyed(r.tree, id, terms)
+// Outlook prices continuing from a node. For a model that the session has not met yet, it may ask that model's server.
+func (s *Session) Outlook(id store.ID) cache.Outlook { return s.conversation().outlookAt(id) }
+
+func (c *conversation) outlookAt(id store.ID) cache.Outlook {
+	if c.tree.Node(id) == nil {
+		return cache.Outlook{}
+	}
+	env, settings := c.main.env, c.main.snapshot().branch.Prefix.Settings
+	terms := func(model string) cache.Terms { return termsOf(env.models.stored(model).model, settings, env.now()) }
+	survey := history.Surveyed(c.tree, id, terms)
 	return terms(survey.Model).Outlook(survey.Entry, survey.Tokens)
 }
-
-// tally is the running count behind the status and the limits.
-type tally struct {
-	session, turn cache.Total
-	firstByte     float64
-	turnID        store.ID
-	working       bool
-	steps         int
-	agreed        float64 // what the turn had cost when the person last said to go on
-	declined      bool
-}
-
-func tallyOf(tree *store.Tree) (t tally) {
-	if turn := tree.Turn(tree.Head()); turn != nil {
-		t.turnID = turn[0].ID
-	}
-	for _, r := range tree.Requests() {
-		if t.session = t.session.Plus(r.Total()); r.Turn == t.turnID && r.Kind != store.RequestKeepAlive {
-			t.turn, t.firstByte = t.turn.Plus(r.Total()), r.FirstByte
-		}
-	}
-	return t
-}
-
-func (t *tally) add(r *store.Request) {
-	if t.session = t.session.Plus(r.Total()); t.working && r.Kind != store.RequestSide {
-		t.turn = t.turn.Plus(r.Total())
-	}
-	if r.FirstByte > 0 {
-		t.firstByte = r.FirstByte
-	}
-}
-
-// count changes the tally, and gives it as it then stands.
-func (s *Session) count(change func(*tally)) tally {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change(&s.tally)
-	return s.tally
-}
-
-func (s *Session) startTurn() {
-	s.count(func(t *tally) { *t = tally{session: t.session, turnID: t.turnID, working: true} })
-}
-
-func (s *Session) endTurn() { s.count(func(t *tally) { t.working = false }) }
-
-func (s *Session) turnID() store.ID { return s.count(func(*tally) {}).turnID }

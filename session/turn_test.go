@@ -1,7 +1,6 @@
 package session_test
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,8 +14,10 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/sim"
 	"stet/session"
+	"stet/session/event"
+	"stet/session/input"
+	"stet/session/question"
 	"stet/store"
-	"stet/tools"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden prefix")
@@ -85,7 +86,7 @@ func TestWhatChangesArrivesOnceAsANotice(t *testing.T) {
 	d.write(".stet/skills/ship/SKILL.md", "---\nname: ship\ndescription: Releases it\n---\nShip.\n")
 	d.write("lib/x.go", "package other\n")
 	d.open(true)
-	d.Policy.SetMode(config.ModePlan)
+	d.SetMode(config.ModePlan)
 	d.say("Four.")
 	d.tailHas("Sun 2027-01-03", "Use spaces.", "ship: Releases it", "Mode: plan", "since you saw them: lib/x.go")
 	d.say("Five.")
@@ -108,7 +109,7 @@ func TestOutsideTextCannotPassForANotice(t *testing.T) {
 func TestAnInterruptionAnswersEveryCallAndRunsNoMore(t *testing.T) {
 	eachWire(t, func(t *testing.T, model string) {
 		d := start(t, model, "")
-		d.interruptOn(is[session.Started], "Go.", does(bash("sleep 60; touch one"), bash("touch two"), call("write", "file", "three", "text", "x")))
+		d.interruptOn(is[event.CallStarted], "Go.", does(bash("sleep 60; touch one"), bash("touch two"), call("write", "file", "three", "text", "x")))
 		d.say("Never mind.")
 		interrupted := 0
 		for _, block := range d.last().Prompt.Blocks {
@@ -123,8 +124,8 @@ func TestAnInterruptionAnswersEveryCallAndRunsNoMore(t *testing.T) {
 	})
 }
 
-func speaking(e session.Event) bool {
-	streamed, _ := e.(session.Streamed)
+func speaking(e event.Event) bool {
+	streamed, _ := e.Detail.(event.Streamed)
 	_, ok := streamed.Progress.(llm.TextDelta)
 	return ok
 }
@@ -170,9 +171,9 @@ func TestOddRepliesNeverBreakASession(t *testing.T) {
 func TestSteeringArrivesAtTheNextStep(t *testing.T) {
 	eachWire(t, func(t *testing.T, model string) {
 		d := start(t, model, "")
-		d.on(func(e session.Event) {
-			if is[session.Started](e) {
-				d.Steer(session.Prompt{Text: "Use the other file."})
+		d.on(func(e event.Event) {
+			if is[event.CallStarted](e) {
+				d.Steer(prompt("Use the other file."))
 			}
 		})
 		d.say("Go.", does(bash("true")), says("Right."))
@@ -207,8 +208,8 @@ func TestApprovals(t *testing.T) {
 	if d.file("a") != "absent" || !strings.Contains(d.result(), "needs approval") {
 		t.Errorf("without an approver: %s", d.result())
 	}
-	answers := []tools.Answer{{Choice: tools.No, Reason: "wrong name"}, {Choice: tools.Always}}
-	d.approve(func(a tools.Approval) (answer tools.Answer) {
+	answers := []question.Answer{{Option: "n", Text: "wrong name"}, {Option: "a"}}
+	d.approve(func(a question.Question) (answer question.Answer) {
 		if !strings.Contains(a.Diff, "+x") {
 			t.Errorf("no diff in %+v", a)
 		}
@@ -233,24 +234,31 @@ func TestAStoredModeOnlyTightens(t *testing.T) {
 		d.open(false)
 		d.say("Hello.")
 		d.opts.Mode = ""
-		if d.open(true); d.Policy.Mode() != want {
-			t.Errorf("a session in %s resumes in %s", stored, d.Policy.Mode())
+		if d.open(true); d.Status().Mode != want {
+			t.Errorf("a session in %s resumes in %s", stored, d.Status().Mode)
 		}
 	}
 }
 
 func TestLimitsStopATurnCleanly(t *testing.T) {
-	dear := "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 3000.0\nwrite = 3000.0\nwrite_long = 3000.0\nread = 2000.0\noutput = 1.0\n"
+	costly := "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 3000.0\nwrite = 3000.0\nwrite_long = 3000.0\nread = 2000.0\noutput = 1.0\n"
 	for name, c := range map[string]struct {
 		set   func(*fixture)
 		steps int
 	}{
 		"steps": {func(d *fixture) { d.opts.MaxSteps = 3 }, 3},
 		"cost":  {func(d *fixture) { d.opts.MaxCost = 7 }, 2},
-		"asked": {func(d *fixture) { d.client.GoOn = func(_ context.Context, spent float64) bool { return spent < 15 } }, 6},
+		"asked": {func(d *fixture) {
+			d.approve(func(question.Question) question.Answer {
+				if d.Status().Turn.Cost < 15 {
+					return question.Answer{Option: "y"}
+				}
+				return question.Answer{Option: "n"}
+			})
+		}, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newFixture(t, sonnet, dear)
+			d := newFixture(t, sonnet, costly)
 			c.set(d)
 			d.open(false)
 			d.sim.Set(func(o *sim.Options) { o.Script = func(*sim.Prompt) sim.Reply { return does(bash("true")) } })
@@ -265,11 +273,11 @@ func TestLimitsStopATurnCleanly(t *testing.T) {
 
 func TestThePersonsCommandReachesTheModelAndCanBeUndone(t *testing.T) {
 	d := start(t, sonnet, "")
-	check(t, d.Shell(t.Context(), "echo made | tee out.txt"))
+	check(t, d.Shell(t.Context(), input.Shell{Command: "echo made | tee out.txt"}))
 	d.say("See?")
 	d.tailHas("$ echo made", "made\n")
 	for range 2 {
-		d.jump(d.PlanUndo())
+		d.jump(d.Jumps().Undo())
 	}
 	if d.file("out.txt") != "absent" {
 		t.Error("out.txt is still there")
@@ -278,15 +286,14 @@ func TestThePersonsCommandReachesTheModelAndCanBeUndone(t *testing.T) {
 
 func TestASecondProcessBranchesInsteadOfRepairing(t *testing.T) {
 	d := start(t, sonnet, "")
-	d.on(func(e session.Event) {
-		if !is[session.Started](e) {
+	d.on(func(e event.Event) {
+		if !is[event.CallStarted](e) {
 			return
 		}
 		d.on(nil)
 		other := d.process(true)
-		defer other.Workspace.Close()
 		defer other.Close()
-		_, err := other.Send(t.Context(), session.Prompt{Text: "From the second."})
+		_, err := other.Send(t.Context(), prompt("From the second."))
 		check(t, err)
 	})
 	d.say("From the first.", does(bash("echo real")))
@@ -312,20 +319,23 @@ func TestEveryRequestExtendsTheLast(t *testing.T) {
 					case 0:
 						d.interruptOn(speaking, text, sim.Reply{Text: prose("cut", 100), Hold: make(chan struct{})})
 					case 1:
-						d.interruptOn(is[session.Started], text, work)
+						d.interruptOn(is[event.CallStarted], text, work)
 					case 2:
-						d.interruptOn(func(e session.Event) bool { s, ok := e.(session.Stored); return ok && s.Node.Kind == store.KindPrompt }, text)
+						d.interruptOn(func(e event.Event) bool {
+							s, ok := e.Detail.(event.Stored)
+							return ok && s.Node.Kind == store.KindPrompt
+						}, text)
 					case 3:
 						d.open(true)
 					case 4:
 						d.clock.sleep(time.Duration(random.IntN(48*60)-60) * time.Minute)
 					case 5:
 						d.write("AGENTS.md", text)
-						d.Policy.SetMode(d.Policy.Mode().Next())
+						d.SetMode(d.Status().Mode.Next())
 					case 6:
 						d.clock.pass(time.Duration(random.IntN(20)) * time.Minute)
 					case 7:
-						d.Steer(session.Prompt{Text: "Also this."})
+						d.Steer(prompt("Also this."))
 						d.say(text)
 					default:
 						d.say(text, work, says("Done."))

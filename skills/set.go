@@ -67,3 +67,11 @@ func (s *Set) Index() string {
 		}
 	}
 }
+
+// Invocable finds a skill that the model may run, or says which there are.
+func (s *Set) Invocable(name string) (Skill, error) {
+	if skill, ok := s.Get(name); ok && !skill.UserOnly {
+		return skill, nil
+	}
+	return Skill{}, fmt.Errorf("there is no skill %q.\n%s", name, s.Index())
+}

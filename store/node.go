@@ -149,6 +149,12 @@ func (b *Body) Typed() string {
 	return "!" + b.Command
 }
 
+// CommandOutput is what the person's own command printed, as the model got it.
+func (b *Body) CommandOutput() string {
+	_, output, _ := strings.Cut(b.Input.Context, "$ "+b.Command+"\n")
+	return output
+}
+
 // Piped is the part of a prompt that came from standard input.
 func (b *Body) Piped() string {
 	if b.Entry == nil {

@@ -119,3 +119,6 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	j.guard.report(&out)
 	return out, err
 }
+
+// RunningJobs counts the background commands that have not ended.
+func (x *Executor) RunningJobs() int { return x.jobs.running() }

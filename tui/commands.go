@@ -1,138 +1,164 @@
 package tui
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
+	"context"
 	"slices"
-	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/atotto/clipboard"
 
-	"stet/session/report"
-	"stet/tui/editor"
-	"stet/tui/theme"
+	"stet/internal/text/plain"
+	"stet/session"
+	"stet/session/command"
+	"stet/session/jump"
+	"stet/store"
+	"stet/tui/transcript"
+	"stet/tui/treeview"
 )
 
-type command struct {
-	name, args, help string
-	run              func(m *model, args string) tea.Cmd
-	anytime          bool // it does not wait for the work under way to end
+// screenCommands is the screen's side of the commands. Its methods run on a command's goroutine, where they read what
+// they need, and leave the drawing to an update in the inbox.
+type screenCommands struct {
+	session *session.Session
+	inbox   *Inbox
 }
 
-func commands() []command {
-	return []command{
-		{"tree", "", "see, price and jump between the branches", (*model).openTree, false},
-		{"undo", "", "go back before the last prompt, with the files", (*model).undo, false},
-		{"redo", "", "take the last jump back", (*model).redo, false},
-		{"retry", "", "send the last prompt again, as a new branch", (*model).retry, false},
-		{"branch", "[NAME]", "start a named branch here, or go to one", (*model).branch, false},
-		{"label", "NAME", "name this point", (*model).label, false},
-		{"diff", "[turn|branch|NAME]", "show what changed in the files", (*model).diff, true},
-		{"fork", "", "continue in a copy of this branch", (*model).fork, false},
-		{"new", "", "start an empty session", (*model).fresh, false},
-		{"resume", "[ID]", "go to another session", (*model).resume, false},
-		{"cache", "", "show each request, and why any missed", (*model).showCache, true},
-		{"context", "", "show what fills the window", (*model).showContext, true},
-		{"compact", "[FOCUS]", "replace the history by a summary", (*model).compact, false},
-		{"model", "[NAME]", "change the model", (*model).chooseModel, false},
-		{"effort", "[LEVEL]", "change the thinking effort", (*model).chooseEffort, false},
-		{"reload", "", "freeze the instructions and skills anew", (*model).reload, false},
-		{"btw", "QUESTION", "ask on the side, leaving the conversation as it is", (*model).aside, true},
-		{"skills", "", "list the skills", (*model).showSkills, true},
-		{"remember", "[--project] TEXT", "keep a preference", (*model).remember, true},
-		{"pin", "TEXT [--deny RULE]", "hold this branch to a constraint", (*model).pin, false},
-		{"unpin", "[NUMBER]", "drop a pin", (*model).unpin, false},
-		{"memory", "", "show and edit preferences, pins and recent history", (*model).showMemory, false},
-		{"permissions", "", "show and remove rules", (*model).showPermissions, true},
-		{"mcp", "", "show the MCP servers", (*model).showServers, true},
-		{"jobs", "", "list the background jobs", (*model).showJobs, true},
-		{"copy", "", "copy the last answer", (*model).copyAnswer, true},
-		{"help", "", "list the keys and commands", (*model).help, true},
-		{"quit", "", "leave", (*model).quit, true},
+func (s screenCommands) frontend() command.Frontend {
+	return command.Frontend{
+		Progress: func(p command.Progress) { s.inbox.postUrgent(p) },
+		Show:     s.show,
+		Handlers: map[string]command.Handler{
+			"tree": s.tree, "memory": s.memory, "permissions": s.permissions, "copy": s.copyAnswer, "help": s.help, "quit": s.quit,
+		},
 	}
 }
 
-// aliases are the names that other agents have taught people.
-var aliases = map[string]string{"exit": "quit", "clear": "new", "rewind": "tree"}
-
-func findCommand(name string) (command, bool) {
-	all := commands()
-	name = strings.ToLower(name)
-	name = cmp.Or(aliases[name], name)
-	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
-		return all[i], true
-	}
-	return command{}, false
+// invocation makes an input of a handler that the screen runs for a key or a choice.
+func invocation(name string, timing command.Timing, run command.Handler) command.Invocation {
+	return command.Invocation{Command: command.Command{Name: name, Timing: timing, Run: run}}
 }
 
-func (m *model) completions() (items []editor.Item) {
-	for _, c := range commands() {
-		items = append(items, editor.Item{Name: c.name, Description: strings.TrimSuffix(c.help+" · "+c.args, " · ")})
+func (s screenCommands) show(out command.Output) {
+	tree := s.session.Tree()
+	switch out := out.(type) {
+	case command.Jumped:
+		recap := transcript.LoadRecap(tree, tree.Turn(out.Plan.To))
+		s.inbox.apply(func(m *model) tea.Cmd {
+			m.display.jumped(out, recap)
+			switch {
+			case out.Scope == jump.FilesOnly:
+			case out.Edit:
+				m.composer.offer(out.Plan.Input)
+			default:
+				m.composer.offer(nil)
+			}
+			return nil
+		})
+	case command.Resumed:
+		last := transcript.LoadLastTurns(tree, tree.Head())
+		s.inbox.apply(func(m *model) tea.Cmd { m.display.resumed(tree.ID, last); return nil })
+	case command.Hint:
+		s.inbox.apply(func(m *model) tea.Cmd { m.composer.hint = string(out); return nil })
+	default:
+		s.inbox.apply(func(m *model) tea.Cmd { m.display.show(out); return nil })
 	}
-	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
-		items = append(items, editor.Item{Name: alias, Description: "the same as /" + aliases[alias]})
+}
+
+func (s screenCommands) tree(_ context.Context, c *command.Call) error {
+	tree := s.session.Tree()
+	if !tree.Saved() {
+		c.Show(command.Hint("The tree is empty until the first prompt"))
+		return nil
 	}
-	for _, skill := range m.s.Skills().All() {
-		if _, shadowed := findCommand(skill.Name); !shadowed {
-			items = append(items, editor.Item{Name: skill.Name, Description: skill.Description})
+	if err := tree.Refresh(); err != nil {
+		return err
+	}
+	// Pricing a node may ask its model's server the first time, which must not happen while the rows are drawn.
+	priced := map[string]bool{"": true}
+	for _, n := range tree.Nodes() {
+		if !priced[n.Model] {
+			priced[n.Model] = true
+			s.session.Outlook(n.ID)
 		}
 	}
-	return items
-}
-
-// arguments lists what may follow a command.
-func (m *model) arguments(command string) (items []editor.Item) {
-	switch command {
-	case "model":
-		for _, model := range m.models() {
-			items = append(items, editor.Item{Name: model.Ref(), Description: report.Model(model)})
-		}
-	case "effort":
-		for _, effort := range m.s.Status().Model.Efforts {
-			items = append(items, editor.Item{Name: effort})
-		}
-	case "diff":
-		items = []editor.Item{{Name: "turn"}, {Name: "branch"}}
-		fallthrough
-	case "branch":
-		for _, name := range m.s.Tree().Names() {
-			items = append(items, editor.Item{Name: name.Text, Description: m.s.Tree().Node(name.Node).Title})
-		}
-	}
-	return items
-}
-
-// Help lists the keys, and the commands in the same form.
-func Help() (keyList, commandList []editor.Key) {
-	for _, c := range commands() {
-		commandList = append(commandList, editor.Key{Keys: strings.TrimSpace("/" + c.name + " " + c.args), Help: c.help})
-	}
-	return append(keys(), editor.Keys()...), commandList
-}
-
-func (m *model) help(string) tea.Cmd {
-	keyList, commandList := Help()
-	m.table("Keys", keyList)
-	m.table("Commands", commandList)
+	s.inbox.apply(func(m *model) tea.Cmd {
+		m.panels.screens = append(m.panels.screens, treeview.New(treeview.Source{
+			Tree: tree, Now: time.Now(), Outlook: s.session.Outlook, Diff: s.session.Project().Diff,
+			Later:  s.later,
+			OnPick: func(p treeview.Pick) { m.queue.Submit(command.GoTo(p.Node, p.Before), false) },
+			OnOpen: func(title string, nodes []*store.Node) { m.queue.Submit(s.unfold(title, nodes, false), false) },
+		}))
+		return nil
+	})
 	return nil
 }
 
-// table prints names beside their descriptions. Both must be safe to print.
-func (m *model) table(title string, rows []editor.Key) {
-	t, column := m.theme(), 0
-	for _, row := range rows {
-		column = max(column, min(theme.Width(row.Keys), m.transcript.Width/3))
+// later runs load on a goroutine of its own, and then what it returns on the screen's.
+func (s screenCommands) later(load func() (apply func())) {
+	go func() {
+		apply := load()
+		s.inbox.apply(func(*model) tea.Cmd { apply(); return nil })
+	}()
+}
+
+// unfold pages nodes with nothing left out.
+func (s screenCommands) unfold(title string, nodes []*store.Node, atEnd bool) command.Invocation {
+	tree := s.session.Tree()
+	return invocation("tree", command.Anytime, func(context.Context, *command.Call) error {
+		excerpt := transcript.LoadWhole(tree, nodes)
+		s.inbox.apply(func(m *model) tea.Cmd {
+			m.panels.page(title, func(width int) []string {
+				return transcript.Look{Width: width, Theme: m.transcript.Theme, Whole: true}.Excerpt(excerpt)
+			}).AtEnd = atEnd
+			return nil
+		})
+		return nil
+	})
+}
+
+// unfoldedNodes is how far back Ctrl+O goes. The tree opens any earlier turn.
+const unfoldedNodes = 200
+
+func (s screenCommands) unfoldBranch() command.Invocation {
+	tree := s.session.Tree()
+	nodes := tree.Lineage(tree.Head())
+	if len(nodes) > unfoldedNodes {
+		return s.unfold("The last steps, unfolded; /tree opens earlier ones", nodes[len(nodes)-unfoldedNodes:], true)
 	}
-	lines := []string{t.Heading(title)}
-	for _, row := range rows {
-		lead := fmt.Sprintf("  %s  ", theme.Pad(t.Accent(row.Keys), column))
-		if theme.Width(row.Keys) > column {
-			lines, lead = append(lines, strings.TrimRight(lead, " ")), strings.Repeat(" ", column+4)
+	return s.unfold("The conversation, unfolded", nodes, true)
+}
+
+func (s screenCommands) copyAnswer(_ context.Context, c *command.Call) error {
+	tree := s.session.Tree()
+	for _, n := range slices.Backward(tree.Lineage(tree.Head())) {
+		if n.Kind != store.KindReply || n.Title == "" {
+			continue
 		}
-		for _, line := range theme.Wrap(row.Help, m.transcript.Width-column-4) {
-			lines, lead = append(lines, lead+line), strings.Repeat(" ", column+4)
+		body, err := tree.Body(n.ID)
+		if err != nil {
+			return err
 		}
+		text := plain.Visible(body.Text())
+		c.Show(command.Note("Copied the last answer."))
+		// The terminal's own way works over SSH, and the system's where the terminal has none.
+		s.inbox.apply(func(*model) tea.Cmd {
+			return tea.Batch(tea.SetClipboard(text), func() tea.Msg { _ = clipboard.WriteAll(text); return nil })
+		})
+		return nil
 	}
-	m.transcript.Print(lines...)
+	c.Show(command.Note("There is no answer to copy yet."))
+	return nil
+}
+
+func (screenCommands) help(_ context.Context, c *command.Call) error {
+	keys, commands := Help()
+	c.Show(command.List{Title: "Keys", Rows: keys})
+	c.Show(command.List{Title: "Commands", Rows: commands})
+	return nil
+}
+
+func (s screenCommands) quit(context.Context, *command.Call) error {
+	s.inbox.apply((*model).quit)
+	return nil
 }

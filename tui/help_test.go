@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"stet/tui/editor"
+	"stet/session/command"
 )
 
 func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
@@ -14,10 +14,10 @@ func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
 		t.Fatal(err)
 	}
 	keyList, commandList := Help()
-	for heading, rows := range map[string][]editor.Key{"Key": keyList, "Command": commandList} {
+	for heading, rows := range map[string][]command.Row{"Key": keyList, "Command": commandList} {
 		lines := []string{"| " + heading + " | Does |", "|---|---|"}
 		for _, row := range rows {
-			lines = append(lines, "| `"+strings.ReplaceAll(row.Keys, "|", `\|`)+"` | "+row.Help+" |")
+			lines = append(lines, "| `"+strings.ReplaceAll(row.Name, "|", `\|`)+"` | "+row.Text+" |")
 		}
 		if table := strings.Join(lines, "\n"); !strings.Contains(string(manual), table+"\n\n") {
 			t.Errorf("docs/terminal.md should have this table:\n%s", table)

@@ -8,69 +8,69 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"stet/session"
-	"stet/store"
-	"stet/tools"
+	"stet/session/event"
+	"stet/session/question"
 )
 
-// frame is the least time between two deliveries. Drawing once for many events keeps the screen off the model's path.
+// frame is the least time between two deliveries of events. Drawing once for many keeps the screen off the model's path.
 const frame = 33 * time.Millisecond
 
-// Inbox carries a session's events and questions to the screen, in order, without ever making the session wait.
+// Inbox carries what happens on other goroutines to the screen's, in order, without ever making the sender wait.
 type Inbox struct {
-	mu     sync.Mutex
-	queue  []tea.Msg
-	posted chan struct{}
+	mu             sync.Mutex
+	queue          []tea.Msg
+	posted, urgent chan struct{}
 }
 
 // NewInbox holds what arrives until the screen runs.
-func NewInbox() *Inbox { return &Inbox{posted: make(chan struct{}, 1)} }
+func NewInbox() *Inbox { return &Inbox{posted: make(chan struct{}, 1), urgent: make(chan struct{}, 1)} }
 
 // mail says that the inbox has something.
 type mail struct{}
 
-type approvalAsked struct {
-	run store.ID
-	tools.Approval
-	answer chan<- tools.Answer
+// asked is a question with the way back for its answer.
+type asked struct {
+	question.Question
+	answer chan<- question.Answer
 }
 
-type goOnAsked struct {
-	spent  float64
-	answer chan<- bool
-}
+// update is a change to the screen, prepared on another goroutine.
+type update func(*model) tea.Cmd
 
 // Client is the session's side of the inbox.
 func (in *Inbox) Client() session.Client {
 	return session.Client{
-		Emit: func(e session.Event) { in.post(e) },
-		Approve: func(ctx context.Context, run store.ID, a tools.Approval) tools.Answer {
-			answer := make(chan tools.Answer, 1)
-			in.post(approvalAsked{run, a, answer})
-			return await(ctx, answer)
-		},
-		GoOn: func(ctx context.Context, spent float64) bool {
-			answer := make(chan bool, 1)
-			in.post(goOnAsked{spent, answer})
-			return await(ctx, answer)
+		Emit: func(e event.Event) { in.post(e) },
+		Ask: func(ctx context.Context, q question.Question) (answer question.Answer) {
+			answers := make(chan question.Answer, 1)
+			in.postUrgent(asked{q, answers})
+			select {
+			case answer = <-answers:
+			case <-ctx.Done():
+			}
+			return answer
 		},
 	}
-}
-
-// await gives the zero answer, which is no, if the work is interrupted first.
-func await[T any](ctx context.Context, answers <-chan T) (answer T) {
-	select {
-	case answer = <-answers:
-	case <-ctx.Done():
-	}
-	return answer
 }
 
 func (in *Inbox) post(msg tea.Msg) {
 	in.mu.Lock()
 	in.queue = append(in.queue, msg)
 	in.mu.Unlock()
+	signal(in.posted)
+}
+
+// postUrgent is for what the person is waiting to see. It does not wait for the frame to end.
+func (in *Inbox) postUrgent(msg tea.Msg) {
+	in.post(msg)
+	signal(in.urgent)
+}
+
+func (in *Inbox) apply(change update) { in.postUrgent(change) }
+
+func signal(c chan<- struct{}) {
 	select {
-	case in.posted <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
@@ -87,9 +87,12 @@ func (in *Inbox) deliver(ctx context.Context, send func(tea.Msg)) {
 		select {
 		case <-in.posted:
 			send(mail{})
-			time.Sleep(frame)
 		case <-ctx.Done():
 			return
+		}
+		select {
+		case <-in.urgent:
+		case <-time.After(frame):
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"stet/tui/theme"
 )
 
-// settle is how long output waits after a resize. A window being dragged changes size before stet is told (tmux
+// afterResize is how long output waits after a resize. A window being dragged changes size before stet is told (tmux
 // tells four times a second), and lines drawn for the old width would wrap unseen.
-const settle = 300 * time.Millisecond
+const afterResize = 300 * time.Millisecond
 
 // drawn is the last inline frame, as far as its cursor.
 type drawn struct {
@@ -42,8 +42,8 @@ func rewraps() bool {
 // moved under it.
 func (m *model) resized(size tea.WindowSizeMsg) {
 	if max(size.Width, minWidth) != m.transcript.Width {
-		m.holdUntil = time.Now().Add(settle)
-		if rows := m.drawn.gained(max(size.Width, 1)); rows > 0 && rewraps() {
+		m.scrollback.holdUntil = time.Now().Add(afterResize)
+		if rows := m.scrollback.frame.gained(max(size.Width, 1)); rows > 0 && rewraps() {
 			_, _ = os.Stdout.WriteString(ansi.CursorUp(rows)) // Bubble Tea reports a terminal that has gone
 		}
 	}
@@ -51,7 +51,7 @@ func (m *model) resized(size tea.WindowSizeMsg) {
 }
 
 func (m *model) setSize(width, height int) {
-	m.transcript.Width, m.height = max(width, minWidth), max(height, 6)
-	m.editor.SetWidth(m.transcript.Width)
-	m.editor.SetMaxHeight(max(m.height/2, 3))
+	m.transcript.Width, m.display.height = max(width, minWidth), max(height, 6)
+	m.composer.SetWidth(m.transcript.Width)
+	m.composer.SetMaxHeight(max(m.display.height/2, 3))
 }

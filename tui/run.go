@@ -14,21 +14,25 @@ import (
 
 	"stet/internal/config"
 	"stet/internal/files/walk"
-	"stet/internal/llm"
 	"stet/session"
+	"stet/session/command"
+	"stet/session/input"
 	"stet/tui/editor"
+	"stet/tui/markdown"
 	"stet/tui/theme"
 	"stet/tui/transcript"
 )
 
 // Options say how the screen starts.
 type Options struct {
-	Prompt  session.Prompt // sent at once, if it has text
-	Version string
-	Label   string                       // stands first in the status bar
-	Intro   string                       // Markdown under the banner
-	Suggest func() (hint, prompt string) // fills the empty editor after each turn; may be nil
-	Models  func(provider string) []llm.Model
+	First     input.Input // run at once; may be nil
+	Version   string
+	Theme     string // auto, dark or light
+	Notify    bool
+	DraftFile string
+	Label     string                       // stands first in the status bar
+	Intro     string                       // Markdown under the banner
+	Suggest   func() (hint, prompt string) // fills the empty editor after each turn; may be nil
 }
 
 const completedFiles = 200_000
@@ -37,31 +41,65 @@ const completedFiles = 200_000
 func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	look, height := firstLook(s.Config.Theme)
-	m := &model{s: s, inbox: inbox, opts: opts, ctx: ctx, height: height, transcript: &transcript.Transcript{Look: look}}
-	m.editor = editor.New(editor.Options{
-		Theme: look.Theme, Commands: m.completions, Arguments: m.arguments,
-		HistoryFile: historyFile(), DraftFile: filepath.Join(s.Store.Dir, "drafts", "draft"),
-		Files: func() []string {
-			files, _ := walk.List(ctx, s.Root, walk.Options{Limit: completedFiles}) // some are better than none
-			return files
-		},
-	})
-	m.setSize(look.Width, height)
+	m := newModel(ctx, s, inbox, opts)
 	m.banner()
-	inbox.post(m.greeting())
-	m.suggest()
+	m.greet()
+	if opts.First != nil {
+		m.queue.Submit(opts.First, false)
+	}
 	// A signal quits as the person would, so that the last lines are printed and the frame is cleared.
 	showing, hide := context.WithCancel(context.WithoutCancel(ctx))
 	defer hide()
-	context.AfterFunc(ctx, func() { inbox.post(finished(func() tea.Cmd { return m.quit("") })) })
+	context.AfterFunc(ctx, func() { inbox.apply((*model).quit) })
 	program := newProgram(showing, m)
 	go inbox.deliver(showing, program.Send)
 	_, err := program.Run()
 	stop()
-	m.working.Wait() // so that every call has its result
-	m.reclaim()
-	return errors.Join(err, m.editor.Close())
+	m.queue.Wait() // so that every call has its result
+	m.receive()    // and what did not run is in the draft
+	return errors.Join(err, m.composer.Close())
+}
+
+func newModel(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) *model {
+	look, height := firstLook(opts.Theme)
+	m := &model{
+		session: s, commands: screenCommands{s, inbox}, inbox: inbox, opts: opts,
+		transcript: &transcript.Transcript{Look: look}, panels: &panels{},
+	}
+	m.queue = command.NewQueue(ctx, s, m.commands.frontend())
+	m.display = &display{Transcript: m.transcript, panels: m.panels}
+	m.composer = &composer{suggest: opts.Suggest, Editor: editor.New(editor.Options{
+		Theme: look.Theme, HistoryFile: historyFile(), DraftFile: opts.DraftFile,
+		Commands:     func() []editor.Item { return items(command.Names(s.Project().KnownSkills())) },
+		FindCommands: func() { s.Project().Skills() },
+		Arguments:    func(name string) []editor.Item { return items(command.Arguments(s, name)) },
+		Files: func() []string {
+			files, _ := walk.List(ctx, s.Project().Root(), walk.Options{Limit: completedFiles}) // some are better than none
+			return files
+		},
+	})}
+	m.setSize(look.Width, height)
+	m.composer.offerSuggestion()
+	return m
+}
+
+func items(rows []command.Row) []editor.Item {
+	list := make([]editor.Item, len(rows))
+	for i, row := range rows {
+		list[i] = editor.Item{Name: row.Name, Description: row.Text}
+	}
+	return list
+}
+
+// greet queues what follows the banner: the introduction, and the last turns of a resumed session.
+func (m *model) greet() {
+	m.inbox.apply(func(m *model) tea.Cmd {
+		m.transcript.Print(markdown.Render(m.opts.Intro, m.transcript.Width, m.transcript.Theme)...)
+		return nil
+	})
+	if m.session.Tree().Saved() {
+		m.commands.show(command.Resumed{})
+	}
 }
 
 // framesASecond echoes a key within 16 ms. More would only cost CPU, since the renderer ticks on after each frame.

@@ -16,16 +16,16 @@ import (
 	"stet/tui/transcript"
 )
 
-// alone is a program of questions, for before there is a session.
-type alone struct {
+// standalone is a small program that only asks questions, for before there is a session.
+type standalone struct {
 	look     transcript.Look
 	question *dialog.Dialog
 	left     bool // by Ctrl+C or Ctrl+D
 }
 
-func (a *alone) Init() tea.Cmd { return tea.RequestBackgroundColor }
+func (a *standalone) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
-func (a *alone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (a *standalone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		a.look.Width = max(msg.Width, minWidth)
@@ -35,16 +35,40 @@ func (a *alone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if asked := a.question; asked != nil {
 			key, _ := msg.(tea.KeyPressMsg)
 			a.left = key.String() == "ctrl+c" || key.String() == "ctrl+d"
-			if _, done := asked.Update(msg); done && a.question == asked || a.left {
+			cmd, done := asked.Update(msg)
+			switch {
+			case cmd != nil && !a.left:
+				a.question = nil // until the attempt is over
+				return a, cmd
+			case done && a.question == asked || a.left:
 				a.question = nil
 				return a, tea.Quit
 			}
+		} else if key, _ := msg.(tea.KeyPressMsg); key.String() == "ctrl+c" {
+			a.left = true
+			return a, tea.Quit
+		}
+	case attempted:
+		msg()
+		if a.question == nil {
+			return a, tea.Quit
 		}
 	}
 	return a, nil
 }
 
-func (a *alone) View() (view tea.View) {
+// attempted handles the outcome of an answer. It may ask another question.
+type attempted func()
+
+// attempt tries an answer off the screen's goroutine, since that stores a key or asks a server.
+func attempt(try func() (string, error), then func(model string, err error)) tea.Cmd {
+	return func() tea.Msg {
+		model, err := try()
+		return attempted(func() { then(model, err) })
+	}
+}
+
+func (a *standalone) View() (view tea.View) {
 	if a.question != nil {
 		var lines []string
 		// Nothing here can be paged, so a long question scrolls instead of being cut.
@@ -54,11 +78,11 @@ func (a *alone) View() (view tea.View) {
 	return view
 }
 
-func (a *alone) ask(title, body string, choices ...dialog.Choice) {
+func (a *standalone) ask(title, body string, choices ...dialog.Choice) {
 	a.question = &dialog.Dialog{Title: title, Choices: choices, Body: func(width int) []string { return theme.Wrap(plain.Visible(body), width) }}
 }
 
-func (a *alone) run(ctx context.Context) error {
+func (a *standalone) run(ctx context.Context) error {
 	a.look, _ = firstLook("auto")
 	_, err := newProgram(ctx, a).Run()
 	return err
@@ -68,11 +92,12 @@ func (a *alone) run(ctx context.Context) error {
 func AskTrust(ctx context.Context, requests []string) (trusted bool, err error) {
 	// The list is printed, so that it can be scrolled however long it is.
 	fmt.Println("This project asks to:\n  - " + plain.Visible(strings.Join(requests, "\n  - ")))
-	var a alone
+	var a standalone
 	a.ask("Trust this project?", "You are asked again whenever its requests change.",
 		dialog.Choice{Key: "n", Label: "No, go on without any of that"},
 		dialog.Choice{Key: "y", Label: "Yes, I trust it", Do: func(string) tea.Cmd { trusted = true; return nil }})
-	if err = a.run(ctx); a.left {
+	err = a.run(ctx)
+	if a.left {
 		err = errors.New("left without an answer; the project stays untrusted")
 	}
 	return trusted, err
@@ -85,12 +110,14 @@ type Setup struct {
 	UseServer func(address string) (string, error)
 }
 
-func (a *alone) askKey(providers []string, use func(provider, key string)) {
+func (a *standalone) askKey(providers []string, use func(provider, key string) (string, error), then func(string, error)) {
 	var choices []dialog.Choice
 	for i, provider := range providers {
 		choices = append(choices, dialog.Choice{
 			Key: strconv.Itoa(i + 1), Label: provider, Ask: &dialog.Field{Prompt: provider + " key:", Secret: true},
-			Do: func(key string) tea.Cmd { use(provider, key); return nil },
+			Do: func(key string) tea.Cmd {
+				return attempt(func() (string, error) { return use(provider, key) }, then)
+			},
 		})
 	}
 	a.ask("Enter an API key", "It is stored where only you can read it, and sent only to its provider.", choices...)
@@ -98,16 +125,16 @@ func (a *alone) askKey(providers []string, use func(provider, key string)) {
 
 // AskKey takes a key for one of the providers.
 func AskKey(ctx context.Context, providers []string, use func(provider, key string) (string, error)) error {
-	var a alone
+	var a standalone
 	outcome := errors.New("no key was entered")
-	a.askKey(providers, func(provider, key string) { _, outcome = use(provider, key) })
+	a.askKey(providers, use, func(_ string, err error) { outcome = err })
 	err := a.run(ctx)
 	return cmp.Or(err, outcome)
 }
 
 // Welcome lets a person without a key choose how to start. It gives a model, or demo, or neither if they leave.
 func Welcome(ctx context.Context, setup Setup) (model string, demo bool, err error) {
-	var a alone
+	var a standalone
 	var start func(problem string)
 	finish := func(ref string, err error) {
 		if err != nil {
@@ -117,14 +144,16 @@ func Welcome(ctx context.Context, setup Setup) (model string, demo bool, err err
 		}
 	}
 	askKey := func() {
-		a.askKey(setup.Providers, func(provider, key string) { finish(setup.UseKey(provider, key)) })
+		a.askKey(setup.Providers, setup.UseKey, finish)
 		a.question.Cancel = func() tea.Cmd { start(""); return nil }
 	}
 	start = func(problem string) {
 		a.ask("Welcome to stet. Which model should it use?", cmp.Or(problem, "No key, such as ANTHROPIC_API_KEY, is in the environment."),
 			dialog.Choice{Key: "k", Label: "A hosted model: enter an API key", Do: func(string) tea.Cmd { askKey(); return nil }},
 			dialog.Choice{Key: "l", Label: "A local server, such as llama.cpp or Ollama", Ask: &dialog.Field{Prompt: "Address (empty tries the usual ports):"},
-				Do: func(address string) tea.Cmd { finish(setup.UseServer(address)); return nil }},
+				Do: func(address string) tea.Cmd {
+					return attempt(func() (string, error) { return setup.UseServer(address) }, finish)
+				}},
 			dialog.Choice{Key: "d", Label: "The demo: real tools on a simulated model, in a scratch folder", Do: func(string) tea.Cmd { demo = true; return nil }})
 	}
 	start("")

@@ -14,6 +14,7 @@ import (
 	"stet/internal/llm/connect"
 	"stet/internal/llm/sim"
 	"stet/session"
+	"stet/session/input"
 	"stet/session/workspace"
 	"stet/store"
 )
@@ -43,7 +44,7 @@ type timer struct {
 }
 
 func (e *engine) send(prompt string) error {
-	_, err := e.session.Send(context.Background(), session.Prompt{Text: prompt})
+	_, err := e.session.Send(context.Background(), input.NewPrompt(prompt, ""))
 	return err
 }
 
@@ -99,13 +100,9 @@ func (b *bench) replay(work []turn, budget int, variants ...variant) ([]figures,
 	if err != nil {
 		return nil, err
 	}
-	w, err := workspace.Open(cfg, store.ProjectOf(config.DataDir(), s.Root), s.Root, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
 	e := &engine{stage: s}
-	e.session, err = session.Open(w, nil, session.Options{
+	e.session, err = session.Open(session.Options{
+		Place: workspace.Place{Root: s.Root, Config: cfg, Store: store.ProjectOf(config.DataDir(), s.Root)},
 		Model: b.model.ref, Mode: config.ModeYolo, Now: s.now, After: e.after,
 		Connect: func(string) (llm.Provider, llm.Model, error) { return t, model, nil },
 	}, session.Client{Emit: t.hear})

@@ -14,7 +14,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/provider"
 	"stet/internal/llm/sim"
-	"stet/session"
+	"stet/session/event"
 	"stet/store"
 )
 
@@ -72,10 +72,10 @@ func (t *tee) now() time.Time {
 	return t.at
 }
 
-func (t *tee) hear(event session.Event) {
+func (t *tee) hear(heard event.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if e, ok := event.(session.Stored); ok && e.Node.Kind == store.KindPrompt {
+	if e, ok := heard.Detail.(event.Stored); ok && e.Node.Kind == store.KindPrompt {
 		t.turn++
 	} else if ok && e.Body.Result != nil {
 		t.saved[e.Call.ID] = e.Node.Saved

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"stet/session/command"
 	"stet/store"
 )
 
@@ -36,7 +37,7 @@ func flagError(_ *cobra.Command, err error) error {
 		wanted := map[string]string{"int": "a whole number", "float64": "a number", "bool": "no value"}
 		return misuse("--%s takes %s, not %q", bad.GetFlag().Name, wanted[bad.GetFlag().Value.Type()], bad.GetValue())
 	}
-	return usageError{err}
+	return command.UsageError(err.Error())
 }
 
 // refuseEmpty keeps a script's unset variable from standing for the latest session, a new one or every key.

@@ -18,6 +18,7 @@ import (
 
 	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/command"
 )
 
 // version is set by the release build.
@@ -30,9 +31,9 @@ const (
 	exitLimit  = 3
 )
 
-type usageError struct{ error }
-
-func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func misuse(format string, args ...any) error {
+	return command.UsageError(fmt.Sprintf(format, args...))
+}
 
 type signalled syscall.Signal
 
@@ -92,7 +93,7 @@ func exitCode(ctx context.Context, cmd *cobra.Command, err error) int {
 	}
 	warn(err.Error())
 	switch {
-	case errors.As(err, new(usageError)):
+	case errors.As(err, new(command.UsageError)):
 		fmt.Fprintf(os.Stderr, "Run `%s --help` for the usage.\n", cmd.CommandPath())
 		return exitUsage
 	case errors.As(err, new(session.LimitError)):

@@ -54,7 +54,7 @@ func manual(root *cobra.Command) string {
 	keys, slash := tui.Help()
 	out.WriteString(".SH KEYS AND SLASH COMMANDS\n")
 	for _, key := range append(keys, slash...) {
-		entry(key.Keys, key.Help)
+		entry(key.Name, key.Text)
 	}
 	out.WriteString(".SH ENVIRONMENT\n")
 	entry("NAME_API_KEY, NAME_BASE_URL", "the key and the address of the provider NAME, such as ANTHROPIC")

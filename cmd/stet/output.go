@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stet/internal/text/plain"
-	"stet/session"
+	"stet/session/input"
 )
 
 func jsonFlag(cmd *cobra.Command, value *bool) *cobra.Command {
@@ -56,7 +56,7 @@ func readPiped(ctx context.Context) (string, error) {
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, session.MaxPrompt+1))
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, input.MaxSize+1))
 		read <- err
 	}()
 	defer time.AfterFunc(5*time.Second, func() { warn("waiting for standard input to end; add </dev/null if there is none") }).Stop()
@@ -64,8 +64,8 @@ func readPiped(ctx context.Context) (string, error) {
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	case err := <-read:
-		if len(data) > session.MaxPrompt {
-			return "", fmt.Errorf("standard input is over the limit of %d MB; save it in a file and name that", session.MaxPrompt>>20)
+		if len(data) > input.MaxSize {
+			return "", fmt.Errorf("standard input is over the limit of %d MB; save it in a file and name that", input.MaxSize>>20)
 		}
 		return plain.Decode(data), err
 	}

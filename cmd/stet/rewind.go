@@ -6,9 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/cmd/internal/headless"
 	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/jump"
 	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
@@ -27,7 +29,7 @@ type rewound struct {
 }
 
 func rewindCommand() *cobra.Command {
-	f := flags{latest: true}
+	opts := app.Options{Resume: true}
 	var r rewind
 	cmd := subcommand("rewind NODE", "Move a session's head to a node, and the files with it", 1, 1, func(_ *cobra.Command, args []string) error {
 		switch {
@@ -36,62 +38,69 @@ func rewindCommand() *cobra.Command {
 		case r.dryRun && r.asJSON:
 			return misuse("give --dry-run or --json, not both")
 		}
-		p, err := locate(f)
+		a, err := load(opts)
 		if err != nil {
 			return err
 		}
-		to, err := p.tree.Find(args[0])
+		to, err := a.Tree.Find(args[0])
 		if err != nil {
 			return err
 		}
-		p.cfg.KeepAlive = false
-		return p.run(f, (&headless.Printer{Err: os.Stderr}).Client(), func(s *session.Session) error { return r.jump(s, to) })
+		a.Place.Config.KeepAlive = false
+		s, err := a.Open((&headless.Printer{Err: os.Stderr}).Client())
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return r.run(s, to)
 	})
 	cmd.Flags().BoolVar(&r.force, "force", false, "restore files that someone else has changed, and after git's HEAD has moved")
 	cmd.Flags().BoolVar(&r.filesOnly, "files-only", false, "leave the conversation where it is")
 	cmd.Flags().BoolVar(&r.conversationOnly, "conversation-only", false, "leave the files as they are")
 	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "only list what would change")
-	return jsonFlag(sessionFlag(cmd, &f.resume), &r.asJSON)
+	return jsonFlag(sessionFlag(cmd, &opts.Session), &r.asJSON)
 }
 
-func (r rewind) scope(j session.Jump) session.Scope {
+func (r rewind) scope(plan jump.Plan) jump.Scope {
 	switch {
 	case r.filesOnly:
-		return session.FilesOnly
+		return jump.FilesOnly
 	case r.conversationOnly:
-		return session.ConversationOnly
+		return jump.ConversationOnly
 	case r.force:
-		return session.Both
+		return jump.Both
 	}
-	return j.Default()
+	return plan.Default()
 }
 
-func (r rewind) jump(s *session.Session, to store.ID) error {
-	j, err := s.PlanJump(to)
+func (r rewind) run(s *session.Session, to store.ID) error {
+	plan, err := s.Jumps().To(to)
 	if err != nil {
 		return err
 	}
-	scope := r.scope(j)
+	scope := r.scope(plan)
 	var lines []string
 	if !r.conversationOnly {
-		lines = j.Cautions
+		lines = plan.Cautions
 	}
-	if scope != session.ConversationOnly {
-		lines = append(lines, report.Steps(j.Files)...)
+	if scope != jump.ConversationOnly {
+		for _, step := range report.Steps(plan.Files) {
+			lines = append(lines, step.Text)
+		}
 	}
 	if r.dryRun {
 		return printLines(append(lines, "Nothing was changed.")...)
 	}
-	landing, err := s.Jump(j, scope, r.force)
+	outcome, err := s.Jumps().Make(plan, scope, r.force)
 	if err != nil {
 		return err
 	}
-	out := rewound{Node: s.Tree().Head().String(), Back: landing.Back.String(), Left: landing.Left, Cautions: j.Cautions}
-	for _, c := range checkpoint.Files(landing.Changes) {
+	out := rewound{Node: s.Tree().Head().String(), Back: outcome.Back.String(), Left: outcome.Left, Cautions: plan.Cautions}
+	for _, c := range checkpoint.Files(outcome.Changes) {
 		out.Restored = append(out.Restored, c.Path)
 	}
-	for _, step := range j.Files.Steps {
-		if scope == session.ConversationOnly && !step.Folder() {
+	for _, step := range plan.Files.Steps {
+		if scope == jump.ConversationOnly && !step.Folder() {
 			out.Left = append(out.Left, step.Path)
 		}
 	}
@@ -99,7 +108,8 @@ func (r rewind) jump(s *session.Session, to store.ID) error {
 		return writeJSON(os.Stdout, out)
 	}
 	lines = append(lines, fmt.Sprintf("%s restored; now at node %s. `stet rewind %s` takes this back.", plain.Count(len(out.Restored), "file"), out.Node, out.Back))
-	if err = printLines(lines...); len(out.Left) > 0 && !r.force && !r.conversationOnly {
+	err = printLines(lines...)
+	if len(out.Left) > 0 && !r.force && !r.conversationOnly {
 		warn(plain.Count(len(out.Left), "file") + " left alone; the same command with --force restores those too")
 	}
 	return err

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/internal/config"
+	"stet/session/command"
 	"stet/store"
 )
 
@@ -74,9 +76,20 @@ func rootCommand() *cobra.Command {
 
 func (f flags) resumes() bool { return f.latest || f.resume != "" || f.from != "" }
 
+func (f flags) options() app.Options {
+	opts := app.Options{
+		Model: f.model, Effort: f.effort, Resume: f.resumes(), Session: f.resume, From: f.from,
+		AddDirs: f.addDirs, LongCache: f.longCache, MaxCost: f.maxCost, MaxSteps: f.maxSteps,
+	}
+	if f.mode != "" {
+		opts.Mode, _ = config.ParseMode(f.mode) // check has accepted it
+	}
+	return opts
+}
+
 func (f flags) check(cmd *cobra.Command) error {
 	if _, err := config.ParseMode(f.mode); err != nil {
-		return usageError{err}
+		return command.UsageError(err.Error())
 	}
 	given := cmd.Flags().Changed
 	switch {
@@ -93,4 +106,4 @@ func (f flags) check(cmd *cobra.Command) error {
 }
 
 // here is the project of the current folder.
-func here() *store.Project { return store.ProjectOf(config.DataDir(), realPath(".")) }
+func here() *store.Project { return app.ProjectOf(".") }

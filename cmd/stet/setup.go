@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/cmd/internal/doctor"
 	"stet/internal/config"
 	"stet/internal/llm/connect"
@@ -21,24 +22,24 @@ import (
 )
 
 // configured makes a command that needs this folder's settings.
-func configured(use, short string, most int, run func(cmd *cobra.Command, p place, arg string) error) *cobra.Command {
+func configured(use, short string, most int, run func(cmd *cobra.Command, a *app.App, arg string) error) *cobra.Command {
 	return subcommand(use, short, 0, most, func(cmd *cobra.Command, args []string) error {
-		p, err := locate(flags{})
+		a, err := load(app.Options{})
 		if err != nil {
 			return err
 		}
-		return run(cmd, p, strings.ToLower(strings.Join(args, "")))
+		return run(cmd, a, strings.ToLower(strings.Join(args, "")))
 	})
 }
 
 func modelsCommand() *cobra.Command {
 	var asJSON bool
-	return jsonFlag(configured("models [PROVIDER]", "List the known models and their prices, or ask a local server for its own", 1, func(_ *cobra.Command, p place, provider string) error {
-		models, err := connect.Listed(p.cfg, provider)
+	return jsonFlag(configured("models [PROVIDER]", "List the known models and their prices, or ask a local server for its own", 1, func(_ *cobra.Command, a *app.App, provider string) error {
+		models, err := connect.Listed(a.Place.Config, provider)
 		if err != nil {
 			return err
 		}
-		list := report.ModelsOf(models, p.cfg.HasKey)
+		list := report.ModelsOf(models, a.Place.Config.HasKey)
 		if asJSON {
 			return writeJSON(os.Stdout, list)
 		}
@@ -46,7 +47,8 @@ func modelsCommand() *cobra.Command {
 		for _, m := range list {
 			row := []string{plain.Line(m.ID, 200), map[bool]string{true: "yes", false: "no"}[m.Ready], report.Tokens(m.Window)}
 			for _, price := range []*float64{m.Input, m.Read, m.Write, m.WriteLong, m.Output} {
-				if row = append(row, "-"); price != nil {
+				row = append(row, "-")
+				if price != nil {
 					row[len(row)-1] = fmt.Sprintf("%g", *price)
 				}
 			}
@@ -57,11 +59,11 @@ func modelsCommand() *cobra.Command {
 }
 
 func loginCommand() *cobra.Command {
-	return configured("login [PROVIDER]", "Store a provider's key, typed or piped, readable by you alone", 1, func(cmd *cobra.Command, p place, provider string) error {
-		providers := connect.Hosted(p.cfg)
+	return configured("login [PROVIDER]", "Store a provider's key, typed or piped, readable by you alone", 1, func(cmd *cobra.Command, a *app.App, provider string) error {
+		providers := connect.Hosted(a.Place.Config)
 		var err error
 		switch typed := term.IsTerminal(os.Stdin.Fd()); {
-		case provider == "" && !typed, provider != "" && !slices.Contains(p.cfg.Providers(), provider):
+		case provider == "" && !typed, provider != "" && !slices.Contains(a.Place.Config.Providers(), provider):
 			return misuse("name a provider: %s", strings.Join(providers, ", "))
 		case typed:
 			if provider != "" {
@@ -101,12 +103,12 @@ func logoutCommand() *cobra.Command {
 }
 
 func trustCommand() *cobra.Command {
-	return configured("trust", "Let this project have what its settings and skills now ask for", 0, func(_ *cobra.Command, p place, _ string) error {
-		requests := workspace.Requests(p.cfg, p.root)
+	return configured("trust", "Let this project have what its settings and skills now ask for", 0, func(_ *cobra.Command, a *app.App, _ string) error {
+		requests := a.Untrusted()
 		if len(requests) == 0 {
 			return printLines("This project asks for nothing that it does not have.")
 		}
-		if err := p.cfg.Trust(); err != nil {
+		if err := a.Trust(); err != nil {
 			return err
 		}
 		return printLines("Until its requests change, this project may:\n  - " + strings.Join(requests, "\n  - "))
@@ -114,18 +116,19 @@ func trustCommand() *cobra.Command {
 }
 
 func doctorCommand() *cobra.Command {
-	var f flags
+	var chosen string
 	var probe bool
-	cmd := configured("doctor", "Check the set-up", 0, func(cmd *cobra.Command, p place, _ string) error {
-		w, err := p.workspace(f)
+	cmd := configured("doctor", "Check the set-up", 0, func(cmd *cobra.Command, a *app.App, _ string) error {
+		a.Model = chosen
+		w, err := workspace.Open(a.Place)
 		if err != nil {
 			return err
 		}
 		defer w.Close()
-		findings := doctor.Check(cmd.Context(), w, p.model(f))
+		findings := doctor.Check(cmd.Context(), w, a.ChosenModel())
 		failed := func(f doctor.Finding) bool { return f.Level == doctor.Failed }
 		if probe && !slices.ContainsFunc(findings, failed) {
-			provider, model, err := connect.Model(p.cfg, p.model(f))
+			provider, model, err := connect.Model(a.Place.Config, a.ChosenModel())
 			if err != nil {
 				return err
 			}
@@ -141,7 +144,7 @@ func doctorCommand() *cobra.Command {
 		return errors.New("a check failed")
 	})
 	cmd.Flags().BoolVar(&probe, "probe", false, "send two small requests to see whether cache discounts come through")
-	cmd.Flags().StringVarP(&f.model, "model", "m", "", "check `PROVIDER/MODEL` instead of the default")
+	cmd.Flags().StringVarP(&chosen, "model", "m", "", "check `PROVIDER/MODEL` instead of the default")
 	complete(cmd, "model", modelRefs)
 	return cmd
 }

@@ -2,136 +2,77 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
-	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"stet/cmd/internal/demo"
+	"stet/cmd/internal/app"
 	"stet/cmd/internal/headless"
-	"stet/internal/llm"
-	"stet/internal/llm/connect"
 	"stet/session"
-	"stet/session/workspace"
-	"stet/tui"
+	"stet/session/command"
+	"stet/session/input"
 )
+
+// load prepares work in the current folder.
+func load(opts app.Options) (*app.App, error) {
+	a, err := app.Load(".", opts)
+	if a != nil && a.Moved != "" {
+		warn(a.Moved)
+	}
+	return a, err
+}
+
+// firstInput is the command line's prompt with what is piped to it, or nil if there is neither.
+func firstInput(ctx context.Context, text string) (input.Input, error) {
+	piped, err := readPiped(ctx)
+	if err != nil || (input.Prompt{Typed: text, Piped: piped}).Empty() {
+		return nil, err
+	}
+	return command.ParseArgument(text, piped)
+}
 
 func printAnswer(ctx context.Context, f flags, text string) error {
 	printer := &headless.Printer{Out: os.Stdout, Err: os.Stderr, JSON: f.json}
-	started := false
-	err := func() error {
-		prompt, err := promptOf(ctx, text)
-		if err != nil {
-			return err
-		}
-		if strings.TrimSpace(prompt.Text+prompt.Piped) == "" {
-			return misuse("-p needs a prompt, as an argument or on standard input")
-		}
-		p, err := locate(f)
-		if err != nil {
-			return err
-		}
-		return p.run(f, printer.Client(), func(s *session.Session) error {
-			started = true
-			return printer.Run(ctx, s, prompt)
-		})
-	}()
-	if err != nil && !started {
+	in, err := firstInput(ctx, text)
+	if in == nil && err == nil {
+		err = misuse("-p needs a prompt, as an argument or on standard input")
+	}
+	if err != nil {
 		return printer.Fail(err)
 	}
-	return err
+	s, err := open(f.options(), printer.Client())
+	if err != nil {
+		return printer.Fail(err)
+	}
+	defer s.Close()
+	return printer.Run(ctx, s, in)
 }
 
-// promptOf adds piped input to the prompt.
-func promptOf(ctx context.Context, text string) (session.Prompt, error) {
-	piped, err := readPiped(ctx)
-	return session.Prompt{Text: text, Piped: piped}, err
+func open(opts app.Options, client session.Client) (*session.Session, error) {
+	a, err := load(opts)
+	if err != nil {
+		return nil, err
+	}
+	return a.Open(client)
 }
 
 func interact(ctx context.Context, f flags, text string) error {
-	p, err := locate(f)
+	a, err := load(f.options())
 	if err != nil {
 		return err
 	}
-	if err := needTerminal(); err != nil && p.tree == nil && p.model(f) == "" {
-		return errNoModel
-	} else if err != nil {
+	if err := a.NeedTerminal(); err != nil {
 		return err
 	}
-	prompt, err := promptOf(ctx, text)
+	first, err := firstInput(ctx, text)
 	if err != nil {
 		return err
 	}
-	if requests := workspace.Requests(p.cfg, p.root); len(requests) > 0 {
-		trusted, err := tui.AskTrust(ctx, requests)
-		if trusted {
-			err = p.cfg.Trust()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if p.tree == nil && p.model(f) == "" {
-		model, wantsDemo, err := tui.Welcome(ctx, tui.Setup{
-			Providers: connect.Hosted(p.cfg),
-			UseKey:    connect.UseKey,
-			UseServer: func(address string) (string, error) { return connect.UseServer(p.cfg, address) },
-		})
-		switch {
-		case wantsDemo:
-			return runDemo(ctx)
-		case model == "":
-			return err
-		}
-		if p, err = locate(f); err != nil {
-			return err
-		}
-		f.model = model
-	}
-	return show(ctx, p, f, func(*session.Session) tui.Options { return tui.Options{Prompt: prompt} })
-}
-
-func needTerminal() error {
-	if !term.IsTerminal(os.Stdout.Fd()) {
-		return misuse("standard output is not a terminal; use -p to print an answer")
-	}
-	return nil
-}
-
-func show(ctx context.Context, p place, f flags, options func(*session.Session) tui.Options) error {
-	inbox := tui.NewInbox()
-	return p.run(f, inbox.Client(), func(s *session.Session) error {
-		opts := options(s)
-		opts.Version, opts.Models = versionText(), func(provider string) []llm.Model { return connect.Usable(p.cfg, provider) }
-		return tui.Run(ctx, s, inbox, opts)
-	})
+	return a.Interact(ctx, versionText(), first)
 }
 
 func demoCommand() *cobra.Command {
 	return subcommand("demo", "Take a tour on a simulated model; needs no key", 0, 0, func(cmd *cobra.Command, _ []string) error {
-		return runDemo(cmd.Context())
-	})
-}
-
-func runDemo(ctx context.Context) (err error) {
-	if err := needTerminal(); err != nil {
-		return err
-	}
-	d, err := demo.Start()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, d.Close()) }()
-	if err := os.Chdir(d.Folder); err != nil {
-		return err
-	}
-	p, err := locate(flags{})
-	if err != nil {
-		return err
-	}
-	return show(ctx, p, flags{model: demo.Model}, func(s *session.Session) tui.Options {
-		return tui.Options{Label: "simulated", Intro: demo.Intro, Suggest: func() (string, string) { return d.Next(s.Tree()) }}
+		return app.Demo(cmd.Context(), versionText())
 	})
 }

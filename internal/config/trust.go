@@ -29,10 +29,10 @@ func (l *layer) tightening(mode string) settings {
 	return settings{Mode: l.Mode}
 }
 
-// Ask reports whether the person has agreed to something else that the project wants, such as a skill's model.
+// RequestTrust reports whether the person has agreed to something else that the project wants, such as a skill's model.
 // If not, the request joins Untrusted. The text is both what they are shown and what their consent is tied to,
 // so it must name everything that matters: "let the skill deploy use openai/gpt-6-luna".
-func (c *Config) Ask(request string) (granted bool) {
+func (c *Config) RequestTrust(request string) (granted bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	granted = c.granted[request] == digest(request)

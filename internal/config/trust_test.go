@@ -86,16 +86,16 @@ func TestAsk(t *testing.T) {
 	h := newFixture(t)
 	c := h.load()
 	for range 2 {
-		equal(t, c.Ask("use a\nb"), false)
+		equal(t, c.RequestTrust("use a\nb"), false)
 	}
 	equal(t, c.Untrusted(), []string{"use a␊b"})
 	h.must(c.Trust())
-	equal(t, c.Ask("use a\nb") && c.Trusted(), true)
+	equal(t, c.RequestTrust("use a\nb") && c.Trusted(), true)
 
 	c = h.load()
-	equal(t, c.Ask("use c"), false)
+	equal(t, c.RequestTrust("use c"), false)
 	h.must(c.Trust())
-	equal(t, h.load().Ask("use a\nb"), true)
+	equal(t, h.load().RequestTrust("use a\nb"), true)
 }
 
 func TestAProjectsUnknownProviderOnlyWarns(t *testing.T) {

@@ -144,12 +144,14 @@ func (b *Branch) learn(body *store.Body) {
 	case body.Result != nil && len(b.Open) > 0:
 		b.Open = b.Open[1:]
 	case body.Input != nil:
-		if b.Interrupted = false; body.Input.Text != "" { // only a prompt brings the news
+		b.Interrupted = false
+		if body.Input.Text != "" { // only a prompt's notices name these files
 			b.Differ = nil
 		}
 	}
 	if e := body.Effect; e != nil {
-		if state.Plan = e.Plan; e.Seen != nil {
+		state.Plan = e.Plan
+		if e.Seen != nil {
 			b.Seen = append(b.Seen, *e.Seen)
 		}
 	}

@@ -19,7 +19,7 @@ const (
 	TopicProject = "project"
 )
 
-// Date is the day and the zone. The hour is left to `date`, since it would be news at every prompt.
+// Date is the day and the zone. The hour is left to `date`, since it would change at every prompt.
 func Date(now time.Time) Fact { return Say("date", now.Format("Date: Mon 2006-01-02, UTC-07:00")) }
 
 // Folder is where commands run, and what else counts as the project.

@@ -19,8 +19,8 @@ type Fact struct {
 // Say makes a fact whose text is its value.
 func Say(topic, text string) Fact { return Fact{Topic: topic, Value: text, Text: text} }
 
-// News writes the notice for those facts that a branch has not been told, and returns what that adds to told.
-func News(told map[string]string, facts []Fact) (text string, added map[string]string) {
+// Untold writes the notice for those facts that a branch has not been told, and returns what that adds to told.
+func Untold(told map[string]string, facts []Fact) (text string, added map[string]string) {
 	var lines []string
 	added = map[string]string{}
 	for _, f := range facts {

@@ -13,8 +13,15 @@ import (
 	"stet/store"
 )
 
-// Context shows what fills the window at the head. The parts are estimates, scaled to add up to tokens.
-func Context(tree *store.Tree, tokens, budget, width int, p Paint) ([]string, error) {
+// Window is what fills the model's window at a session's head.
+type Window struct {
+	tokens, budget int
+	parts          map[string]int // estimates, which are shown scaled to add up to tokens
+	largest        []*store.Node
+}
+
+// WindowOf reads the branch.
+func WindowOf(tree *store.Tree, tokens, budget int) (Window, error) {
 	path := tree.Context(tree.Head())
 	parts := map[string]int{}
 	err := tree.Bodies(path, func(n *store.Node, body *store.Body) {
@@ -38,6 +45,14 @@ func Context(tree *store.Tree, tokens, budget, width int, p Paint) ([]string, er
 			parts["results: "+plain.Line(body.Result.Tool, 12)] += size
 		}
 	})
+	path = slices.DeleteFunc(path, func(n *store.Node) bool { return n.Kind == store.KindStart || n.Size == 0 })
+	slices.SortStableFunc(path, func(a, b *store.Node) int { return b.Size - a.Size })
+	return Window{tokens, budget, parts, path[:min(len(path), 8)]}, err
+}
+
+// Lines draws a bar for each part, then the largest messages.
+func (w Window) Lines(width int, p Paint) []string {
+	tokens, budget, parts := w.tokens, w.budget, w.parts
 	estimate := 0
 	for _, size := range parts {
 		estimate += size
@@ -50,13 +65,11 @@ func Context(tree *store.Tree, tokens, budget, width int, p Paint) ([]string, er
 			lines = append(lines, fmt.Sprintf("%-22s %6s  %s", name, Tokens(scaled(size)), p.Read(strings.Repeat("█", cells))))
 		}
 	}
-	path = slices.DeleteFunc(path, func(n *store.Node) bool { return n.Kind == store.KindStart || n.Size == 0 })
-	slices.SortStableFunc(path, func(a, b *store.Node) int { return b.Size - a.Size })
-	for i, n := range path[:min(len(path), 8)] {
+	for i, n := range w.largest {
 		if i == 0 {
 			lines = append(lines, "", p.Bold("Largest"))
 		}
 		lines = append(lines, fmt.Sprintf("%6s  %s %s", Tokens(scaled(n.Size)), p.Dim("#"+n.ID.String()), plain.Line(cmp.Or(n.Title, string(n.Kind)), max(width-16, 10))))
 	}
-	return lines, err
+	return lines
 }

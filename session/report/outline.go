@@ -129,24 +129,3 @@ func Changed(changes []checkpoint.Change) string {
 	}
 	return fmt.Sprintf("%s +%d -%d", plain.Count(len(files), "file"), added, removed)
 }
-
-// Steps lists what a jump would do to the files, a line each, conflicts first.
-func Steps(plan checkpoint.Plan) (lines []string) {
-	steps := slices.Clone(plan.Steps)
-	slices.SortStableFunc(steps, func(a, b checkpoint.Step) int { return min(len(b.Conflict), 1) - min(len(a.Conflict), 1) })
-	for _, step := range steps {
-		verb := "restore"
-		if !step.Want.Exists() {
-			verb = "delete"
-		} else if !step.Disk.Exists() {
-			verb = "create"
-		}
-		switch name := plain.Line(step.Path, 200); {
-		case step.Conflict != "":
-			lines = append(lines, fmt.Sprintf("CONFLICT %s: %s", name, step.Conflict))
-		case !step.Folder():
-			lines = append(lines, fmt.Sprintf("%-8s %s  +%d -%d", verb, name, step.Added, step.Removed))
-		}
-	}
-	return lines
-}

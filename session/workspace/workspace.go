@@ -1,105 +1,104 @@
-// Package workspace is what one process has in one project, whichever session it is on: settings, permissions,
-// tools, checkpoints, skills and memory.
+// Package workspace is what one session has in its project: permissions, a working copy, servers, guidance and memory.
 package workspace
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"stet/internal/config"
-	"stet/internal/files/home"
+	"stet/session/guidance"
 	"stet/session/memory"
 	"stet/store"
-	"stet/store/checkpoint"
-	"stet/tools"
 	"stet/tools/mcp"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
-// Workspace starts nothing until it is used. It is safe for concurrent use.
-type Workspace struct {
-	Root      string
+// Place says where work happens.
+type Place struct {
+	Root      string // real and absolute
 	ExtraDirs []string
 	Config    *config.Config
 	Store     *store.Project
-	Files     *checkpoint.Pool
-	Policy    *permit.Policy
-	Sandbox   *sandbox.Sandbox
-	MCP       *mcp.Hub
-	Tools     *tools.Executor
-	Memory    *memory.Store
+	Guidance  *guidance.Guidance // if it has just been found; nil finds it
+}
 
-	warming  sync.WaitGroup
+// Workspace starts nothing until it is used. It is safe for concurrent use.
+type Workspace struct {
+	Config *config.Config
+	Store  *store.Project
+	Policy *permit.Policy
+	MCP    *mcp.Hub
+	Memory *memory.Store
+	Copy   *Copy // the person's own files
+
+	guidance atomic.Pointer[guidance.Guidance]
 	reported sync.Map // problems that the person has been told of
 }
 
-// Open sets up work in root, a real and absolute folder, with its sessions kept in project.
-func Open(cfg *config.Config, project *store.Project, root string, extraDirs []string) (*Workspace, error) {
-	mode, err := config.ParseMode(cfg.Mode)
-	if err != nil {
-		return nil, err
-	}
+// Open sets up work in a place.
+func Open(p Place) (*Workspace, error) {
+	cfg := p.Config
 	if err := cfg.CheckRules(permit.CheckRule); err != nil {
 		return nil, err
 	}
-	w := &Workspace{Root: root, ExtraDirs: extraDirs, Config: cfg, Store: project, Memory: memory.Open(config.Dir(), root)}
-	w.Files = checkpoint.Open(project.CheckpointDir(), append([]string{root}, extraDirs...)...)
-	w.Files.Transient = sandbox.Placeholder
-	private := []string{config.Dir(), config.DataDir()}
-	readable := append(w.discover().Dirs(), project.SpillDir())
+	if p.Guidance == nil {
+		p.Guidance = guidance.Find(cfg, p.Root)
+	}
+	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), p.Root), MCP: newHub(cfg, p.Root)}
+	w.guidance.Store(p.Guidance)
+	readable := append(p.Guidance.Skills.Dirs(), p.Store.SpillDir())
+	var err error
 	w.Policy, err = permit.New(permit.Options{
-		Root: root, ExtraDirs: extraDirs, Readable: readable, Private: private, Mode: mode,
+		Root: p.Root, ExtraDirs: p.ExtraDirs, Readable: readable, Private: privateDirs(), Mode: config.Mode(cfg.Mode),
 		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Deny: cfg.Permissions.Deny, Save: cfg.SaveRule,
-		Sandboxed:    func() bool { return w.Sandbox.Available() == nil },
-		Checkpointed: func() bool { return w.Files.Off() == "" },
+		Sandboxed:    func() bool { return w.Copy.Sandbox.Available() == nil },
+		Checkpointed: func() bool { return w.Copy.Checkpoints.Off() == "" },
 	})
 	if err != nil {
 		return nil, err
 	}
-	w.Sandbox = sandbox.New(sandbox.Options{Root: root, Writable: extraDirs, Hidden: private, Readable: readable, Denied: w.Policy.Denied})
+	w.Copy = w.newCopy(p.Root, p.ExtraDirs, readable)
+	return w, nil
+}
+
+// privateDirs hold stet's settings, keys and sessions.
+func privateDirs() []string { return []string{config.Dir(), config.DataDir()} }
+
+// newHub keeps the providers' keys from the servers.
+func newHub(cfg *config.Config, root string) *mcp.Hub {
 	servers := map[string]mcp.Server{}
 	for name, server := range cfg.MCP {
 		servers[name] = mcp.Server(server)
 	}
 	keyVars := cfg.KeyVars()
-	w.MCP = mcp.New(servers, root, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	return mcp.New(servers, root, slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVars, name)
 	}))
-	w.Tools = tools.New(tools.Options{
-		Root: root, SpillDir: project.SpillDir(), Policy: w.Policy, Sandbox: w.Sandbox, Secrets: cfg.Secrets, KeyVars: keyVars, MCP: w.MCP,
-	})
-	return w, nil
-}
-
-// Warm gets the checkpoints and the sandbox ready in the background, while the model thinks.
-func (w *Workspace) Warm() {
-	w.Files.Warm()
-	if w.Policy.Mode() != config.ModeYolo {
-		w.warming.Go(func() { _ = w.Sandbox.Available() }) // the first command hears the answer
-	}
 }
 
 // Close ends every process that the workspace started.
 func (w *Workspace) Close() {
-	w.warming.Wait()
-	w.Tools.Close()
 	w.MCP.Close()
-	w.Sandbox.Close()
-	w.Files.Close()
+	w.Copy.Close()
 }
 
-// Path resolves a name as the person writes it.
-func (w *Workspace) Path(name string) string { return filepath.Clean(home.Resolve(w.Root, name)) }
+// Guidance is the skills and the instructions as they were last found. It reads nothing.
+func (w *Workspace) Guidance() *guidance.Guidance { return w.guidance.Load() }
 
-// Short is a path relative to the root, where it is beneath it.
-func (w *Workspace) Short(path string) string {
-	return strings.TrimPrefix(path, w.Root+string(filepath.Separator))
+// RefreshGuidance finds the skills and the instructions again.
+func (w *Workspace) RefreshGuidance() *guidance.Guidance {
+	g := guidance.Find(w.Config, w.Copy.Root)
+	w.Policy.AddReadable(g.Skills.Dirs()...)
+	w.guidance.Store(g)
+	return g
 }
 
-// Diff shows changes to the files.
-func (w *Workspace) Diff(changes []checkpoint.Change) string { return w.Files.Diff(changes) }
+// FirstReport is true only the first time that it is given a problem, so that the person is told of each once.
+func (w *Workspace) FirstReport(problem string) bool {
+	_, reported := w.reported.LoadOrStore(problem, true)
+	return !reported
+}

@@ -21,9 +21,19 @@ type menu struct {
 	sigil      string // "/", "@", or " " for a command's argument; empty when closed
 	start, end int    // the cells that a completion replaces
 	moved      bool   // the person has chosen among the matches
-	arguments  []Item
+	arguments  argumentList
 	files      fileList
 	listing    int // counts the calls of Options.Files, to tell a late answer from the newest
+}
+
+// commandsFound says that Options.Commands may have changed.
+type commandsFound struct{}
+
+// argumentList is what may follow a command.
+type argumentList struct {
+	command string
+	items   []Item
+	arrived bool
 }
 
 // fileList is the project's files and folders, ready to search.
@@ -105,11 +115,16 @@ func (e *Editor) complete() tea.Cmd {
 	switch {
 	case sigil == "/" && e.opts.Commands != nil:
 		m.offer("/", e.opts.Commands(), query)
-	case sigil == " " && e.opts.Arguments != nil:
-		if fresh {
-			m.arguments = e.opts.Arguments(join(e.cells[1 : start-1]))
+		if find := e.opts.FindCommands; fresh && find != nil {
+			return func() tea.Msg { find(); return commandsFound{} }
 		}
-		m.offer("", m.arguments, query)
+	case sigil == " " && e.opts.Arguments != nil:
+		command, list := join(e.cells[1:start-1]), e.opts.Arguments
+		if fresh || command != m.arguments.command {
+			m.arguments = argumentList{command: command}
+			return func() tea.Msg { return argumentList{command, list(command), true} }
+		}
+		m.offer("", m.arguments.items, query)
 	case sigil == "@" && e.opts.Files != nil:
 		m.list.Items = m.files.items
 		m.list.Show(query, m.files.index.Find(query))
@@ -131,13 +146,33 @@ func (m *menu) offer(prefix string, items []Item, query string) {
 	m.list.Show(query, fuzzy.New(names).Find(query))
 }
 
+func (e *Editor) receiveCommands() {
+	if e.menu.sigil == "/" && !e.menu.moved {
+		e.complete()
+	}
+}
+
+func (e *Editor) receiveArguments(list argumentList) {
+	if m := &e.menu; m.sigil == " " && m.arguments.command == list.command && !m.arguments.arrived {
+		m.arguments = list
+		e.complete()
+		e.finishKey()
+	}
+}
+
+// awaitsArguments is whether the menu would be open if its list had arrived.
+func (m *menu) awaitsArguments() bool {
+	return m.sigil == " " && m.arguments.command != "" && !m.arguments.arrived
+}
+
 // receive takes a new list of files. An unchanged one leaves the selection where it is.
 func (e *Editor) receive(files fileList) {
 	m := &e.menu
 	if files.listing < m.files.listing || slices.Equal(files.items, m.files.items) {
 		return
 	}
-	if m.files = files; m.sigil == "@" {
+	m.files = files
+	if m.sigil == "@" {
 		e.complete()
 	}
 }
@@ -166,6 +201,13 @@ func mention(path string) string {
 func (e *Editor) completes() bool {
 	m := &e.menu
 	return len(m.list.Matches) > 0 && (m.sigil != " " || m.moved) && m.completion() != join(e.cells[m.start:e.forth(m.end, cell.solid)])
+}
+
+func (e *Editor) acceptMatch() {
+	if len(e.menu.list.Matches) > 0 {
+		e.accept()
+		e.menu.close()
+	}
 }
 
 func (e *Editor) accept() {

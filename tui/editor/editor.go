@@ -33,10 +33,12 @@ type Item struct{ Name, Description string }
 type Options struct {
 	Theme       *theme.Theme
 	HistoryFile string
-	DraftFile   string // the stem of the drafts' names: each running editor has its own
-	Commands    func() []Item
-	Arguments   func(command string) []Item // called once as a command's argument starts
-	Files       func() []string             // may be slow; called in a command whenever a mention starts
+	DraftFile   string        // the stem of the drafts' names: each running editor has its own
+	Commands    func() []Item // those known now; must not wait
+	// These may be slow, and are called in a tea.Cmd as a command, its argument or a mention starts.
+	FindCommands func() // brings Commands up to date
+	Arguments    func(command string) []Item
+	Files        func() []string
 }
 
 // Editor is the prompt. Its Update needs every message that the program does not know, beside keys and pastes.
@@ -55,11 +57,13 @@ type Editor struct {
 	search  *picker.Picker
 	draft   draft
 	images  []string
+	disk    writer
+	resume  func() // finishes the last key, once what it needs has been loaded
 }
 
 // New returns an editor, holding the draft of one that has ended if there is any.
 func New(opts Options) *Editor {
-	e := &Editor{opts: opts, maxHeight: 12, history: history{path: opts.HistoryFile}, draft: draft{stem: opts.DraftFile}}
+	e := &Editor{opts: opts, maxHeight: 12, history: history{loaded: opts.HistoryFile == ""}, draft: draft{stem: opts.DraftFile}}
 	e.SetWidth(80)
 	e.replace(0, 0, unpack(e.draft.adopt()))
 	e.draft.seen = e.version
@@ -68,12 +72,14 @@ func New(opts Options) *Editor {
 
 // Close saves the draft at once, hands it to the next editor, and removes the pasted images that it does not mention.
 func (e *Editor) Close() error {
+	<-e.disk.idle()
 	return errors.Join(e.draft.close(pack(e.cells), e.version), removeImages(e.images, e.Value()))
 }
 
 // SetWidth sets the columns that View may take.
 func (e *Editor) SetWidth(width int) {
-	if width = max(width-gutter-1, 2); width != e.width {
+	width = max(width-gutter-1, 2)
+	if width != e.width {
 		e.width, e.starts = width, nil
 		e.fitSearch()
 	}
@@ -103,7 +109,8 @@ func (e *Editor) SetValue(text string) {
 	text = clean(text)
 	e.put(0, len(e.cells), text, len(text) > editableSize)
 	if e.Empty() {
-		e.report(e.draft.write(nil, e.version))
+		version := e.version
+		e.disk.do(func() error { return e.draft.write(nil, version) })
 	}
 }
 
@@ -112,6 +119,9 @@ func (e *Editor) Empty() bool { return len(e.cells) == 0 }
 
 // Busy is whether a completion menu or the history search is open, so that Esc and Tab are the editor's.
 func (e *Editor) Busy() bool { return e.search != nil || len(e.menu.list.Matches) > 0 }
+
+// Loading is whether the last key waits for something to be read. The next key gives that one up.
+func (e *Editor) Loading() bool { return e.resume != nil }
 
 // WantsEnter is whether Enter should go to Update instead of sending: to accept a search result or a
 // completion that differs from what is typed, or to turn a backslash into a new line.
@@ -126,7 +136,8 @@ func (e *Editor) Submit() string {
 	e.SetValue("")
 	e.undo, e.redo = nil, nil
 	if strings.TrimSpace(text) != "" {
-		e.report(e.history.add(parts))
+		e.history.keep(append(e.history.entries, parts))
+		e.disk.do(func() error { return storeHistory(e.opts.HistoryFile, parts) })
 	}
 	return text
 }
@@ -145,6 +156,12 @@ func (e *Editor) Update(msg tea.Msg) tea.Cmd {
 		e.starts = nil
 	case fileList:
 		e.receive(msg)
+	case commandsFound:
+		e.receiveCommands()
+	case argumentList:
+		e.receiveArguments(msg)
+	case storedHistory:
+		e.receiveHistory(msg)
 	case edited:
 		e.SetValue(string(msg))
 	case pastedImage:
@@ -154,18 +171,21 @@ func (e *Editor) Update(msg tea.Msg) tea.Cmd {
 	case draftDue:
 		cmd = e.draft.save(pack(e.cells), e.version)
 	}
+	e.report(e.disk.failure())
 	return tea.Batch(cmd, e.draft.schedule(e.version))
 }
 
 func (e *Editor) input(msg tea.Msg) tea.Cmd {
-	e.notice, e.last, e.this = "", e.this, other
+	e.notice, e.resume = "", nil
+	e.last, e.this = e.this, other
 	if e.search != nil {
 		e.searchInput(msg)
 		return nil
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return e.press(msg)
+		cmd := e.press(msg)
+		return tea.Batch(cmd, e.loadHistory())
 	case tea.PasteMsg:
 		e.paste(msg.Content)
 	}
@@ -203,6 +223,13 @@ func (e *Editor) put(start, end int, text string, fold bool) {
 func (e *Editor) dismiss() {
 	e.menu.close()
 	e.search, e.history.back, e.this = nil, 0, other
+}
+
+func (e *Editor) finishKey() {
+	if resume := e.resume; resume != nil {
+		e.resume = nil
+		resume()
+	}
 }
 
 func (e *Editor) report(err error) {

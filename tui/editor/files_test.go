@@ -32,6 +32,7 @@ func TestHistoryAcrossSessions(t *testing.T) {
 		first.SetValue(prompt)
 		first.Submit()
 	}
+	must(t, first.Close())
 	expectPrivate(t, opts.HistoryFile)
 	file, err := openPrivate(opts.HistoryFile)
 	must(t, err)
@@ -58,7 +59,7 @@ func TestHistoryIsBoundedAndSharedSafely(t *testing.T) {
 		for writer := range 4 {
 			writers.Go(func() {
 				for i := range 20 {
-					if err := (&history{path: path}).add([]cell{{Text: fmt.Sprint(round, writer, i, strings.Repeat("x", 8000))}}); err != nil {
+					if err := storeHistory(path, []cell{{Text: fmt.Sprint(round, writer, i, strings.Repeat("x", 8000))}}); err != nil {
 						t.Error(err)
 					}
 				}
@@ -67,9 +68,9 @@ func TestHistoryIsBoundedAndSharedSafely(t *testing.T) {
 		writers.Wait()
 	}
 	count := func() int {
-		h := history{path: path}
-		must(t, h.load())
-		return len(h.entries)
+		stored := readHistory(path)
+		must(t, stored.err)
+		return len(stored.entries)
 	}
 	if write(0); count() != 80 {
 		t.Errorf("%d of 80 entries are left after one rotation", count())

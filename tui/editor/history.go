@@ -27,36 +27,64 @@ const (
 
 // history is the prompts sent before, a line of JSON each, in a file that every instance appends to.
 type history struct {
-	path    string
-	entries [][]cell // packed, oldest first
-	loaded  bool
-	back    int    // how many entries ago the one on show is
-	present []cell // the text from before the walk
+	entries        [][]cell // packed, oldest first
+	loaded, wanted bool     // the file is read the first time that a key needs it
+	back           int      // how many entries ago the one on show is
+	present        []cell   // the text from before the walk
 }
 
-// load puts the stored entries before this instance's own, the first time they are needed.
-func (h *history) load() error {
-	if h.loaded || h.path == "" {
-		return nil
-	}
-	h.loaded = true
-	var stored [][]cell
-	var failed error
-	for _, path := range []string{h.path + ".old", h.path} {
+// storedHistory is what the files held, oldest first.
+type storedHistory struct {
+	entries [][]cell
+	err     error
+}
+
+func readHistory(path string) (stored storedHistory) {
+	for _, path := range []string{path + ".old", path} {
 		text, err := plain.ReadFile(path, 16*maxGeneration)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			failed = fmt.Errorf("cannot read the prompt history: %w", err)
+			stored.err = fmt.Errorf("cannot read the prompt history: %w", err)
 		}
 		for line := range strings.Lines(text) {
 			var parts []cell
 			// A line cut by a crash costs only itself.
 			if json.Unmarshal([]byte(line), &parts) == nil && len(parts) > 0 {
-				stored = append(stored, parts)
+				stored.entries = append(stored.entries, parts)
 			}
 		}
 	}
-	h.keep(append(stored, h.entries...))
-	return failed
+	return stored
+}
+
+// withHistory runs use now if the history has been read, and otherwise once it has.
+func (e *Editor) withHistory(use func()) {
+	if e.history.loaded {
+		use()
+	} else {
+		e.history.wanted, e.resume = true, use
+	}
+}
+
+func (e *Editor) loadHistory() tea.Cmd {
+	if !e.history.wanted {
+		return nil
+	}
+	e.history.wanted = false
+	written, path := e.disk.idle(), e.opts.HistoryFile
+	return func() tea.Msg {
+		<-written
+		return readHistory(path)
+	}
+}
+
+// receiveHistory puts the stored entries before this instance's own.
+func (e *Editor) receiveHistory(stored storedHistory) {
+	if h := &e.history; !h.loaded {
+		h.loaded = true
+		h.keep(append(stored.entries, h.entries...))
+		e.report(stored.err)
+	}
+	e.finishKey()
 }
 
 // keep holds the newest entries, each once.
@@ -68,7 +96,8 @@ func (h *history) keep(entries [][]cell) {
 		if seen[text] {
 			continue
 		}
-		if size += len(text); size > 2*MaxSize || len(h.entries) == maxEntries {
+		size += len(text)
+		if size > 2*MaxSize || len(h.entries) == maxEntries {
 			break
 		}
 		h.entries, seen[text] = append(h.entries, parts), true
@@ -76,42 +105,41 @@ func (h *history) keep(entries [][]cell) {
 	slices.Reverse(h.entries)
 }
 
-func (h *history) add(parts []cell) error {
-	h.keep(append(h.entries, parts))
-	if h.path == "" || len(join(parts)) > maxStored {
+func storeHistory(path string, parts []cell) error {
+	if path == "" || len(join(parts)) > maxStored {
 		return nil
 	}
-	if err := h.store(parts); err != nil {
+	if err := appendEntry(path, parts); err != nil {
 		return fmt.Errorf("cannot save the prompt history: %w", err)
 	}
 	return nil
 }
 
-// store appends in one write, which others cannot split. So nobody waits for a lock.
-func (h *history) store(parts []cell) error {
+// appendEntry appends in one write, which others cannot split. So nobody waits for a lock.
+func appendEntry(path string, parts []cell) error {
 	line, err := json.Marshal(parts)
 	if err != nil {
 		return err
 	}
-	file, err := openPrivate(h.path)
+	file, err := openPrivate(path)
 	if err != nil {
 		return err
 	}
 	// The line end comes first, to close whatever a crash left unfinished.
 	if _, err = file.Write(append([]byte{'\n'}, line...)); err == nil {
-		err = h.rotate(file)
+		err = rotate(path, file)
 	}
 	return errors.Join(err, file.Close())
 }
 
-func (h *history) rotate(file *os.File) error {
+func rotate(path string, file *os.File) error {
 	own, err := file.Stat()
 	if err != nil || own.Size() <= maxGeneration || filelock.Try(file, filelock.Exclusive) != nil {
 		return err
 	}
 	// Another instance may have moved this file aside already.
-	if current, err := os.Stat(h.path); err == nil && os.SameFile(own, current) {
-		return os.Rename(h.path, h.path+".old")
+	if current, err := os.Stat(path); err == nil && os.SameFile(own, current) {
+		return os.Rename(path, path+".old")
 	}
 	return nil
 }
@@ -150,8 +178,9 @@ func openPrivate(path string) (*os.File, error) {
 // recall steps to an older entry, or with a negative step to a newer one and finally the present text.
 func (e *Editor) recall(step int) {
 	h := &e.history
-	if step > 0 {
-		e.report(h.load())
+	if step > 0 && !h.loaded {
+		e.withHistory(func() { e.recall(step) })
+		return
 	}
 	back := h.back + step
 	if back < 0 || back > len(h.entries) {
@@ -161,7 +190,8 @@ func (e *Editor) recall(step int) {
 		h.present = pack(e.cells)
 	}
 	parts := h.present
-	if h.back = back; back > 0 {
+	h.back = back
+	if back > 0 {
 		parts = h.entries[len(h.entries)-back]
 	}
 	e.menu.close()
@@ -170,7 +200,6 @@ func (e *Editor) recall(step int) {
 }
 
 func (e *Editor) openSearch() {
-	e.report(e.history.load())
 	e.menu.close()
 	var items []picker.Item
 	for _, parts := range slices.Backward(e.history.entries) {

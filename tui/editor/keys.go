@@ -54,9 +54,10 @@ func (e *Editor) press(key tea.KeyPressMsg) tea.Cmd {
 		e.menu.close()
 		return nil
 	case "tab":
-		if e.Busy() {
-			e.accept()
+		if e.menu.awaitsArguments() {
+			e.resume = e.acceptMatch
 		}
+		e.acceptMatch()
 		return e.complete()
 	case "enter":
 		if e.completes() {
@@ -71,7 +72,7 @@ func (e *Editor) press(key tea.KeyPressMsg) tea.Cmd {
 		e.climb(1)
 		return nil
 	case "ctrl+r":
-		e.openSearch()
+		e.withHistory(e.openSearch)
 		return nil
 	case "ctrl+g":
 		return editOutside(e.Value())

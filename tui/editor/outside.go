@@ -44,11 +44,13 @@ func tempFile(pattern string, data []byte) (string, error) {
 
 // editOutside hands the terminal to the user's editor.
 func editOutside(text string) tea.Cmd {
-	cmd, done, err := outsideEditor(text)
-	if err != nil {
-		return func() tea.Msg { return failure{fmt.Errorf("cannot start an editor: %w", err)} }
+	return func() tea.Msg {
+		cmd, done, err := outsideEditor(text)
+		if err != nil {
+			return failure{fmt.Errorf("cannot start an editor: %w", err)}
+		}
+		return tea.ExecProcess(cmd, done)()
 	}
-	return tea.ExecProcess(cmd, done)
 }
 
 func outsideEditor(text string) (*exec.Cmd, tea.ExecCallback, error) {

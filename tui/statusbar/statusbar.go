@@ -18,7 +18,6 @@ import (
 type Bar struct {
 	session.Status
 	Label string // such as "simulated"
-	Jobs  int
 	Now   time.Time
 }
 

@@ -1,8 +1,8 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"stet/internal/llm"
@@ -23,7 +23,6 @@ const (
 	diffLines    = 24
 	outputLines  = 3
 	failureLines = 14
-	spillBytes   = 4 << 20
 )
 
 // Look is how nodes are drawn.
@@ -34,24 +33,24 @@ type Look struct {
 }
 
 // Node draws a stored node, or gives nil for one that has nothing to show.
-func (l Look) Node(n *store.Node, body *store.Body) []string {
-	t := l.Theme
+func (l Look) Node(entry Entry) []string {
+	t, n, body, spilled := l.Theme, entry.Node, entry.Body, entry.Spilled
 	switch n.Kind {
 	case store.KindPrompt, store.KindRun:
 		lines := l.Prompt(body.Text())
 		if l.Whole && body.Input.Context != "" {
 			lines = append(l.quote(body.Input.Context, 0), lines...)
 		}
-		for line := range strings.Lines(notice.Strip(body.Input.Context)) {
-			if strings.HasPrefix(line, "Attached: ") && !l.Whole {
-				lines = append(lines, t.Dim("  "+plain.Line(line, l.Width-2)))
+		if body.Entry != nil && !l.Whole {
+			for _, name := range body.Entry.Attached {
+				lines = append(lines, t.Dim("  "+plain.Line("Attached: "+name, l.Width-2)))
 			}
 		}
 		return lines
 	case store.KindReply:
 		return l.reply(body.Reply)
 	case store.KindResult:
-		return l.result(n, body)
+		return l.result(n, body, cmp.Or(spilled, body.Result.Text))
 	case store.KindCompaction:
 		lines := l.Divider("compacted: " + report.Sum(*body.Reset.Sum))
 		if l.Whole {
@@ -62,8 +61,7 @@ func (l Look) Node(n *store.Node, body *store.Body) []string {
 		return l.Divider("reset: " + n.Title)
 	case store.KindNotice:
 		if body.Command != "" {
-			_, output, _ := strings.Cut(body.Input.Context, "$ "+body.Command+"\n")
-			lines := append(l.Prompt(body.Typed()), l.output(output, body.Effect, 4*failureLines)...)
+			lines := append(l.Prompt(body.Typed()), l.output(cmp.Or(spilled, body.CommandOutput()), body.Effect, 4*failureLines)...)
 			return append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))
 		}
 	case store.KindMark:
@@ -90,7 +88,8 @@ func (l Look) Prompt(text string) []string {
 }
 
 func (l Look) reply(r *llm.Reply) (lines []string) {
-	if lines = l.thinking(r.Thinking); len(lines) > 0 && r.Text != "" {
+	lines = l.thinking(r.Thinking)
+	if len(lines) > 0 && r.Text != "" {
 		lines = append(lines, "")
 	}
 	return append(append(lines, markdown.Render(r.Text, l.Width, l.Theme)...), l.ending(r)...)
@@ -98,7 +97,8 @@ func (l Look) reply(r *llm.Reply) (lines []string) {
 
 func (l Look) thinking(text string) []string {
 	t := l.Theme
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil
 	}
 	if l.Whole {
@@ -117,7 +117,7 @@ func (l Look) ending(r *llm.Reply) []string {
 	return nil
 }
 
-func (l Look) result(n *store.Node, body *store.Body) []string {
+func (l Look) result(n *store.Node, body *store.Body, output string) []string {
 	t, result, e := l.Theme, body.Result, body.Effect
 	mark := t.Good("✓")
 	if result.Failed {
@@ -141,9 +141,9 @@ func (l Look) result(n *store.Node, body *store.Body) []string {
 	case e.Plan != nil:
 		lines = append(lines, indent(l.Plan(*e.Plan, len(*e.Plan)))...)
 	case l.Whole, result.Failed:
-		lines = append(lines, l.output(result.Text, e, failureLines)...)
+		lines = append(lines, l.output(output, e, failureLines)...)
 	case toolinfo.Of(result.Tool).ShowsOutput:
-		lines = append(lines, l.output(result.Text, e, outputLines)...)
+		lines = append(lines, l.output(output, e, outputLines)...)
 	}
 	if l.Whole && result.Notices != "" {
 		lines = append(lines, l.quote(result.Notices, 0)...)
@@ -160,15 +160,11 @@ func (l Look) Call(mark, title, outcome string) string {
 	return theme.Truncate(strings.TrimSpace(mark+" "+l.Theme.Bold(tool)+" "+subject), l.Width-theme.Width(outcome)) + l.Theme.Dim(outcome)
 }
 
-// output is the end of a result, or all that was printed, even what the model was spared.
+// output draws the end of what a call gave.
 func (l Look) output(text string, e *effect.Record, limit int) []string {
-	if l.Whole && e.Spill != "" {
-		if whole, err := plain.ReadFile(e.Spill, spillBytes); err == nil {
-			text = whole
-		}
-	}
 	// The outcome stands beside the call already.
-	if text = strings.TrimSuffix(strings.TrimRight(text, "\n"), "["+e.Summary+"]"); strings.TrimSpace(text) == "" {
+	text = strings.TrimSuffix(strings.TrimRight(text, "\n"), "["+e.Summary+"]")
+	if strings.TrimSpace(text) == "" {
 		return nil
 	}
 	return l.quote(text, limit)
@@ -247,23 +243,4 @@ func indent(lines []string) []string {
 		lines[i] = "  " + line
 	}
 	return lines
-}
-
-// Recap draws a turn by its prompt and its last step.
-func (l Look) Recap(tree *store.Tree, turn []*store.Node) []string {
-	steps := slices.DeleteFunc(slices.Clone(turn[1:]), func(n *store.Node) bool { return n.Kind == store.KindMark })
-	lines := l.Nodes(tree, turn[:1])
-	if len(steps) > 1 {
-		lines = append(lines, l.Theme.Dim("  … "+plain.Count(len(steps)-1, "step")))
-	}
-	return append(lines, l.Nodes(tree, steps[max(len(steps)-1, 0):])...)
-}
-
-// Nodes draws stored nodes as they looked when they were new.
-func (l Look) Nodes(tree *store.Tree, nodes []*store.Node) []string {
-	var page Page
-	if err := tree.Bodies(nodes, func(n *store.Node, body *store.Body) { page.add(spacing(n, body), l.Node(n, body)) }); err != nil {
-		page.add("", l.Note(l.Theme.Bad, err.Error()))
-	}
-	return page.Take()
 }

@@ -10,7 +10,7 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/llm/cache"
-	"stet/session"
+	"stet/session/event"
 	"stet/session/report"
 	"stet/store"
 	"stet/tools"
@@ -49,6 +49,7 @@ type call struct {
 
 type run struct {
 	id           store.ID
+	callID       string
 	title, doing string
 	total        cache.Total
 }
@@ -63,61 +64,70 @@ func (t *Transcript) Print(lines ...string) {
 }
 
 // Handle takes in an event.
-func (t *Transcript) Handle(event session.Event, now time.Time) {
-	switch e := event.(type) {
-	case session.Streamed:
-		if r := t.run(e.Run); r == nil {
-			t.streamed(e.Progress, now)
-		} else if retry, ok := e.Progress.(llm.Retry); ok {
-			r.doing = "retrying: " + retry.Reason
+func (t *Transcript) Handle(e event.Event, now time.Time) {
+	switch d := e.Detail.(type) {
+	case event.Warned:
+		t.Print(t.Note(t.Theme.Warn, "! "+string(d))...)
+	case event.Billed:
+		t.billed(e.Run, d.Request)
+	case event.RunStarted:
+		t.runs = append(t.runs, &run{id: e.Run, title: d.Title, callID: d.CallID})
+	default:
+		if e.Run == 0 {
+			t.handleOwn(d, now)
+		} else if r := t.run(e.Run); r != nil {
+			t.handleRun(r, d)
 		}
-	case session.Stored:
-		t.stored(e)
-	case session.Started:
-		title := e.Call.Tool + " " + tools.Describe(e.Call)
-		if r := t.run(e.Run); r != nil {
-			r.doing = title
-		} else if t.activity = "Working"; e.Call.Tool != toolinfo.InvokeSkill {
-			t.calls = append(t.calls, &call{id: e.Call.ID, title: title, since: now})
-		}
-	case session.Printed:
-		if e.CallID == "" && len(t.calls) == 0 {
-			t.calls = []*call{{since: now}} // the person's own command
-		}
-		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.id == e.CallID }); i >= 0 {
-			t.calls[i].tail = e.Tail
-		}
-	case session.Billed:
-		t.billed(e)
-	case session.Compacting:
-		if r := t.run(e.Run); r != nil {
-			r.doing = "compacting"
-		} else {
-			t.activity = "Compacting " + report.Tokens(e.Sum.Before) + " tokens"
-		}
-	case session.Ended:
-		if r := t.run(e.Run); r != nil {
-			t.ended = append(t.ended, r)
-		}
-		t.runs = slices.DeleteFunc(t.runs, func(r *run) bool { return r.id == e.Run })
-	case session.Warned:
-		t.Print(t.Note(t.Theme.Warn, "! "+string(e))...)
 	}
 }
+
+// handleOwn takes in an event of the conversation itself.
+func (t *Transcript) handleOwn(detail event.Detail, now time.Time) {
+	switch d := detail.(type) {
+	case event.Streamed:
+		t.streamed(d.Progress, now)
+	case event.Stored:
+		t.stored(d)
+	case event.CallStarted:
+		t.activity = "Working"
+		if d.Call.Tool != toolinfo.InvokeSkill { // which has a line as a run
+			t.calls = append(t.calls, &call{id: d.Call.ID, title: titleOf(d.Call), since: now})
+		}
+	case event.Printed:
+		if d.CallID == "" && len(t.calls) == 0 {
+			t.calls = []*call{{since: now}} // the person's own command
+		}
+		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.id == d.CallID }); i >= 0 {
+			t.calls[i].tail = d.Tail
+		}
+	case event.Compacting:
+		t.activity = "Compacting " + report.Tokens(d.Sum.Before) + " tokens"
+	}
+}
+
+func (t *Transcript) handleRun(r *run, detail event.Detail) {
+	switch d := detail.(type) {
+	case event.Streamed:
+		if retry, ok := d.Progress.(llm.Retry); ok {
+			r.doing = "retrying: " + retry.Reason
+		}
+	case event.CallStarted:
+		r.doing = titleOf(d.Call)
+	case event.Compacting:
+		r.doing = "compacting"
+	case event.RunEnded:
+		t.ended = append(t.ended, r)
+		t.runs = slices.DeleteFunc(t.runs, func(other *run) bool { return other == r })
+	}
+}
+
+func titleOf(c llm.Call) string { return c.Tool + " " + tools.Describe(c) }
 
 func (t *Transcript) run(id store.ID) *run {
 	if i := slices.IndexFunc(t.runs, func(r *run) bool { return r.id == id }); i >= 0 {
 		return t.runs[i]
 	}
 	return nil
-}
-
-// RunTitle names a run that is under way.
-func (t *Transcript) RunTitle(id store.ID) string {
-	if r := t.run(id); r != nil {
-		return r.title
-	}
-	return ""
 }
 
 func (t *Transcript) streamed(progress llm.Progress, now time.Time) {
@@ -174,52 +184,42 @@ func (t *Transcript) endReply() {
 	t.reply, t.held = reply{}, nil
 }
 
-func (t *Transcript) stored(e session.Stored) {
+func (t *Transcript) stored(e event.Stored) {
 	switch {
-	case e.Node.Kind == store.KindRun:
-		t.runs = append(t.runs, &run{id: e.Node.ID, title: e.Node.Title})
-		return
-	case e.Run != 0:
-		return
 	case e.Node.Kind == store.KindReply && t.reply.printed:
 		t.say(append(t.reply.text.Finish(t.Width, t.Theme), t.ending(e.Body.Reply)...))
 	default:
 		if e.Node.Kind != store.KindReply {
 			t.drop("the reply broke off")
 		}
-		t.add(spacing(e.Node, e.Body), t.Node(e.Node, t.withFigures(e)))
+		t.add(spacing(e.Node, e.Body), t.Node(Entry{Node: e.Node, Body: t.withFigures(e)}))
 	}
 	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
-	if t.endReply(); len(t.calls) == 0 && e.Node.Open == 0 {
+	t.endReply()
+	if len(t.calls) == 0 && e.Node.Open == 0 {
 		t.activity = ""
 	}
 }
 
 // withFigures lets a sub-agent's finished line keep the figures of its live one.
-func (t *Transcript) withFigures(e session.Stored) *store.Body {
+func (t *Transcript) withFigures(e event.Stored) *store.Body {
 	if e.Node.Kind != store.KindResult {
 		return e.Body
 	}
 	body, record := *e.Body, *e.Body.Effect
 	body.Effect = &record
-	if i := slices.IndexFunc(t.ended, func(r *run) bool { return sameStart("invoke_skill "+r.title, e.Node.Title) }); i >= 0 {
+	if i := slices.IndexFunc(t.ended, func(r *run) bool { return r.callID == e.Call.ID }); i >= 0 {
 		record.Summary = report.Counts(t.ended[i].total, " ")
 		t.ended = slices.Delete(t.ended, i, i+1)
 	}
 	return &body
 }
 
-// sameStart compares two titles that may have been cut at different lengths.
-func sameStart(a, b string) bool {
-	a, b = strings.TrimSuffix(a, "…"), strings.TrimSuffix(b, "…")
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
-}
-
-func (t *Transcript) billed(e session.Billed) {
-	if r := t.run(e.Run); r != nil {
-		r.total = r.total.Plus(e.Request.Total())
+func (t *Transcript) billed(run store.ID, request *store.Request) {
+	if r := t.run(run); r != nil {
+		r.total = r.total.Plus(request.Total())
 	}
-	verdict := e.Request.Verdict
+	verdict := request.Verdict
 	if verdict.Alert() {
 		t.Print(t.Note(t.Theme.Warn, "! cache miss, "+strings.Join(report.Explain(verdict), "\n  "))...)
 	} else if cause := strings.ReplaceAll(string(verdict.Cause), "_", " "); cause != "" && !slices.Contains(t.causes, cause) {

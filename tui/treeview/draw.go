@@ -9,16 +9,8 @@ import (
 	"stet/internal/text/plain"
 	"stet/session/report"
 	"stet/store"
-	"stet/tui/diffview"
 	"stet/tui/theme"
-	"stet/tui/transcript"
 )
-
-type preview struct {
-	of            item
-	width, height int
-	lines         []string
-}
 
 // View fills the screen: the rows above, the selected one's preview below.
 func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) {
@@ -42,7 +34,7 @@ func (s *Screen) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	foot := "→ steps · / search · o open · Esc closes"
 	if len(s.items) > 0 {
 		it := s.items[s.selected]
-		lines, foot = append(lines, s.previewOf(it, width, room, t)...), "Enter "+it.action()+" · "+foot
+		lines, foot = append(lines, s.preview.draw(width, room, t)...), "Enter "+it.action()+" · "+foot
 	}
 	if width < 76 {
 		foot = strings.NewReplacer(" · ", "  ", " before it", "", " closes", "").Replace(foot)
@@ -75,7 +67,8 @@ func cells(age, files, cache, price string, width int) (past, future string) {
 		filesWidth, cacheWidth, cache = 16, 5, strings.NewReplacer("probably warm", "warm?", "partly warm", "part").Replace(cache)
 	}
 	if _, lines, ok := strings.Cut(files, " +"); width < 76 {
-		if filesWidth = 9; ok {
+		filesWidth = 9
+		if ok {
 			files = "+" + lines
 		}
 	}
@@ -100,7 +93,7 @@ func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
 		o := s.outlook(it)
 		warmth, price = report.Warmth(o), report.Price(o)
 	}
-	past, future := cells(report.Span(s.now.Sub(n.Time)), report.Changed(changes), warmth, price, width)
+	past, future := cells(report.Span(s.source.Now.Sub(n.Time)), report.Changed(changes), warmth, price, width)
 	room := max(width-theme.Width(past+future)-2-theme.Width(lead), 4)
 	text = column(plain.Visible(text), room)
 	if selected {
@@ -114,31 +107,4 @@ func (s *Screen) row(it item, selected bool, width int, t *theme.Theme) string {
 		state = t.Good
 	}
 	return theme.Truncate("  "+t.Dim(lead)+paint(text)+t.Dim(past)+state(future), width)
-}
-
-// previewOf shows the start and the end of a turn, then its diff.
-func (s *Screen) previewOf(it item, width, height int, t *theme.Theme) []string {
-	if p := s.preview; p.of == it && p.width == width && p.height == height {
-		return p.lines
-	}
-	look, nodes := transcript.Look{Width: width, Theme: t}, s.nodes(it)
-	changes := store.Changes(nodes)
-	lines := look.Recap(s.tree, nodes)
-	if len(changes) > 0 && !showsDiff(nodes) {
-		diff := s.source.Diff(changes[:min(len(changes), height)])
-		lines = append(lines[:min(len(lines), max(height/3, 4))], "")
-		lines = append(lines, diffview.Render(plain.Valid(diff[:min(len(diff), 4*width*height)]), width, t)...)
-	}
-	lines = lines[:min(len(lines), height)]
-	for i, line := range lines {
-		lines[i] = theme.Truncate(theme.ExpandTabs(line, 4), width)
-	}
-	s.preview = preview{it, width, height, lines}
-	return lines
-}
-
-// showsDiff reports whether the nodes are a single edit, which is drawn with its diff.
-func showsDiff(nodes []*store.Node) bool {
-	tool, _, _ := strings.Cut(nodes[0].Title, " ")
-	return nodes[0].Kind == store.KindResult && (tool == "edit" || tool == "write")
 }

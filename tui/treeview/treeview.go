@@ -17,11 +17,16 @@ import (
 	"stet/tui/pager"
 )
 
-// Source is what the screen needs of a session.
-type Source interface {
-	Tree() *store.Tree
-	Outlook(store.ID) cache.Outlook
-	Diff([]checkpoint.Change) string
+// Source is what the screen needs of a session and of the program around it.
+type Source struct {
+	Tree    *store.Tree
+	Now     time.Time
+	Outlook func(store.ID) cache.Outlook
+	Diff    func([]checkpoint.Change) string // reads files, so it is called through Later
+	// Later runs load elsewhere, and then what it returns on the screen's goroutine.
+	Later  func(load func() (apply func()))
+	OnPick func(Pick)
+	OnOpen func(title string, nodes []*store.Node) // shows nodes whole
 }
 
 // Pick is a place to jump to.
@@ -34,9 +39,6 @@ type Pick struct {
 type Screen struct {
 	source   Source
 	tree     *store.Tree
-	now      time.Time
-	onPick   func(Pick) tea.Cmd
-	onOpen   func(title string, nodes []*store.Node)
 	outline  []*report.Row
 	unfolded map[*report.Row]bool
 	outlooks map[store.ID]cache.Outlook
@@ -47,6 +49,7 @@ type Screen struct {
 	search        *textinput.Model
 	query         string
 	preview       preview
+	loading       bool // a preview is being read
 }
 
 // item is a row of the outline, or one step of an unfolded turn.
@@ -55,10 +58,10 @@ type item struct {
 	step *store.Node
 }
 
-// New opens the screen at the last prompt of the current branch. onOpen shows nodes whole.
-func New(source Source, now time.Time, onPick func(Pick) tea.Cmd, onOpen func(string, []*store.Node)) *Screen {
+// New opens the screen at the last prompt of the current branch.
+func New(source Source) *Screen {
 	s := &Screen{
-		source: source, tree: source.Tree(), now: now, onPick: onPick, onOpen: onOpen,
+		source: source, tree: source.Tree,
 		unfolded: map[*report.Row]bool{}, outlooks: map[store.ID]cache.Outlook{},
 	}
 	s.outline = report.Outline(s.tree)
@@ -68,6 +71,7 @@ func New(source Source, now time.Time, onPick func(Pick) tea.Cmd, onOpen func(st
 			s.selected = i
 		}
 	}
+	s.loadPreview()
 	return s
 }
 
@@ -98,7 +102,8 @@ func (s *Screen) list() {
 			}
 		}
 	}
-	if s.selected = slices.Index(s.items, was); s.selected < 0 {
+	s.selected = slices.Index(s.items, was)
+	if s.selected < 0 {
 		s.selected = max(len(s.items)-1, 0)
 	}
 }
@@ -119,6 +124,7 @@ func (s *Screen) byRun(steps []*store.Node) (ordered []*store.Node) {
 func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	key, _ := msg.(tea.KeyPressMsg)
 	name := key.String()
+	defer s.loadPreview()
 	switch {
 	case name == "esc" && (s.search != nil || s.query != ""):
 		s.search, s.query = nil, ""
@@ -140,9 +146,10 @@ func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 func (s *Screen) act(key string, it item) (cmd tea.Cmd, done bool) {
 	switch {
 	case key == "o", key == "ctrl+o", key == "enter" && it.node().InRun:
-		s.onOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
+		s.source.OnOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
 	case key == "enter":
-		return s.onPick(Pick{it.node().ID, it.step == nil && !it.row.Tip}), true
+		s.source.OnPick(Pick{it.node().ID, it.step == nil && !it.row.Tip})
+		return nil, true
 	case key == "right", key == "l", key == "left", key == "h", key == "tab":
 		s.unfolded[it.row] = key == "right" || key == "l" || key == "tab" && !s.unfolded[it.row]
 		if !s.unfolded[it.row] {

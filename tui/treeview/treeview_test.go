@@ -12,7 +12,6 @@ import (
 	"stet/internal/llm/cache"
 	"stet/session/history"
 	"stet/store"
-	"stet/store/checkpoint"
 	"stet/tui/theme"
 )
 
@@ -22,8 +21,9 @@ type source struct {
 	priced int
 }
 
-func (s *source) Tree() *store.Tree               { return s.tree }
-func (s *source) Diff([]checkpoint.Change) string { return "" }
+func (s *source) open() *Screen {
+	return New(Source{Tree: s.tree, Now: time.Now(), Outlook: s.Outlook, Later: func(load func() func()) { load()() }})
+}
 
 func (s *source) Outlook(id store.ID) cache.Outlook {
 	s.priced++
@@ -61,7 +61,7 @@ func TestOnlyTheRowsOnShowArePricedAndAllFit(t *testing.T) {
 	src := grown(t, 100)
 	for _, size := range [][2]int{{120, 40}, {80, 24}, {60, 20}, {20, 6}} {
 		src.priced = 0
-		lines, _ := New(src, time.Now(), nil, nil).View(size[0], size[1], theme.New(true, true))
+		lines, _ := src.open().View(size[0], size[1], theme.New(true, true))
 		if len(lines) != size[1] || src.priced > size[1]/2 {
 			t.Errorf("at %v: %d lines, %d rows priced", size, len(lines), src.priced)
 		}
@@ -81,7 +81,7 @@ func BenchmarkTenThousandNodes(b *testing.B) {
 		// Each case includes opening the screen, so that no price is remembered.
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				s := New(src, time.Now(), nil, nil)
+				s := src.open()
 				s.View(120, 40, t)
 				for _, key := range keys {
 					s.Update(key)

@@ -48,14 +48,13 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 	add(Failed, "data", config.DataDir(), writable(config.DataDir()))
 	bash, err := exec.LookPath("bash")
 	add(Failed, "shell", bash, err)
-	if err = w.Sandbox.Available(); err != nil {
+	if err = w.Copy.Sandbox.Available(); err != nil {
 		err = fmt.Errorf("commands will ask first: %w", err)
 	}
 	add(Warned, "sandbox", "commands are confined in auto mode", err)
-	add(Warned, "checkpoints", "what commands change can be undone", joined([]string{w.Files.Off()}))
-	_, problems := w.ProjectBlock()
-	add(Warned, "skills", plain.Count(len(w.Skills().All()), "skill"), joined(problems))
-	if requests := workspace.Requests(w.Config, w.Root); len(requests) > 0 {
+	add(Warned, "checkpoints", "what commands change can be undone", joined([]string{w.Copy.Checkpoints.Off()}))
+	add(Warned, "skills", plain.Count(len(w.Guidance().Skills.All()), "skill"), joined(w.Guidance().Problems))
+	if requests := w.Config.Untrusted(); len(requests) > 0 {
 		add(Warned, "trust", "", errors.New("`stet trust` would let this project "+strings.Join(requests, "; ")))
 	}
 	var damaged []string
@@ -70,8 +69,9 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 		_, _ = w.MCP.List(ctx, "") // starts them; each failure is in its status
 	}
 	for _, server := range w.MCP.Status() {
-		if err = nil; server.State != mcp.Running {
-			err = fmt.Errorf("%s: %s %s", server.Name, server.State, w.Tools.Redact(server.Problem))
+		var err error
+		if server.State != mcp.Running {
+			err = fmt.Errorf("%s: %s %s", server.Name, server.State, w.Copy.Tools.Redact(server.Problem))
 		}
 		add(Warned, "mcp", server.Name+": "+plain.Count(server.Tools, "tool"), err)
 	}

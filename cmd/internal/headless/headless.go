@@ -1,4 +1,4 @@
-// Package headless runs one turn without a screen. Standard output gets the answer alone, or one JSON event a line.
+// Package headless runs one prompt or command without a screen. Standard output gets the answer alone, or one JSON event a line.
 package headless
 
 import (
@@ -17,9 +17,11 @@ import (
 	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
 	"stet/session"
+	"stet/session/command"
+	"stet/session/event"
+	"stet/session/input"
 	"stet/session/report"
 	"stet/store"
-	"stet/tools"
 )
 
 // Printer is a session's client for scripts.
@@ -32,8 +34,8 @@ type Printer struct {
 	broken error // the first failure to write, such as a closed pipe
 }
 
-// event is a line of output. Of its parts, an event has those that its type needs.
-type event struct {
+// line is an event as it is printed. Of its parts, it has those that its type needs.
+type line struct {
 	Type    string          `json:"type"`
 	Run     string          `json:"run,omitempty"`
 	Session string          `json:"session,omitempty"`
@@ -54,21 +56,21 @@ type result struct {
 	Error   string       `json:"error,omitempty"`
 }
 
-// Client has no approver, so a call that needs approval is refused and the turn goes on.
+// Client cannot be asked anything, so a call that needs approval is refused and the turn goes on.
 func (p *Printer) Client() session.Client { return session.Client{Emit: p.emit} }
 
-// Run sends a prompt and prints the outcome.
-func (p *Printer) Run(ctx context.Context, s *session.Session, prompt session.Prompt) error {
+// Run carries out an input and prints the outcome.
+func (p *Printer) Run(ctx context.Context, s *session.Session, in input.Input) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	p.mu.Lock()
 	p.stop = stop
 	p.mu.Unlock()
-	write(p, event{Type: "start", Session: s.Tree().ID, Model: s.Status().Model.Ref()})
-	answer, err := s.Send(ctx, prompt)
+	write(p, line{Type: "start", Session: s.Tree().ID, Model: s.Status().Model.Ref()})
+	answer, err := p.carryOut(ctx, s, in)
 	last := result{Type: "result", Text: answer.Text, Usage: report.UsageOf(answer.Total)}
 	if s.Tree().Saved() {
-		last.Session, last.Node = &s.Tree().ID, new(answer.Node.String())
+		last.Session, last.Node = &s.Tree().ID, new(s.Tree().Head().String())
 	}
 	if errors.Is(err, context.Canceled) {
 		err = cmp.Or(context.Cause(ctx), err)
@@ -76,12 +78,40 @@ func (p *Printer) Run(ctx context.Context, s *session.Session, prompt session.Pr
 	if err != nil {
 		last.Error = err.Error()
 	}
-	if write(p, last); !p.JSON && answer.Text != "" {
+	write(p, last)
+	if !p.JSON && answer.Text != "" {
 		p.print(strings.TrimRight(plain.Visible(answer.Text), "\n") + "\n")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return cmp.Or(p.broken, err)
+}
+
+// carryOut gives the model's answer, or else what the command showed. Where a command goes on to a prompt, as /retry
+// does, what it showed goes to standard error.
+func (p *Printer) carryOut(ctx context.Context, s *session.Session, in input.Input) (session.Answer, error) {
+	var shown []string
+	var done command.Finished
+	queue := command.NewQueue(ctx, s, command.Frontend{
+		Show: func(out command.Output) { shown = append(shown, lines(out)...) },
+		Progress: func(progress command.Progress) {
+			switch progress := progress.(type) {
+			case command.Began:
+				for _, text := range shown {
+					p.note(text)
+				}
+				shown = nil
+			case command.Finished:
+				done = progress
+			case command.Panicked:
+				panic(progress.Trace)
+			}
+		},
+	})
+	queue.Submit(in, false)
+	queue.Wait()
+	done.Answer.Text = cmp.Or(done.Answer.Text, strings.Join(shown, "\n"))
+	return done.Answer, done.Err
 }
 
 // Fail ends the events of a run that could not start.
@@ -90,29 +120,30 @@ func (p *Printer) Fail(err error) error {
 	return err
 }
 
-func (p *Printer) emit(e session.Event) {
-	switch e := e.(type) {
-	case session.Streamed:
-		p.progress(e.Run, e.Progress)
-	case session.Started:
-		write(p, event{Type: "call", Run: name(e.Run), Call: &e.Call})
-	case session.Stored:
-		write(p, event{Type: "node", Run: name(e.Run), Node: new(report.NodeOf(e.Node, e.Body))})
+func (p *Printer) emit(e event.Event) {
+	switch d := e.Detail.(type) {
+	case event.Streamed:
+		p.progress(e.Run, d.Progress)
+	case event.CallStarted:
+		write(p, line{Type: "call", Run: name(e.Run), Call: &d.Call})
+	case event.Stored:
+		write(p, line{Type: "node", Run: name(e.Run), Node: new(report.NodeOf(d.Node, d.Body))})
 		switch {
-		case e.Body.Reset != nil && e.Body.Reset.Sum != nil:
-			p.note("compacted: " + report.Sum(*e.Body.Reset.Sum))
-		case e.Body.Reset != nil:
-			p.note("reset: " + e.Body.Reset.Reason)
-		case e.Body.Result != nil && e.Body.Effect.Summary == tools.Refused:
-			p.note(e.Node.Title + ": " + e.Body.Result.Text)
+		case d.Body.Reset != nil && d.Body.Reset.Sum != nil:
+			p.note("compacted: " + report.Sum(*d.Body.Reset.Sum))
+		case d.Body.Reset != nil:
+			p.note("reset: " + d.Body.Reset.Reason)
+		case d.Body.Result != nil && d.Body.Effect.Refused:
+			p.note(d.Node.Title + ": " + d.Body.Result.Text)
 		}
-	case session.Billed:
-		if write(p, event{Type: "request", Run: name(e.Run), Request: new(report.RequestOf(e.Request))}); e.Request.Verdict.Alert() {
-			p.note("cache miss, " + strings.Join(report.Explain(e.Request.Verdict), "\n  "))
+	case event.Billed:
+		write(p, line{Type: "request", Run: name(e.Run), Request: new(report.RequestOf(d.Request))})
+		if d.Request.Verdict.Alert() {
+			p.note("cache miss, " + strings.Join(report.Explain(d.Request.Verdict), "\n  "))
 		}
-	case session.Warned:
-		write(p, event{Type: "warning", Text: string(e)})
-		p.note(string(e))
+	case event.Warned:
+		write(p, line{Type: "warning", Text: string(d)})
+		p.note(string(d))
 	}
 }
 
@@ -123,14 +154,14 @@ func (p *Printer) progress(run store.ID, progress llm.Progress) {
 	case llm.ThinkingDelta:
 		p.piece("thinking", run, string(d))
 	case llm.Retry:
-		write(p, event{Type: "retry", Run: name(run), Text: d.Reason, Wait: d.Wait.Seconds()})
+		write(p, line{Type: "retry", Run: name(run), Text: d.Reason, Wait: d.Wait.Seconds()})
 		p.note(fmt.Sprintf("%s; attempt %d of %d in %.1fs", strings.TrimSuffix(d.Reason, "."), d.Attempt, d.Of, d.Wait.Seconds()))
 	}
 }
 
 func (p *Printer) piece(kind string, run store.ID, text string) {
 	if text != "" {
-		write(p, event{Type: kind, Run: name(run), Text: text})
+		write(p, line{Type: kind, Run: name(run), Text: text})
 	}
 }
 
@@ -141,9 +172,9 @@ func name(run store.ID) string {
 	return run.String()
 }
 
-func write[T event | result](p *Printer, line T) {
+func write[T line | result](p *Printer, value T) {
 	if p.JSON {
-		data, _ := json.Marshal(line, jsontext.AllowInvalidUTF8(true)) // these types always encode
+		data, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true)) // these types always encode
 		p.print(string(data) + "\n")
 	}
 }
@@ -152,7 +183,8 @@ func (p *Printer) print(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.broken == nil {
-		if _, p.broken = io.WriteString(p.Out, text); p.broken != nil && p.stop != nil {
+		_, p.broken = io.WriteString(p.Out, text)
+		if p.broken != nil && p.stop != nil {
 			p.stop() // nobody is listening, so nothing more should be spent
 		}
 	}

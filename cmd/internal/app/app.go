@@ -1,0 +1,145 @@
+// Package app is start-up: from a folder and the command line's choices to an open session.
+package app
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"stet/internal/config"
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
+	"stet/internal/llm"
+	"stet/internal/llm/connect"
+	"stet/session"
+	"stet/session/command"
+	"stet/session/guidance"
+	"stet/session/workspace"
+	"stet/store"
+)
+
+// Options are the choices that a session starts with.
+type Options struct {
+	Model, Effort string
+	Mode          config.Mode // empty leaves it to the settings
+	Resume        bool
+	Session       string // to resume; empty is the folder's latest
+	From          string // a node to branch after
+	AddDirs       []string
+	LongCache     bool
+	MaxCost       float64
+	MaxSteps      int
+}
+
+// App is a folder with its settings, before anything has been started there.
+type App struct {
+	Options
+	Place workspace.Place
+	Tree  *store.Tree // to resume, or nil
+	Moved string      // why the work is not in the session's folder or not in the given one, if so
+}
+
+// ErrNoModel is a start with nothing to talk to.
+var ErrNoModel = errors.New(`no model is set up yet. Choose one of:
+  a key           set ANTHROPIC_API_KEY, OPENAI_API_KEY, DEEPSEEK_API_KEY or the like, or run ` + "`stet login`" + `
+  a local server  stet --model llamacpp, or --model ollama/NAME
+  the demo        stet demo`)
+
+// ProjectOf is where a folder's sessions are kept.
+func ProjectOf(folder string) *store.Project {
+	return store.ProjectOf(config.DataDir(), realpath.Of(folder))
+}
+
+// Load finds the session to resume and the folder to work in, which is a session's own unless that is gone. Then it
+// reads that folder's settings.
+func Load(folder string, opts Options) (*App, error) {
+	project := ProjectOf(folder)
+	a := &App{Options: opts, Place: workspace.Place{Root: project.Folder, Store: project}}
+	if opts.Resume {
+		if err := a.findSession(); err != nil {
+			return nil, err
+		}
+	}
+	for _, dir := range opts.AddDirs {
+		path := realpath.Of(home.Resolve(project.Folder, dir))
+		if !isFolder(path) {
+			return nil, command.UsageError("--add-dir " + dir + " is not a folder")
+		}
+		a.Place.ExtraDirs = append(a.Place.ExtraDirs, path)
+	}
+	return a, a.loadConfig()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (a *App) findSession() (err error) {
+	p := &a.Place
+	if a.Tree, err = p.Store.Load(a.Session); err != nil {
+		return err
+	}
+	if !isFolder(a.Tree.Folder) {
+		a.Moved = "working in " + p.Root + ", since that session's folder is gone: " + cmp.Or(a.Tree.Folder, "unknown")
+	} else if a.Tree.Folder != p.Root {
+		p.Root = a.Tree.Folder
+		a.Moved = "working in " + p.Root + ", where that session belongs"
+	}
+	p.Store = &store.Project{Dir: a.Tree.Project().Dir, Folder: p.Root}
+	return nil
+}
+
+func (a *App) loadConfig() (err error) {
+	a.Place.Guidance = nil
+	a.Place.Config, err = config.Load(a.Place.Root)
+	return err
+}
+
+// ChosenModel is the one asked for. For a resumed session that is the option's alone; for a new one it is empty if none
+// is set up.
+func (a *App) ChosenModel() string {
+	if a.Tree != nil {
+		return a.Model
+	}
+	fallback, _ := a.Place.Config.DefaultModel()
+	return cmp.Or(a.Model, a.Place.Config.Model, fallback)
+}
+
+func (a *App) needsModel() bool { return a.Tree == nil && a.ChosenModel() == "" }
+
+// Untrusted lists all that the project asks for and has not been trusted with. The skills and the instructions that it
+// reads for this are the ones that the session then starts with.
+func (a *App) Untrusted() []string {
+	if a.Place.Guidance == nil {
+		a.Place.Guidance = guidance.Find(a.Place.Config, a.Place.Root)
+	}
+	return a.Place.Config.Untrusted()
+}
+
+// Trust grants what Untrusted listed.
+func (a *App) Trust() error {
+	a.Place.Guidance = nil // its instructions may now import more
+	return a.Place.Config.Trust()
+}
+
+// Open starts the session.
+func (a *App) Open(client session.Client) (*session.Session, error) {
+	if a.needsModel() {
+		return nil, ErrNoModel
+	}
+	cfg := a.Place.Config
+	cfg.LongCache = cfg.LongCache || a.LongCache
+	warnings := slices.Clone(cfg.Warnings)
+	if requests := a.Untrusted(); len(requests) > 0 {
+		warnings = append(warnings, "This project is not trusted, so it may not: "+strings.Join(requests, "; ")+". `stet trust` allows that.")
+	}
+	return session.Open(session.Options{
+		Place: a.Place, Resume: a.Tree, From: a.From, Model: a.ChosenModel(), Effort: a.Effort, Mode: a.Mode,
+		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Warnings: warnings,
+		Connect:    func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(cfg, ref) },
+		ListModels: func(provider string) []llm.Model { return connect.Usable(cfg, provider) },
+	}, client)
+}

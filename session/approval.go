@@ -1,0 +1,36 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"stet/internal/text/plain"
+	"stet/session/question"
+	"stet/tools"
+)
+
+// approve asks the person whether a call may go ahead. Dismissing the question interrupts the turn.
+func (r *callRunner) approve(ctx context.Context, callID string, a tools.Approval) tools.Answer {
+	q := question.Question{
+		Topic: question.Approval, CallID: callID, Title: "Allow " + plain.Line(a.Tool, 40) + "?", Diff: a.Diff,
+		Body:    []question.Line{{Text: a.Reason, Style: question.Remark}, {Text: a.Subject, Style: question.Subject}},
+		Options: []question.Option{{ID: "y", Label: "Yes, once"}},
+	}
+	if r.inRun {
+		q.Title += " (for " + plain.Line(r.tree.Node(r.reporter.run).Title, 50) + ")"
+	}
+	if len(a.Always) > 0 {
+		q.Options = append(q.Options, question.Option{ID: "a", Label: "Always allow " + strings.Join(a.Always, ", ")})
+	}
+	q.Options = append(q.Options, question.Option{ID: "n", Label: "No, with a reason", Prompt: "Reason (optional):"})
+	answer := r.reporter.ask(ctx, q)
+	switch {
+	case answer.Option == "y":
+		return tools.Answer{Choice: tools.Once}
+	case answer.Option == "a":
+		return tools.Answer{Choice: tools.Always}
+	case answer.Option == "" && ctx.Err() == nil:
+		r.env.operations.interrupt()
+	}
+	return tools.Answer{Choice: tools.No, Reason: answer.Text}
+}

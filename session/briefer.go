@@ -1,0 +1,115 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"stet/internal/llm"
+	"stet/internal/text/plain"
+	"stet/session/guidance"
+	"stet/session/instructions"
+	"stet/session/memory"
+	"stet/session/notice"
+	"stet/session/workspace"
+	"stet/store"
+	"stet/store/checkpoint"
+)
+
+const (
+	// recentSessions is how many earlier sessions a first prompt mentions.
+	recentSessions = 3
+	memoriesAtOnce = 5
+)
+
+// briefer gathers the facts that a branch's model is told in notices.
+type briefer struct {
+	*cursor
+	copy *workspace.Copy
+}
+
+// standing lists the facts that every branch needs from its start.
+func (b *briefer) standing(told map[string]string, prefix *llm.Prefix, pins []store.Pin) []notice.Fact {
+	w := b.env.workspace
+	b.reportProblems()
+	return []notice.Fact{
+		notice.Date(b.env.now()), notice.Folder(b.copy.Root, b.copy.ExtraDirs), notice.Git(checkpoint.GitHead(b.copy.Root)), b.mode(),
+		notice.Say("mcp", notice.List("MCP servers", w.MCP.Names())),
+		notice.Project(told, prefix.Project, projectBlock(w)), notice.Pins(told, pins),
+	}
+}
+
+func (b *briefer) mode() notice.Fact { return notice.Mode(b.env.workspace.Policy.Mode()) }
+
+// reportProblems tells the person what is wrong with the instructions and the skills.
+func (b *briefer) reportProblems() {
+	for _, problem := range b.env.workspace.Guidance().Problems {
+		b.warnOnce(problem)
+	}
+}
+
+func (b *briefer) warnOnce(problem string) {
+	if b.env.workspace.FirstReport(problem) {
+		b.reporter.warn(problem)
+	}
+}
+
+// beforePrompt lists what goes before a prompt: context first, so that the request comes last.
+func (b *briefer) beforePrompt(prompt string) []notice.Fact {
+	branch := b.branch
+	facts := b.standing(branch.Told, branch.Prefix, branch.Pins)
+	if branch.Steps == 0 && branch.Points[0].Node.Kind == store.KindStart {
+		facts = append(facts, notice.Fact{Topic: "recent", Value: "told", Text: b.recentWork()})
+	}
+	facts = append(facts, b.remembered(prompt)...)
+	if branch.Interrupted {
+		facts = append(facts, notice.Fact{Text: "The person interrupted your last reply."})
+	}
+	differ := slices.Compact(slices.Sorted(slices.Values(branch.Differ)))
+	facts = append(facts, notice.Fact{Text: notice.List("After a rewind, these files are not as this conversation left them", differ)})
+	var stale []string
+	for _, seen := range b.known.Stale() {
+		name, topic, state := b.copy.Short(seen.Path), "file "+seen.Path, "now "+seen.Hash
+		if branch.Told[topic] != state {
+			facts = append(facts, notice.Fact{Topic: topic, Value: state})
+			if !slices.Contains(differ, name) {
+				stale = append(stale, name)
+			}
+		}
+	}
+	return append(facts, notice.Fact{Text: notice.List("Changed or removed since you saw them", stale)})
+}
+
+func (b *briefer) recentWork() string {
+	var lines []string
+	for _, s := range b.env.workspace.Store.Recent(recentSessions, b.tree.ID) {
+		lines = append(lines, fmt.Sprintf("%s: %s", s.Updated.Format("Jan 2"), plain.Line(s.Title, 70)))
+	}
+	if lines == nil {
+		return ""
+	}
+	return "Earlier sessions here, for context only:\n" + strings.Join(lines, "\n")
+}
+
+// remembered gives the preferences that bear on a prompt.
+func (b *briefer) remembered(prompt string) (facts []notice.Fact) {
+	items, err := b.env.workspace.Memory.All()
+	if err != nil {
+		b.warnOnce(err.Error())
+	}
+	for _, item := range memory.Relevant(items, prompt, memoriesAtOnce) {
+		facts = append(facts, notice.Fact{Topic: "memory " + item.Text, Value: "told", Text: "Remember: " + item.Text})
+	}
+	return facts
+}
+
+// deeper gives the instruction files of the folders that work has reached.
+func (b *briefer) deeper(paths []string) (facts []notice.Fact) {
+	for _, path := range paths {
+		for _, file := range guidance.Deeper(b.env.workspace.Config, b.copy.Root, path) {
+			file.Text = b.copy.Tools.Redact(file.Text)
+			facts = append(facts, notice.Say("instructions "+file.Path, instructions.Render([]instructions.File{file})))
+		}
+	}
+	return facts
+}

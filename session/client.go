@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"stet/internal/llm"
+	"stet/session/event"
+	"stet/session/question"
+	"stet/store"
+)
+
+// Client is whoever listens and answers: the screen, print mode or a test. Its functions are called from several
+// goroutines, and any may be nil.
+type Client struct {
+	// Emit hears every event. The work waits for it.
+	Emit func(event.Event)
+	// Ask puts a question to the person, one at a time, and gives the zero answer once ctx ends. Without it a call
+	// that needs approval is refused, and everything else takes its safe course.
+	Ask func(ctx context.Context, q question.Question) question.Answer
+	// Inspect sees every call of the model's, a sub-agent's too, before permissions do. An error vetoes the call, and
+	// is what the model gets as its result.
+	Inspect func(ctx context.Context, run store.ID, call llm.Call) error
+}
+
+// reporter is the client as one branch reaches it: what it sends carries that branch's session and run.
+type reporter struct {
+	client  Client
+	now     func() time.Time
+	asking  gate // shared by the whole Session
+	session string
+	run     store.ID
+}
+
+func (r reporter) emit(detail event.Detail) {
+	if r.client.Emit != nil {
+		r.client.Emit(event.Event{Session: r.session, Run: r.run, Time: r.now(), Detail: detail})
+	}
+}
+
+func (r reporter) warn(text string) { r.emit(event.Warned(text)) }
+
+func (r reporter) canAsk() bool { return r.client.Ask != nil }
+
+// ask is the one way to the person. It gives the zero answer if nobody can be asked, or if ctx ends first.
+func (r reporter) ask(ctx context.Context, q question.Question) (answer question.Answer) {
+	if !r.canAsk() || r.asking.enter(ctx) != nil {
+		return answer
+	}
+	defer r.asking.leave()
+	q.Run = r.run
+	r.emit(event.Asked{Question: q})
+	answer = r.client.Ask(ctx, q)
+	r.emit(event.Answered{Question: q, Answer: answer})
+	return answer
+}
+
+// gate is a lock whose wait ends with a context.
+type gate chan struct{}
+
+func newGate() gate { return make(gate, 1) }
+
+func (g gate) enter(ctx context.Context) error {
+	select {
+	case g <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g gate) leave() { <-g }

@@ -1,0 +1,45 @@
+package command
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"stet/session"
+	"stet/skills"
+)
+
+// Names lists all that may follow a slash: the commands, their aliases, and the skills that no command hides.
+func Names(set *skills.Set) (rows []Row) {
+	for _, c := range Table() {
+		rows = append(rows, Row{c.Name, strings.TrimSuffix(c.Help+" · "+c.Args, " · ")})
+	}
+	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
+		rows = append(rows, Row{alias, "the same as /" + aliases[alias]})
+	}
+	for _, skill := range set.All() {
+		if _, hidden := Find(skill.Name); !hidden {
+			rows = append(rows, row(skill.Name, skill.Description))
+		}
+	}
+	return rows
+}
+
+// Arguments lists what may follow a command. It may ask a server.
+func Arguments(s *session.Session, name string) (rows []Row) {
+	switch name {
+	case "model":
+		return modelRows(s.Project().Models())
+	case "effort":
+		return effortRows(s.Status().Model.Efforts)
+	case "diff":
+		rows = []Row{{Name: "turn"}, {Name: "branch"}}
+		fallthrough
+	case "branch":
+		tree := s.Tree()
+		for _, n := range tree.Names() {
+			rows = append(rows, row(n.Text, tree.Node(n.Node).Title))
+		}
+	}
+	return rows
+}

@@ -1,0 +1,138 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"stet/internal/text/plain"
+	"stet/session/jump"
+	"stet/session/question"
+	"stet/session/report"
+	"stet/store"
+)
+
+func undo(ctx context.Context, c *Call) error { return c.goTo(ctx, c.Session.Jumps().Undo) }
+
+func redo(ctx context.Context, c *Call) error { return c.goTo(ctx, c.Session.Jumps().Redo) }
+
+func retry(ctx context.Context, c *Call) error {
+	jumped, err := c.jump(ctx, c.Session.Jumps().Retry)
+	if err != nil {
+		return err
+	}
+	c.Show(jumped)
+	if jumped.Scope != jump.FilesOnly {
+		c.then = jumped.Plan.Input
+	}
+	return nil
+}
+
+// GoTo is a jump to a node, or to just before a prompt, as an input.
+func GoTo(id store.ID, before bool) Invocation {
+	return Invocation{Command: Command{Name: "tree", Run: func(ctx context.Context, c *Call) error { return c.goToNode(ctx, id, before) }}}
+}
+
+func (c *Call) goToNode(ctx context.Context, id store.ID, before bool) error {
+	return c.goTo(ctx, func() (jump.Plan, error) {
+		if before {
+			return c.Session.Jumps().Before(id)
+		}
+		return c.Session.Jumps().To(id)
+	})
+}
+
+func (c *Call) goTo(ctx context.Context, plan func() (jump.Plan, error)) error {
+	jumped, err := c.jump(ctx, plan)
+	if err == nil {
+		jumped.Edit = true
+		c.Show(jumped)
+	}
+	return err
+}
+
+// jumpChoice is one way to make a jump.
+type jumpChoice struct {
+	question.Option
+	scope jump.Scope
+	force bool
+}
+
+// jump shows what a jump would do to the files and lets the person choose, or just jumps if it would do nothing to them.
+func (c *Call) jump(ctx context.Context, planJump func() (jump.Plan, error)) (jumped Jumped, err error) {
+	plan, err := planJump()
+	if err != nil {
+		return jumped, err
+	}
+	choice := jumpChoice{scope: jump.Both}
+	if len(plan.Files.Steps) > 0 {
+		choices := jumpChoices(plan)
+		var chosen int
+		if chosen, jumped.Asked, err = c.confirm(ctx, jumpQuestion(plan, choices)); err != nil {
+			return jumped, err
+		}
+		choice = choices[chosen]
+	}
+	jumped.Outcome, err = c.Session.Jumps().Make(plan, choice.scope, choice.force)
+	return jumped, err
+}
+
+// jumpChoices puts the safe one first.
+func jumpChoices(plan jump.Plan) []jumpChoice {
+	choices := []jumpChoice{
+		{question.Option{ID: "b", Label: "Conversation and files"}, jump.Both, false},
+		{question.Option{ID: "c", Label: "Conversation only"}, jump.ConversationOnly, false},
+		{question.Option{ID: "f", Label: "Files only"}, jump.FilesOnly, false},
+	}
+	if conflicts := len(plan.Conflicts()); conflicts > 0 {
+		choices[0].Label += ", leaving the conflicts alone"
+		label := "Conversation and files, overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
+		choices = append(choices, jumpChoice{question.Option{ID: "o", Label: label}, jump.Both, true})
+	}
+	if plan.Default() == jump.ConversationOnly {
+		choices[0], choices[1] = choices[1], choices[0]
+	}
+	return choices
+}
+
+func jumpQuestion(plan jump.Plan, choices []jumpChoice) question.Question {
+	q := question.Question{
+		Title: fmt.Sprintf("Go %s? The cache is %s there; continuing costs %s.", plan.Destination, report.Warmth(plan.Outlook), report.Price(plan.Outlook)),
+	}
+	for _, caution := range plan.Cautions {
+		q.Body = append(q.Body, question.Line{Text: caution, Style: question.Remark})
+	}
+	q.Body = append(q.Body, report.Steps(plan.Files)...)
+	for _, choice := range choices {
+		q.Options = append(q.Options, choice.Option)
+	}
+	return q
+}
+
+func branch(ctx context.Context, c *Call) error {
+	tree := c.Session.Tree()
+	names := tree.Names()
+	goTo := func(i int) error { return c.goToNode(ctx, names[i].Node, false) }
+	if i := slices.IndexFunc(names, func(n store.Name) bool { return n.Text == c.Args }); i >= 0 {
+		return goTo(i)
+	}
+	switch {
+	case c.Args != "":
+		return c.noteUnless(c.Session.Name(c.Args, true), "On the branch "+c.Args+". /branch "+c.Args+" comes back to its end.")
+	case len(names) == 0:
+		c.Show(Note("Nothing is named yet. Usage: /branch NAME"))
+		return nil
+	}
+	var rows []Row
+	for _, name := range names {
+		rows = append(rows, row(name.Text, "#"+name.Node.String()+" "+tree.Node(name.Node).Title))
+	}
+	return c.pick(ctx, "Go to", rows, 0, goTo)
+}
+
+func label(_ context.Context, c *Call) error {
+	if c.Args == "" {
+		return c.usage()
+	}
+	return c.noteUnless(c.Session.Name(c.Args, false), "This point is now "+c.Args+".")
+}

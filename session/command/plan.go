@@ -1,0 +1,38 @@
+package command
+
+import (
+	"stet/internal/config"
+	"stet/session/input"
+)
+
+func (q *Queue) planning() bool { return q.session.Status().Mode == config.ModePlan }
+
+// PlanReady reports whether the last turn ended with a plan that waits for approval.
+func (q *Queue) PlanReady() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.planReady
+}
+
+// ApprovePlan leaves plan mode and has the model carry out the plan that is ready, if there is one.
+func (q *Queue) ApprovePlan() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.planReady {
+		q.session.SetMode(q.session.Project().WorkMode())
+		q.start(input.NewPrompt("The plan is approved. Carry it out.", ""))
+	}
+}
+
+// NextMode goes on to the next mode. While anything runs it passes over yolo, since a call could start unconfined in
+// the moment of passing through.
+func (q *Queue) NextMode() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	next := q.session.Status().Mode.Next()
+	if next == config.ModeYolo && len(q.cancels) > 0 {
+		next = next.Next()
+	}
+	q.session.SetMode(next)
+	q.planReady = false
+}

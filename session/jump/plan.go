@@ -1,0 +1,178 @@
+// Package jump works out moves of a session's head, and what they do to the files.
+package jump
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
+	"stet/session/input"
+	"stet/session/notice"
+	"stet/store"
+	"stet/store/checkpoint"
+	"stet/tools"
+	"stet/tools/toolinfo"
+)
+
+// Scope is what a jump moves.
+type Scope int
+
+// The scopes.
+const (
+	Both Scope = iota
+	ConversationOnly
+	FilesOnly
+)
+
+// Plan is a move of the head, worked out before it is made.
+type Plan struct {
+	Session     string
+	From, To    store.ID
+	Destination string      // where it leads, in the person's own words
+	Input       input.Input // the prompt or shell line that it goes back before, or nil
+	Files       checkpoint.Plan
+	Outlook     cache.Outlook
+	Cautions    []string // what the person should know before the files move
+	GitMoved    bool     // git's HEAD is not where it was when the files changed
+	// KeepsSettings brings the model, the effort and the pins along. Those chosen since a prompt were no part of its
+	// turn, and are often the reason to try it again.
+	KeepsSettings bool
+
+	commit string // git's HEAD when the files changed
+}
+
+// Default is the safe scope.
+func (p Plan) Default() Scope {
+	if p.GitMoved {
+		return ConversationOnly
+	}
+	return Both
+}
+
+// Conflicts lists the steps that would overwrite someone else's work.
+func (p Plan) Conflicts() []checkpoint.Step {
+	return slices.DeleteFunc(slices.Clone(p.Files.Steps), func(s checkpoint.Step) bool { return s.Conflict == "" })
+}
+
+// Planner plans jumps from one head. It changes nothing.
+type Planner struct {
+	Tree        *store.Tree
+	Head        store.ID
+	Root        string
+	Checkpoints *checkpoint.Pool
+	Jobs        []tools.Job
+	Outlook     func(store.ID) cache.Outlook
+}
+
+// To plans a jump to the boundary at a node.
+func (pl Planner) To(id store.ID) (Plan, error) {
+	switch n := pl.Tree.Node(id); {
+	case n == nil:
+		return Plan{}, &store.NoNodeError{Session: pl.Tree.ID, Ref: id.String()}
+	case n.InRun:
+		return Plan{}, fmt.Errorf("node %d is part of a sub-agent's run, which can be read but not continued", id)
+	}
+	p := Plan{Session: pl.Tree.ID, From: pl.Head, To: pl.Tree.Boundary(id)}
+	p.Destination, p.Outlook = pl.destination(p.To), pl.Outlook(p.To)
+	up, down := pl.Tree.Legs(p.From, p.To)
+	p.Files = pl.Checkpoints.Plan(store.Changes(up), store.Changes(down))
+	passed, present := slices.Concat(up, down), checkpoint.GitHead(pl.Root).Commit
+	p.commit = present
+	for _, n := range passed {
+		if len(n.Changes) > 0 && n.Commit != present {
+			p.commit, p.GitMoved = n.Commit, len(p.Files.Steps) > 0
+		}
+	}
+	p.Cautions = pl.cautions(passed, p.GitMoved)
+	return p, nil
+}
+
+func (pl Planner) destination(id store.ID) string {
+	switch turn := pl.Tree.Turn(id); {
+	case turn == nil:
+		return "to the start"
+	case pl.Tree.Node(id).Kind == store.KindResult:
+		return "to just after " + quoted(pl.Tree.Node(id))
+	default:
+		return "to the end of " + quoted(turn[0])
+	}
+}
+
+func quoted(n *store.Node) string { return "“" + plain.Line(n.Title, 30) + "”" }
+
+func (pl Planner) cautions(passed []*store.Node, gitMoved bool) (cautions []string) {
+	for _, job := range pl.Jobs {
+		if job.Running {
+			cautions = append(cautions, fmt.Sprintf("Job %v is still running, and may change files: %s", job.ID, plain.Line(job.Command, 60)))
+		}
+	}
+	if gitMoved {
+		cautions = append(cautions, "Git's HEAD has moved since these files changed, so by default they stay as they are.")
+	}
+	var skipped []string
+	for _, n := range passed {
+		skipped = append(skipped, n.Skipped...)
+	}
+	if len(skipped) > 0 {
+		cautions = append(cautions, notice.List("Too large or ignored, so not restored", slices.Compact(slices.Sorted(slices.Values(skipped)))))
+	}
+	if !slices.ContainsFunc(passed, mayHaveRunCommands) {
+		return cautions
+	}
+	if why := pl.Checkpoints.Off(); why != "" {
+		return append(cautions, "What commands changed is not restored: "+why)
+	}
+	return append(cautions, "What commands did to ignored files, or outside the project, is not restored.")
+}
+
+func mayHaveRunCommands(n *store.Node) bool {
+	return toolinfo.Of(n.Tool).MayRunCommands || n.Kind == store.KindNotice && !n.Midturn
+}
+
+// Before plans a jump to just before a prompt.
+func (pl Planner) Before(prompt store.ID) (Plan, error) {
+	n := pl.Tree.Node(prompt)
+	if n == nil || !n.OpensTurn() {
+		return Plan{}, fmt.Errorf("node %d is not a prompt", prompt)
+	}
+	body, err := pl.Tree.Body(prompt)
+	if err != nil {
+		return Plan{}, err
+	}
+	p, err := pl.To(n.Parent)
+	p.Input, p.Destination = input.Stored(body), "back before "+quoted(n)
+	return p, err
+}
+
+// Undo plans a jump to before the last prompt, or before a compaction that has followed its turn.
+func (pl Planner) Undo() (Plan, error) {
+	last := pl.Tree.Above(pl.Head, func(n *store.Node) bool { return n.Kind != store.KindMark })[0]
+	if last.Kind != store.KindCompaction || last.Midturn {
+		return pl.Retry()
+	}
+	p, err := pl.To(last.Parent)
+	p.KeepsSettings = true
+	return p, err
+}
+
+// Retry plans a jump to before the last prompt.
+func (pl Planner) Retry() (Plan, error) {
+	turn := pl.Tree.Turn(pl.Head)
+	if turn == nil {
+		return Plan{}, errors.New("there is no prompt to undo")
+	}
+	p, err := pl.Before(turn[0].ID)
+	p.KeepsSettings = true
+	return p, err
+}
+
+// Forward plans a jump to the end of the next turn, along the newest branch.
+func (pl Planner) Forward() (Plan, error) {
+	prompt := pl.Tree.Follow(pl.Head, func(n *store.Node) bool { return pl.Tree.Node(n.Parent).OpensTurn() && n.Parent != pl.Head })
+	if prompt == pl.Head {
+		return Plan{}, errors.New("there is nothing to redo")
+	}
+	return pl.To(pl.Tree.TurnEnd(prompt))
+}

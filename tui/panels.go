@@ -1,0 +1,81 @@
+package tui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"stet/internal/text/plain"
+	"stet/tui/dialog"
+	"stet/tui/pager"
+	"stet/tui/theme"
+)
+
+// panel is a piece of the screen that takes the keys until it is done.
+type panel interface {
+	Update(tea.Msg) (cmd tea.Cmd, done bool)
+	View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
+}
+
+// panels are those that are open, and so take the keys before the editor does.
+type panels struct {
+	screens []panel // on the alternate screen; the last is on top
+	inline  panel   // of the screen's own commands, in the editor's place
+
+	question      panel // the engine's; it goes before inline
+	questionTitle string
+	deferred      bool // the question came while the person was typing, and waits for Tab or Enter
+}
+
+// top is the panel that fills the screen, if any.
+func (p *panels) top() panel {
+	if len(p.screens) == 0 {
+		return nil
+	}
+	return p.screens[len(p.screens)-1]
+}
+
+// focus is the panel that stands in the editor's place, if any.
+func (p *panels) focus() panel {
+	if p.question != nil && !p.deferred {
+		return p.question
+	}
+	return p.inline
+}
+
+// ask shows a question. It never takes keys from a draft, whose next letter would answer it.
+func (p *panels) ask(title string, q panel, drafting bool) {
+	p.question, p.questionTitle, p.deferred = q, title, drafting && p.inline == nil
+}
+
+func (p *panels) page(title string, render func(width int) []string) *pager.Pager {
+	screen := &pager.Pager{Title: plain.Line(title, 200), Render: render}
+	p.screens = append(p.screens, screen)
+	return screen
+}
+
+// input gives a key or a paste to the panel that has the keys, and reports whether one has.
+func (p *panels) input(msg tea.Msg, key string) (cmd tea.Cmd, taken bool) {
+	target := p.top()
+	if target == nil {
+		target = p.focus()
+	}
+	if target == nil {
+		return nil, false
+	}
+	if d, ok := target.(*dialog.Dialog); ok && key == "ctrl+o" && d.Body != nil {
+		p.page(d.Title, d.Body)
+		return nil, true
+	}
+	cmd, done := target.Update(msg)
+	switch {
+	case !done:
+	case target == p.question:
+		p.question = nil
+	case target == p.inline: // unless its answer has opened the next one
+		p.inline = nil
+	default:
+		p.screens = slices.DeleteFunc(p.screens, func(screen panel) bool { return screen == target })
+	}
+	return cmd, true
+}

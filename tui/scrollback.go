@@ -1,0 +1,34 @@
+package tui
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// unstyled is text that shows nothing.
+const unstyled = "\x1b[m"
+
+// printed says that a batch of lines has reached the terminal.
+type printed struct{}
+
+// scrollback prints finished lines above the frame, one batch at a time so that their order holds.
+type scrollback struct {
+	printing  bool
+	prints    int
+	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
+	frame     drawn
+}
+
+func (s *scrollback) print(lines []string) tea.Cmd {
+	s.printing = true
+	text := cmp.Or(strings.Join(lines, "\n"), unstyled) // an empty print is dropped
+	return tea.Sequence(tea.Println(text), func() tea.Msg { return printed{} })
+}
+
+func (s *scrollback) finishPrint() {
+	s.printing = false
+	s.prints++
+}
