@@ -83,10 +83,13 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 
 func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (out Outcome, err error) {
 	defer j.guard.report(&out)
+	defer j.connections.report(&out)
 	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
 	if ended != nil {
 		j.Stop()
+	} else {
+		j.connections.awaitAnswers(ctx)
 	}
 	out = c.output(j)
 	switch {

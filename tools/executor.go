@@ -74,6 +74,7 @@ type Executor struct {
 	opts       Options
 	root       func() string // the real path of opts.Root
 	supervisor shell.Supervisor
+	network    *sharedNetwork
 	secrets    *secrets.Set
 	spills     spills
 	jobs       jobs
@@ -93,12 +94,16 @@ type call struct {
 func New(opts Options) *Executor {
 	return &Executor{
 		opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir},
+		network: newNetwork(opts.Sandbox),
 		secrets: secrets.New(secrets.Options{Keys: opts.Secrets, Environ: os.Environ, Roots: []string{opts.Root}, Home: home.Dir()}),
 	}
 }
 
 // Close ends every process that the executor started.
-func (x *Executor) Close() { x.supervisor.Close() }
+func (x *Executor) Close() {
+	x.supervisor.Close()
+	x.network.Close()
+}
 
 // Run answers a call of the model's. It returns promptly once ctx is cancelled.
 func (x *Executor) Run(ctx context.Context, caller Caller, c llm.Call) Outcome {

@@ -30,8 +30,9 @@ type Job struct {
 
 type job struct {
 	*shell.Process
-	command string
-	guard   *guard
+	command     string
+	guard       *guard
+	connections *connections
 }
 
 // jobs are numbered from 1.
@@ -116,6 +117,7 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 		state += "; blocked by the sandbox: " + why + ". In the foreground, the user is offered a run outside it"
 	}
 	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", args.ID, state))
+	j.connections.report(&out)
 	j.guard.report(&out)
 	return out, err
 }

@@ -16,13 +16,14 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 	run := func() (Outcome, error) {
 		j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
 		// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
-		err := c.launch(j, j.guard.confined() && watch.Available() == nil)
+		err := c.launch(ctx, j, j.guard.confined() && watch.Available() == nil)
 		if errors.Is(err, watch.ErrUnavailable) {
-			err = c.launch(j, false)
+			err = c.launch(ctx, j, false)
 		}
 		if err != nil {
 			return Outcome{}, fmt.Errorf("the command could not start: %w", err)
 		}
+		defer j.connections.release()
 		if args.Background {
 			return c.background(j, args.Timeout), nil
 		}
@@ -36,20 +37,28 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 }
 
 // launch gives a job its process.
-func (c call) launch(j *job, watched bool) (err error) {
+func (c call) launch(ctx context.Context, j *job, watched bool) (err error) {
+	if j.connections, err = j.guard.openConnections(ctx, watched); err != nil {
+		return err
+	}
 	start := (*exec.Cmd).Start
 	if watched {
 		start = func(cmd *exec.Cmd) error {
-			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrapper: true})
+			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrapper: true, Ended: j.connections.end})
 		}
 	}
 	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
-		return j.guard.command(env, watched)
+		return j.guard.command(append(env, j.connections.env()...), watched)
 	})
+	if err != nil {
+		j.connections.end()
+	} else if !watched {
+		j.AfterGone(j.connections.end)
+	}
 	return err
 }
 
 // handle decides on a system call of the job's.
-func (j *job) handle(context.Context, *watch.Event) watch.Reply {
-	return watch.Reply{}
+func (j *job) handle(ctx context.Context, e *watch.Event) watch.Reply {
+	return j.connections.handle(ctx, e)
 }

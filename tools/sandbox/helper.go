@@ -31,6 +31,8 @@ func init() {
 // since it has threads, so each task takes a process.
 func helpers(name string, args []string) error {
 	switch name {
+	case "sockets":
+		return serveSockets()
 	default:
 		return fmt.Errorf("there is no helper %s for %q", name, args)
 	}

@@ -36,6 +36,14 @@ func (p *Process) ExitCode() int { return p.code }
 // Running reports whether the command, or a child that holds its output, is still there.
 func (p *Process) Running() bool { return !closed(p.Done) }
 
+// AfterGone calls f, on a goroutine of its own, once the last process of the group has ended.
+func (p *Process) AfterGone(f func()) {
+	go func() {
+		<-p.gone
+		f()
+	}()
+}
+
 // Stop ends the process and its descendants, whether or not they heed TERM.
 func (p *Process) Stop() {
 	p.signal(syscall.SIGTERM)
