@@ -83,7 +83,7 @@ func (b *briefer) beforePrompt(prompt string) []notice.Fact {
 func (b *briefer) recentWork() string {
 	var lines []string
 	for _, s := range b.env.workspace.Store.Recent(recentSessions, b.tree.ID) {
-		lines = append(lines, fmt.Sprintf("%s: %s", s.Updated.Format("Jan 2"), plain.Line(s.Title, 70)))
+		lines = append(lines, fmt.Sprintf("%s: %s", s.Updated.Format("Jan 2"), plain.Line(b.copy.Tools.Redact(s.Title), 70)))
 	}
 	if lines == nil {
 		return ""
@@ -98,7 +98,8 @@ func (b *briefer) remembered(prompt string) (facts []notice.Fact) {
 		b.warnOnce(err.Error())
 	}
 	for _, item := range memory.Relevant(items, prompt, memoriesAtOnce) {
-		facts = append(facts, notice.Fact{Topic: "memory " + item.Text, Value: "told", Text: "Remember: " + item.Text})
+		text := b.copy.Tools.Redact(item.Text)
+		facts = append(facts, notice.Fact{Topic: "memory " + text, Value: "told", Text: "Remember: " + text})
 	}
 	return facts
 }

@@ -2,15 +2,14 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 
 	"stet/internal/config"
-	"stet/internal/files/home"
 	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
@@ -35,9 +34,9 @@ type Options struct {
 	SpillDir string // for the whole of shortened outputs; made on first use
 	Policy   *permit.Policy
 	Sandbox  *sandbox.Sandbox
-	Secrets  func() []string // values to blank; may be nil
-	KeyVars  []string        // variables that commands do not get
-	MCP      MCP             // may be nil
+	Secrets  *secrets.Set // what to blank; nil blanks only what gives itself away
+	KeyVars  []string     // variables that commands do not get
+	MCP      MCP          // may be nil
 }
 
 // MCP is the servers behind the mcp tool.
@@ -95,7 +94,7 @@ func New(opts Options) *Executor {
 	return &Executor{
 		opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir},
 		network: newNetwork(opts.Sandbox),
-		secrets: secrets.New(secrets.Options{Keys: opts.Secrets, Environ: os.Environ, Roots: []string{opts.Root}, Home: home.Dir()}),
+		secrets: cmp.Or(opts.Secrets, secrets.New(secrets.Options{})),
 	}
 }
 

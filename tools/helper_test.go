@@ -14,6 +14,7 @@ import (
 	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/tools/permit"
+	"stet/tools/secrets"
 )
 
 const secret = "sk-test-0123456789abcdef"
@@ -33,7 +34,8 @@ func newFixture(t testing.TB, mode config.Mode) *fixture {
 	must(t, err)
 	executor := New(Options{
 		Root: dir, SpillDir: filepath.Join(t.TempDir(), "out"), Policy: policy,
-		Secrets: func() []string { return []string{"", "none", secret} }, KeyVars: []string{"TEST_API_KEY"},
+		Secrets: secrets.New(secrets.Options{Keys: func() []string { return []string{"", "none", secret} }, Environ: os.Environ, Roots: []string{dir}}),
+		KeyVars: []string{"TEST_API_KEY"},
 	})
 	t.Cleanup(executor.Close)
 	return &fixture{t, executor, Caller{Known: NewKnown()}, t.Context(), dir}

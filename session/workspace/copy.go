@@ -32,7 +32,7 @@ func (w *Workspace) newCopy(root string, extraDirs, readable []string) *Copy {
 	c.Sandbox = sandbox.New(sandbox.Options{Root: root, Writable: extraDirs, Hidden: privateDirs(), Readable: readable, Denied: w.Policy.Denied})
 	c.Tools = tools.New(tools.Options{
 		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox,
-		Secrets: w.Config.Secrets, KeyVars: w.Config.KeyVars(), MCP: w.MCP,
+		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP,
 	})
 	return c
 }
