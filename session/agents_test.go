@@ -90,7 +90,8 @@ func TestASkillMayForkOrNameAModelAndAColdCrewFollowsItsLead(t *testing.T) {
 	d.cast(map[string][]sim.Reply{"Go.": {does(invoke("forked", "F"), invoke("cheap", "C1"), invoke("cheap", "C2"), invoke("cheap", "C3"))}})
 	d.say("Go.")
 	parent, fork := d.requestsOf("Go.")[0], d.requestsOf("F")[0]
-	if check(t, fork.Prompt.Extends(parent.Prompt)); fork.Read != parent.Prompt.Tokens() {
+	check(t, fork.Prompt.Extends(parent.Prompt))
+	if fork.Read != parent.Prompt.Tokens() {
 		t.Errorf("the fork read %d of %d", fork.Read, parent.Prompt.Tokens())
 	}
 	cold := 0
@@ -101,7 +102,8 @@ func TestASkillMayForkOrNameAModelAndAColdCrewFollowsItsLead(t *testing.T) {
 			cold++
 		}
 	}
-	if d.quiet(); cold != 1 {
+	d.quiet()
+	if cold != 1 {
 		t.Errorf("%d children paid for the prefix", cold)
 	}
 }
@@ -160,7 +162,8 @@ func TestSubAgentsAskThePersonOneAtATimeAndAllStopOnEsc(t *testing.T) {
 		"Go.": {does(invoke("general", "A"), invoke("general", "B"))}, "Hang.": {does(invoke("general", "H"), invoke("general", "H"))},
 		"A": {does(call("write", "file", "a", "text", "x"))}, "B": {does(call("write", "file", "b", "text", "x"))}, "H": held,
 	})
-	if d.say("Go."); d.file("a")+d.file("b") != "xx" {
+	d.say("Go.")
+	if d.file("a")+d.file("b") != "xx" {
 		t.Error("an approved write did not happen")
 	}
 	d.interruptOn(speaking, "Hang.")
@@ -185,7 +188,8 @@ func TestASideQuestionLeavesTheConversationAsItWas(t *testing.T) {
 	head := d.say(prose("trunk", 5000), says("Yes.")).Node
 	d.cast(map[string][]sim.Reply{"Why?": {does(call("write", "file", "a", "text", "x"))}})
 	answer, err := d.SideQuestion(t.Context(), "Why?")
-	if check(t, err); answer != "Report on Why?" || d.Tree().Head() != head || d.requestsOf("Why?")[0].Read < 5000 || d.file("a") != "absent" {
+	check(t, err)
+	if answer != "Report on Why?" || d.Tree().Head() != head || d.requestsOf("Why?")[0].Read < 5000 || d.file("a") != "absent" {
 		t.Errorf("answer %q, head %d, usage %+v", answer, d.Tree().Head(), d.last().Usage)
 	}
 	d.on(func(e event.Event) { // also beside a turn
@@ -195,7 +199,8 @@ func TestASideQuestionLeavesTheConversationAsItWas(t *testing.T) {
 		}
 	})
 	d.open(true)
-	if d.say("On.", does(bash("true"))); d.last().Prompt.Contains("Why?") || d.last().Prompt.Contains("Meanwhile?") {
+	d.say("On.", does(bash("true")))
+	if d.last().Prompt.Contains("Why?") || d.last().Prompt.Contains("Meanwhile?") {
 		t.Error("a side question entered the conversation")
 	}
 	d.quiet()

@@ -85,10 +85,12 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 			d := newFixture(t, cmp.Or(c.model, sonnet), "keep_alive = false")
 			d.write("AGENTS.md", "Indent with tabs.")
 			d.open(false)
-			if d.say(prose("trunk", 4000), says("Yes.")); d.verdict().Cause != cache.FirstRequest || d.verdict().Alert() {
+			d.say(prose("trunk", 4000), says("Yes."))
+			if d.verdict().Cause != cache.FirstRequest || d.verdict().Alert() {
 				t.Errorf("the first request: %+v", d.verdict())
 			}
-			if d.say("More."); d.verdict().Cause != "" {
+			d.say("More.")
+			if d.verdict().Cause != "" {
 				t.Errorf("a healthy request: %+v", d.verdict())
 			}
 			c.act(d)
@@ -105,7 +107,8 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 			if broke := cause == cache.HistoryChanged; v.Undeclared != broke || len(d.audit().Breaks) > 0 != broke {
 				t.Errorf("undeclared %t, audit %+v", v.Undeclared, d.audit())
 			}
-			if d.say("And on."); d.verdict().Alert() {
+			d.say("And on.")
+			if d.verdict().Alert() {
 				t.Errorf("the next request: %+v", d.verdict())
 			}
 		})
@@ -115,7 +118,8 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 func TestAPromptBelowTheMinimumAndMissingCountsRaiseNoAlert(t *testing.T) {
 	d := start(t, "anthropic/claude-haiku-4-5", "")
 	d.say("One.")
-	if d.say("Two."); d.verdict().Cause != cache.BelowMinimum {
+	d.say("Two.")
+	if d.verdict().Cause != cache.BelowMinimum {
 		t.Errorf("verdict %+v", d.verdict())
 	}
 	d.quiet()
@@ -132,7 +136,8 @@ func TestAPromptBelowTheMinimumAndMissingCountsRaiseNoAlert(t *testing.T) {
 func TestGeminisUncachedTailIsExpected(t *testing.T) {
 	d := start(t, gemini, "")
 	d.say(prose("trunk", 6000), does(bash("true")), does(bash("true")), says("Yes."))
-	if d.quiet(); d.last().Read == 0 || d.last().Miss < 2000 {
+	d.quiet()
+	if d.last().Read == 0 || d.last().Miss < 2000 {
 		t.Errorf("usage %+v", d.last().Usage)
 	}
 }
@@ -146,7 +151,8 @@ func TestEffortIsAppendedWhereTheModelAllows(t *testing.T) {
 			t.Errorf("%s: %+v", model, reset)
 		}
 		d.open(true)
-		if d.say("Two.", says("Yes.")); !d.last().Prompt.Contains("medium") {
+		d.say("Two.", says("Yes."))
+		if !d.last().Prompt.Contains("medium") {
 			t.Errorf("%s was not told the effort", model)
 		}
 		d.say("Three.")
@@ -209,7 +215,8 @@ func warmedUp(t *testing.T, model, settings string) *fixture {
 func TestKeepAliveCoversAboutAnHourAndStaysOutOfHistory(t *testing.T) {
 	d := warmedUp(t, sonnet, "")
 	nodes := d.Tree().Last()
-	if d.clock.pass(50 * time.Minute); d.Status().Outlook.Read < 20_000 || d.Status().Renewals != 11 || d.Tree().Last() != nodes {
+	d.clock.pass(50 * time.Minute)
+	if d.Status().Outlook.Read < 20_000 || d.Status().Renewals != 11 || d.Tree().Last() != nodes {
 		t.Errorf("after 50 minutes: %+v", d.Status())
 	}
 	d.say("Back.")
@@ -313,7 +320,8 @@ func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := c.fixture(t)
-			if d.clock.pass(100 * time.Hour); d.renewals() != c.renewals {
+			d.clock.pass(100 * time.Hour)
+			if d.renewals() != c.renewals {
 				t.Errorf("%d renewals", d.renewals())
 			}
 		})
@@ -325,7 +333,8 @@ func TestTheLongLifetimeIsFixedAtTheStart(t *testing.T) {
 	d.write("../home/.config/stet/config.toml", "keep_alive = false")
 	d.open(true)
 	d.clock.pass(50 * time.Minute)
-	if d.say("Back."); d.last().WriteLong == 0 {
+	d.say("Back.")
+	if d.last().WriteLong == 0 {
 		t.Errorf("usage %+v", d.last().Usage)
 	}
 	d.quiet()
@@ -339,7 +348,8 @@ func TestThinkingThatTheModelDropsIsNoAlert(t *testing.T) {
 		d.say("Next.")
 		d.quiet()
 		d.sim.Evict()
-		if d.say("Last."); d.verdict().Cause != cache.Provider {
+		d.say("Last.")
+		if d.verdict().Cause != cache.Provider {
 			t.Errorf("%s: a real loss gave %+v", model, d.verdict())
 		}
 	}
@@ -349,7 +359,8 @@ func TestAFirstImageIsNotBlamedOnTheProvider(t *testing.T) {
 	d := start(t, sonnet, "")
 	d.write("shot.png", pngOf(t, 40))
 	d.say(prose("trunk", 5000))
-	if d.say("See ./shot.png"); d.verdict().Cause != cache.SettingsChanged || d.verdict().Change.Block != "images" {
+	d.say("See ./shot.png")
+	if d.verdict().Cause != cache.SettingsChanged || d.verdict().Change.Block != "images" {
 		t.Errorf("verdict %+v", d.verdict())
 	}
 }
@@ -374,7 +385,8 @@ func TestAProviderThatChangesItsWireIsADeclaredReset(t *testing.T) {
 	for i, wire := range []string{"responses", "anthropic", "chat"} {
 		d.write("../home/.config/stet/config.toml", fmt.Sprintf("[providers.own]\nwire = %q\nbase_url = %q", wire, os.Getenv("ANTHROPIC_BASE_URL")))
 		d.open(i > 0)
-		if d.say("Go.", does(bash("true")), says("Yes.")); d.audit().Resets != i || d.verdict().Undeclared {
+		d.say("Go.", does(bash("true")), says("Yes."))
+		if d.audit().Resets != i || d.verdict().Undeclared {
 			t.Errorf("%s: %+v", wire, d.audit())
 		}
 	}

@@ -32,7 +32,8 @@ func (d *fixture) work(prompt string, steps, tokens int, summary sim.Reply) (ses
 			if summarising(p) {
 				return summary
 			}
-			if step++; step > steps {
+			step++
+			if step > steps {
 				return says("Finished.")
 			}
 			name := fmt.Sprint(prompt[1:4], step)
@@ -78,7 +79,8 @@ func TestCompactionInMidTurnKeepsWhatMattersAndReadsTheCache(t *testing.T) {
 		d.say("First request: mind the commas.", does(sim.Call{Tool: "todo", Args: `{"items":[{"status":"active","text":"Polish the parser"}]}`}), says("Yes."))
 		d.skill("long", "", "Work by THE SKILL.")
 		answer, err := d.work("/long job.", 30, 2500, says("THE SUMMARY"))
-		if check(t, err); answer.Text != "Finished." || len(d.compactions()) < 2 || d.peak() > 40000 {
+		check(t, err)
+		if answer.Text != "Finished." || len(d.compactions()) < 2 || d.peak() > 40000 {
 			t.Fatalf("%q after %d compactions, peak %d", answer.Text, len(d.compactions()), d.peak())
 		}
 		steps := d.steps()
@@ -121,7 +123,8 @@ func TestCompactionWaitsUntilItPaysOrMust(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := start(t, sonnet, "context_budget = 100000")
 			_, err := d.work("Long job.", c.steps, c.tokens, says("Summary."))
-			if check(t, err); len(d.compactions()) != 1 || d.peak() < c.atLeast || d.peak() > c.atMost {
+			check(t, err)
+			if len(d.compactions()) != 1 || d.peak() < c.atLeast || d.peak() > c.atMost {
 				t.Errorf("%d compactions, peak %d", len(d.compactions()), d.peak())
 			}
 		})
@@ -141,7 +144,8 @@ func TestABadSummaryIsNeverUsed(t *testing.T) {
 			}
 			// Where the window would be passed, the work goes on from the requests and the last steps alone.
 			_, err = d.work("Long job.", 20, 2500, bad)
-			if check(t, err); len(d.compactions()) == 0 || d.last().Prompt.Contains("BAD") || d.file("ran") != "absent" || d.peak() > 40000 {
+			check(t, err)
+			if len(d.compactions()) == 0 || d.last().Prompt.Contains("BAD") || d.file("ran") != "absent" || d.peak() > 40000 {
 				t.Errorf("%d compactions, peak %d", len(d.compactions()), d.peak())
 			}
 		})
@@ -154,7 +158,8 @@ func TestAWindowSmallerThanExpectedIsSurvived(t *testing.T) {
 		d.tolerant = true
 		d.sim.Set(func(o *sim.Options) { o.Window = 90_000 })
 		answer, err := d.work("Long job.", 30, 6000, says("Summary."))
-		if check(t, err); answer.Text != "Finished." || len(d.compactions()) == 0 {
+		check(t, err)
+		if answer.Text != "Finished." || len(d.compactions()) == 0 {
 			t.Errorf("%q after %d compactions", answer.Text, len(d.compactions()))
 		}
 		if answer, err = d.try(prose("huge", 95_000)); err == nil || answer.Kept {
@@ -187,7 +192,8 @@ func TestManyImagesNeverMakeASessionUnusable(t *testing.T) {
 	}
 	d.write("0.png", pngOf(t, 3000))
 	d.say("Look.", does(calls[:10]...), does(calls[10:]...))
-	if d.say("And now?"); len(d.compactions()) != 1 {
+	d.say("And now?")
+	if len(d.compactions()) != 1 {
 		t.Errorf("%d compactions", len(d.compactions()))
 	}
 }
@@ -202,11 +208,13 @@ func TestRecallAndRewindReachWhatCompactionLeftOut(t *testing.T) {
 	check(t, err)
 	d.tailHas("Focus on: the parser")
 	for query, want := range map[string]string{"Codeword zebra": "is ZEBRA", "quagga": "QUAGGA line", "#4": "is ZEBRA", "okapi": "Nothing", "#999": "no #999"} {
-		if d.say("Recall.", does(call("recall", "query", query)), says("Found.")); !strings.Contains(d.result(), want) {
+		d.say("Recall.", does(call("recall", "query", query)), says("Found."))
+		if !strings.Contains(d.result(), want) {
 			t.Errorf("recall %q gave %s", query, d.result())
 		}
 	}
-	if d.say("Again.", does(call("read", "file", "notes")), says("Read.")); !strings.Contains(d.result(), "ZEBRA") {
+	d.say("Again.", does(call("read", "file", "notes")), says("Read."))
+	if !strings.Contains(d.result(), "ZEBRA") {
 		t.Errorf("a read pointed across the compaction: %s", d.result())
 	}
 	d.jump(d.Jumps().To(before))
@@ -220,7 +228,8 @@ func TestUndoTakesBackACompactionAlone(t *testing.T) {
 	d.sim.Queue(says("Summary."))
 	_, err := d.Compact(t.Context(), "")
 	check(t, err)
-	if d.jump(d.Jumps().Undo()); d.Tree().Head() != end {
+	d.jump(d.Jumps().Undo())
+	if d.Tree().Head() != end {
 		t.Errorf("the head is %d, want %d", d.Tree().Head(), end)
 	}
 	d.want("a", "one")
@@ -228,7 +237,8 @@ func TestUndoTakesBackACompactionAlone(t *testing.T) {
 
 func TestALargeColdContextIsOfferedCompaction(t *testing.T) {
 	d := start(t, sonnet, "keep_alive = false")
-	if d.say(prose("trunk", 60_000)); d.Status().Offer != nil {
+	d.say(prose("trunk", 60_000))
+	if d.Status().Offer != nil {
 		t.Error("offered while warm")
 	}
 	d.clock.pass(time.Hour)

@@ -78,7 +78,8 @@ func (c *clock) pass(d time.Duration) {
 			return
 		}
 		next := c.timers[0]
-		if c.timers = c.timers[1:]; next.at.After(c.now) {
+		c.timers = c.timers[1:]
+		if next.at.After(c.now) {
 			c.now = next.at
 		}
 		c.mu.Unlock()

@@ -32,7 +32,8 @@ func TestAFormat1SessionOpensWholeAndEncodesAsItWasSent(t *testing.T) {
 	if _, err := d.Tree().Find("first"); err != nil || len(kinds) != 9 || len(d.Status().Pins) != 1 || d.audit().Requests != 16 {
 		t.Errorf("kinds %v, status %+v, audit %+v, %v", kinds, d.Status(), d.audit(), err)
 	}
-	if d.say("Still there?"); d.verdict().Undeclared || !d.last().Prompt.Contains("A summary.") {
+	d.say("Still there?")
+	if d.verdict().Undeclared || !d.last().Prompt.Contains("A summary.") {
 		t.Errorf("verdict %+v", d.verdict())
 	}
 }

@@ -58,7 +58,8 @@ func TestUndoAndRedoMoveTheFilesAndGiveThePromptBack(t *testing.T) {
 	d.turn("printf one > a")
 	d.turn("printf two > a; mkdir d; mv a d/b")
 	j, err := d.Jumps().Undo()
-	if d.jump(j, err); !strings.HasPrefix(j.Input.Line(), "Run printf two") {
+	d.jump(j, err)
+	if !strings.HasPrefix(j.Input.Line(), "Run printf two") {
 		t.Errorf("the prompt is %q", j.Input.Line())
 	}
 	d.want("a", "one")
@@ -121,7 +122,8 @@ func TestJumpingOnlyTheConversationOrOnlyTheFiles(t *testing.T) {
 	d.turn("printf two > a")
 	d.land(d.plan(first), jump.FilesOnly, false)
 	d.want("a", "one")
-	if d.say("Files only."); !d.last().Prompt.Contains("printf two") {
+	d.say("Files only.")
+	if !d.last().Prompt.Contains("printf two") {
 		t.Error("the conversation moved")
 	}
 	d.tailHas("left them: a")
@@ -276,7 +278,8 @@ func TestAnAbandonedBranchGoesColdWhileItsTrunkStaysWarm(t *testing.T) {
 	if v := d.verdict(); j.Outlook.Read != d.last().Read || j.Outlook.Read < 3000 || v.Cause != cache.Branch || !v.Alert() {
 		t.Errorf("estimated %d, read %d, verdict %+v", j.Outlook.Read, d.last().Read, v)
 	}
-	if d.clock.pass(6 * time.Minute); d.Outlook(side).Read != 0 {
+	d.clock.pass(6 * time.Minute)
+	if d.Outlook(side).Read != 0 {
 		t.Error("it is still warm after the lifetime")
 	}
 }
@@ -357,7 +360,8 @@ func TestFilesFollowTheBranch(t *testing.T) {
 					if scope == jump.ConversationOnly {
 						want = own()
 					}
-					if d.land(d.plan(to), scope, false); !maps.Equal(own(), want) {
+					d.land(d.plan(to), scope, false)
+					if !maps.Equal(own(), want) {
 						t.Fatalf("step %d, jump to %d in scope %d: files %v, want %v", i, to, scope, own(), want)
 					}
 				}

@@ -161,7 +161,8 @@ func TestOddRepliesNeverBreakASession(t *testing.T) {
 		if _, err := d.try("Refused.", sim.Reply{Text: "No no", Refusal: true}); llm.FaultOf(err) != llm.FaultRefusal {
 			t.Errorf("a refusal gave %v", err)
 		}
-		if d.say("Fine."); d.file("half")+d.file("cut") != "absentabsent" {
+		d.say("Fine.")
+		if d.file("half")+d.file("cut") != "absentabsent" {
 			t.Error("half a call ran")
 		}
 		d.linear()
@@ -234,7 +235,8 @@ func TestAStoredModeOnlyTightens(t *testing.T) {
 		d.open(false)
 		d.say("Hello.")
 		d.opts.Mode = ""
-		if d.open(true); d.Status().Mode != want {
+		d.open(true)
+		if d.Status().Mode != want {
 			t.Errorf("a session in %s resumes in %s", stored, d.Status().Mode)
 		}
 	}

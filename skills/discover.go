@@ -81,7 +81,8 @@ func (s *search) problem(path string, m mistake) {
 
 // admit gives a path's real form, or "" for one that is missing or must not be read.
 func (s *search) admit(path string) string {
-	if s.visits++; s.visits > maxVisits {
+	s.visits++
+	if s.visits > maxVisits {
 		if s.visits == maxVisits+1 {
 			s.problem(path, mistake{reason: fmt.Sprintf("the search for skills stops after %d files and folders", maxVisits)})
 		}
@@ -103,7 +104,8 @@ func (s *search) admit(path string) string {
 }
 
 func (s *search) list(dir string) (entries []fs.DirEntry, target string) {
-	if target = s.admit(dir); target == "" {
+	target = s.admit(dir)
+	if target == "" {
 		return nil, ""
 	}
 	entries, err := os.ReadDir(target)

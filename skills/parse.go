@@ -32,19 +32,22 @@ func parse(text, name string) (skill Skill, mistakes []mistake, usable bool) {
 		switch f.key {
 		case "name":
 			// A title such as "PDF tools" cannot follow a slash, so the folder's name stands.
-			if value, err = f.text(); value != "" && slug(value) == strings.ToLower(value) {
+			value, err = f.text()
+			if value != "" && slug(value) == strings.ToLower(value) {
 				skill.Name = slug(value)
 			}
 		case "description":
 			skill.Description, err = f.text()
 		case "model":
-			if skill.Model, err = f.text(); strings.EqualFold(skill.Model, "inherit") {
+			skill.Model, err = f.text()
+			if strings.EqualFold(skill.Model, "inherit") {
 				skill.Model = ""
 			}
 			modelLine = f.line
 		case "allowedtools", "tools":
 			var written, refused []string
-			if written, err = f.list(); written != nil {
+			written, err = f.list()
+			if written != nil {
 				skill.Tools, refused = toolRules(written)
 			}
 			for _, reason := range refused {
@@ -69,7 +72,8 @@ func parse(text, name string) (skill Skill, mistakes []mistake, usable bool) {
 		skill.Model = ""
 		mistakes = append(mistakes, mistake{modelLine, "model is ignored, since a fork reads the cache of its parent's model"})
 	}
-	if skill.Body = cmp.Or(skill.Body, skill.Description); skill.Body == "" {
+	skill.Body = cmp.Or(skill.Body, skill.Description)
+	if skill.Body == "" {
 		return Skill{}, []mistake{{1, "has neither a description nor instructions"}}, false
 	}
 	first, _, _ := strings.Cut(strings.TrimLeft(skill.Body, "# \n"), "\n")

@@ -29,7 +29,8 @@ func TestFrontMatter(t *testing.T) {
 		"description: d\nread_only: 'true'\ndisableModelInvocation: on": {Description: "d", ReadOnly: true, UserOnly: true},
 	} {
 		got, mistakes, _ := parse("\n--- \n"+front+"\n---\n\n# Title\ntext\n", "folder")
-		if want.Body = "# Title\ntext"; want.Name == "" {
+		want.Body = "# Title\ntext"
+		if want.Name == "" {
 			want.Name = "folder"
 		}
 		if !reflect.DeepEqual(got, want) || mistakes != nil {

@@ -15,18 +15,14 @@ import (
 
 // panelFor draws any question of the engine's: a list as a menu, and the rest as a dialog.
 func panelFor(q asked, t *theme.Theme) panel {
-	reply := func(answer question.Answer) tea.Cmd {
-		q.answer <- answer
-		return nil
-	}
-	dismiss := func() tea.Cmd { return reply(question.Answer{}) }
+	dismiss := func() tea.Cmd { q.answer <- question.Answer{}; return nil }
 	if q.Topic == question.Pick {
 		items := make([]picker.Item, len(q.Options))
 		for i, option := range q.Options {
 			items[i] = picker.Item{Label: option.Label, Detail: option.Detail}
 		}
 		return newMenu(q.Title, items, q.Current, t, menuActions{
-			choose: func(i int) tea.Cmd { return reply(question.Answer{Option: q.Options[i].ID}) }, cancel: dismiss,
+			choose: func(i int) tea.Cmd { q.answer <- question.Answer{Option: q.Options[i].ID}; return nil }, cancel: dismiss,
 		})
 	}
 	d := &dialog.Dialog{Title: plain.Visible(q.Title), Cancel: dismiss}
@@ -35,7 +31,8 @@ func panelFor(q asked, t *theme.Theme) panel {
 	}
 	for _, option := range q.Options {
 		choice := dialog.Choice{Key: option.ID, Label: plain.Line(option.Label, 420), Do: func(text string) tea.Cmd {
-			return reply(question.Answer{Option: option.ID, Text: text})
+			q.answer <- question.Answer{Option: option.ID, Text: text}
+			return nil
 		}}
 		if option.Prompt != "" {
 			choice.Ask = &dialog.Field{Prompt: option.Prompt}

@@ -90,7 +90,8 @@ func (b *bench) replay(work []turn, budget int, variants ...variant) ([]figures,
 		return nil, err
 	}
 	b.prices = model.Prices
-	if cfg.ContextBudget = cmp.Or(budget, cfg.ContextBudget); budget == noBudget {
+	cfg.ContextBudget = cmp.Or(budget, cfg.ContextBudget)
+	if budget == noBudget {
 		flat := *model.Prices
 		flat.TierAbove = 0 // or the engine would compact to stay below it
 		model.Prices = &flat

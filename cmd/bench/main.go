@@ -94,7 +94,8 @@ func parse(args []string) (*bench, error) {
 	flags.IntVar(&b.prompts, "prompts", 40, "the length of the session; 0 leaves out the bills")
 	flags.IntVar(&b.runs, "runs", 3, "timed runs of each binary; 0 leaves out the times")
 	err := flags.Parse(args)
-	switch b.model = models()[strings.ToLower(*name)]; {
+	b.model = models()[strings.ToLower(*name)]
+	switch {
 	case flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q; -help lists the flags", flags.Arg(0))
 	case b.model.ref == "":

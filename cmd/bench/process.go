@@ -78,7 +78,8 @@ func (r printRun) send(prompt string) error {
 	r.atEnd = func() { peak = highWater(cmd.Process.Pid) }
 	start := time.Now()
 	err = cmd.Start()
-	if r.mu.Unlock(); err != nil {
+	r.mu.Unlock()
+	if err != nil {
 		return err
 	}
 	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()

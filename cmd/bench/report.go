@@ -29,7 +29,8 @@ func (b *bench) bills() (r bills, err error) {
 	if all, err = b.replay(r.work, noBudget, variant{rewrite: fatten}); err != nil {
 		return r, fmt.Errorf("with no budget: %w", err)
 	}
-	if r.unbounded, r.fat = all[0], all[1]; b.pi != "" {
+	r.unbounded, r.fat = all[0], all[1]
+	if b.pi != "" {
 		r.pi = new(figures)
 		if *r.pi, err = b.replayPi(r.work); err != nil {
 			return r, fmt.Errorf("in Pi: %w", err)

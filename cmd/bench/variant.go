@@ -42,7 +42,8 @@ func (d *draft) clock() string { return "The time is " + d.now.Format(time.RFC33
 func (d *draft) prompt(n int) int {
 	for i, m := range slices.Backward(d.messages) {
 		if input, ok := m.(*llm.Input); ok && input.Text != "" {
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				return i
 			}
 		}
@@ -55,7 +56,8 @@ func (d *draft) results(before int, text func(*llm.Result) string) {
 	for i, m := range d.messages[:max(before, 0)] {
 		if r, ok := m.(*llm.Result); ok {
 			changed := *r
-			if changed.Text = text(r); changed.Text != r.Text {
+			changed.Text = text(r)
+			if changed.Text != r.Text {
 				d.messages[i] = &changed
 			}
 		}

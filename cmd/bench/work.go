@@ -141,7 +141,8 @@ func (a *author) file() string { return a.files[a.IntN(len(a.files))] }
 func (a *author) pick(file string, suits func(lines, name string) bool) (lines, name string, ok bool) {
 	found := a.function.FindAllStringSubmatch(a.text[file], -1)
 	for _, i := range a.Perm(len(found)) {
-		if lines, name = found[i][0], found[i][1]; suits(lines, name) {
+		lines, name = found[i][0], found[i][1]
+		if suits(lines, name) {
 			return lines, name, true
 		}
 	}

@@ -43,7 +43,8 @@ func quoted(cell string) (words []string) {
 func same(t *testing.T, documented, actual []string) {
 	t.Helper()
 	slices.Sort(documented)
-	if slices.Sort(actual); !slices.Equal(documented, actual) {
+	slices.Sort(actual)
+	if !slices.Equal(documented, actual) {
 		t.Errorf("the page has\n%q\nand the program\n%q", documented, actual)
 	}
 }
@@ -63,7 +64,8 @@ func TestThePageListsEveryFlag(t *testing.T) {
 	root := rootCommand()
 	root.InitDefaultVersionFlag()
 	root.Flags().VisitAll(func(f *pflag.Flag) {
-		if actual = append(actual, "--"+f.Name); f.Shorthand != "" {
+		actual = append(actual, "--"+f.Name)
+		if f.Shorthand != "" {
 			actual = append(actual, "-"+f.Shorthand)
 		}
 	})

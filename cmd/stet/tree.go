@@ -61,7 +61,8 @@ func exportCommand() *cobra.Command {
 	var format, node string
 	var asJSON bool
 	cmd := sessionCommand("export", "Print a branch as Markdown, or the whole tree as JSON Lines", func(_ *cobra.Command, tree *store.Tree) error {
-		if format = strings.ToLower(format); asJSON {
+		format = strings.ToLower(format)
+		if asJSON {
 			format = "jsonl"
 		}
 		switch {

@@ -158,7 +158,8 @@ func share(entries []entry, room int) {
 func newest(entries []entry, room int) string {
 	var kept []string
 	for i, e := range slices.Backward(entries) {
-		if room -= len(e.text) + 2; room < 0 {
+		room -= len(e.text) + 2
+		if room < 0 {
 			if len(kept) > 0 {
 				kept = append(kept, fmt.Sprintf("[earlier ones, up to #%d, are left out]", entries[i].id))
 			}

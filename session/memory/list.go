@@ -27,12 +27,14 @@ func parse(text string) []entry {
 		adjoins := last >= 0 && entries[last].to == i
 		switch {
 		case closer == "-->" || closer == "" && strings.HasPrefix(content, "<!--"):
-			if closer = "-->"; strings.Contains(content, closer) {
+			closer = "-->"
+			if strings.Contains(content, closer) {
 				closer = ""
 			}
 			listed = false
 		case closer != "":
-			if entries[last].to = i + 1; strings.HasPrefix(content, closer) {
+			entries[last].to = i + 1
+			if strings.HasPrefix(content, closer) {
 				closer = ""
 			}
 		case content == "":
@@ -62,7 +64,8 @@ func parse(text string) []entry {
 			own = append(own, strings.TrimRightFunc(line, unicode.IsSpace))
 		}
 		own[0], _ = cutBullet(strings.TrimSpace(own[0]))
-		if e.text = strings.TrimSpace(strings.Join(own, "\n")); e.text != "" {
+		e.text = strings.TrimSpace(strings.Join(own, "\n"))
+		if e.text != "" {
 			kept = append(kept, e)
 		}
 	}

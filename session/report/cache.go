@@ -23,7 +23,8 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		if r.Kind == store.RequestKeepAlive {
 			renewals = renewals.Plus(r.Total())
 		}
-		if lost += r.Verdict.Lost; r.Verdict.Alert() {
+		lost += r.Verdict.Lost
+		if r.Verdict.Alert() {
 			alerts++
 		}
 	}

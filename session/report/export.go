@@ -90,7 +90,8 @@ func Markdown(w io.Writer, tree *store.Tree, end store.ID) error {
 		case store.KindReply:
 			text = body.Text()
 		case store.KindResult:
-			if text = fenced("", n.Title+"\n\n"+body.Text()); body.Effect.Diff != "" {
+			text = fenced("", n.Title+"\n\n"+body.Text())
+			if body.Effect.Diff != "" {
 				text += "\n\n" + fenced("diff", body.Effect.Diff)
 			}
 		case store.KindCompaction, store.KindNotice:
@@ -109,7 +110,8 @@ func Markdown(w io.Writer, tree *store.Tree, end store.ID) error {
 func fenced(language, text string) string {
 	longest, run := 2, 0
 	for _, c := range text {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -47,7 +47,8 @@ func Outline(tree *store.Tree) (rows []*Row) {
 		} else {
 			turn.Steps = append(turn.Steps, n)
 		}
-		if owner[n.ID] = turn; n.ID == head || !n.InRun && len(tree.Children(n.ID)) == 0 {
+		owner[n.ID] = turn
+		if n.ID == head || !n.InRun && len(tree.Children(n.ID)) == 0 {
 			add(turn, &Row{Node: n, Tip: true, Current: n.ID == head, Names: names[n.ID]})
 		} else {
 			turn.Names = append(turn.Names, names[n.ID]...)
@@ -67,7 +68,8 @@ const deepest = 8 * len("│ ")
 
 func lay(rows []*Row, row *Row, first, rest string) []*Row {
 	for {
-		if row.Lead, row.Under = first, rest; row.Node != nil {
+		row.Lead, row.Under = first, rest
+		if row.Node != nil {
 			rows = append(rows, row)
 		}
 		if len(row.below) == 0 {

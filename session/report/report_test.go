@@ -54,11 +54,13 @@ func TestOutlineShowsEveryPromptAndOneHead(t *testing.T) {
 		}
 		var symbols strings.Builder
 		for _, row := range Outline(tree) {
-			if symbols.WriteString(row.Symbol()); !row.Tip {
+			symbols.WriteString(row.Symbol())
+			if !row.Tip {
 				got = append(got, row.Node.ID)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) || strings.Count(symbols.String(), "◆") != 1 {
+		slices.Sort(got)
+		if !slices.Equal(got, want) || strings.Count(symbols.String(), "◆") != 1 {
 			r.Fatalf("prompts %v drawn as %v, %s", want, got, &symbols)
 		}
 	})

@@ -64,7 +64,8 @@ func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	default:
 		for i, choice := range d.Choices {
 			if name == "enter" && i == d.selected || name != "" && strings.EqualFold(name, choice.Key) {
-				if d.selected = i; choice.Ask == nil {
+				d.selected = i
+				if choice.Ask == nil {
 					return d.finish("")
 				}
 				d.input = Input(*choice.Ask)
@@ -93,7 +94,8 @@ func Input(f Field) *textinput.Model {
 	input.Prompt = f.Prompt + " "
 	input.SetStyles(textinput.Styles{})
 	input.SetVirtualCursor(false)
-	if input.SetValue(f.Value); f.Secret {
+	input.SetValue(f.Value)
+	if f.Secret {
 		input.EchoMode = textinput.EchoPassword
 	}
 	input.Focus()

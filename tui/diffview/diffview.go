@@ -95,7 +95,8 @@ func (f *file) style(t *theme.Theme) {
 	}
 	for rest := f.lines; len(rest) > 0; {
 		var removed, added []line
-		if removed, rest = leading(rest, '-'); len(removed) == 0 {
+		removed, rest = leading(rest, '-')
+		if len(removed) == 0 {
 			rest = rest[1:]
 			continue
 		}

@@ -42,7 +42,8 @@ func parse(unified string) []*file {
 		switch {
 		case word == "diff", word == "---" && !inHunk && !announced:
 			f, from, to, announced = &file{}, span{}, span{}, word == "diff"
-			if files = append(files, f); announced {
+			files = append(files, f)
+			if announced {
 				f.to = path(rest[max(strings.LastIndex(rest, " b/"), strings.LastIndex(rest, ` "b/`))+1:], "b/")
 			} else {
 				f.from = path(rest, "a/")

@@ -49,7 +49,8 @@ func listFiles(files []string, listing int) fileList {
 	paths, seen := slices.Clone(files), map[string]bool{}
 	for _, path := range files {
 		for {
-			if path = path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]; path == "" || path == "/" || seen[path] {
+			path = path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]
+			if path == "" || path == "/" || seen[path] {
 				break
 			}
 			paths, seen[path] = append(paths, path), true

@@ -94,7 +94,8 @@ func TestEnterSendsWhatIsTypedInFull(t *testing.T) {
 		"/mod": true, "/model<down>": true, "@mai": true, `a\`: true, "<ctrl+r>": true,
 	} {
 		e := open(Options{})
-		if play(e, script); e.WantsEnter() != want {
+		play(e, script)
+		if e.WantsEnter() != want {
 			t.Errorf("after %s, WantsEnter is %v", script, !want)
 		}
 	}
@@ -150,7 +151,8 @@ func TestAnyKeysKeepTheViewTrueAndCanBeUndone(t *testing.T) {
 				t.Fatalf("cursor at %v in %q", c.Position, lines)
 			}
 			fresh := buffer{cells: e.cells, width: e.width}
-			if fresh.row(len(e.cells)); len(e.starts) > len(fresh.starts) || !slices.Equal(e.starts, fresh.starts[:len(e.starts)]) {
+			fresh.row(len(e.cells))
+			if len(e.starts) > len(fresh.starts) || !slices.Equal(e.starts, fresh.starts[:len(e.starts)]) {
 				t.Fatalf("kept rows %v, fresh rows %v", e.starts, fresh.starts)
 			}
 		}

@@ -72,11 +72,13 @@ func TestHistoryIsBoundedAndSharedSafely(t *testing.T) {
 		must(t, stored.err)
 		return len(stored.entries)
 	}
-	if write(0); count() != 80 {
+	write(0)
+	if count() != 80 {
 		t.Errorf("%d of 80 entries are left after one rotation", count())
 	}
 	write(1)
-	if write(2); count() > 160 {
+	write(2)
+	if count() > 160 {
 		t.Errorf("the history has grown to %d entries", count())
 	}
 }

@@ -196,7 +196,8 @@ func (e *Editor) climb(by int) {
 	if e.last != climbing {
 		e.column = x
 	}
-	if e.this = climbing; !e.moveTo(e.column, y+by) {
+	e.this = climbing
+	if !e.moveTo(e.column, y+by) {
 		e.recall(-by)
 	}
 }

@@ -23,7 +23,8 @@ func (b *buffer) nextRow(start int) (int, bool) {
 	for i := start; i < len(b.cells); i++ {
 		c := b.cells[i]
 		w := b.columns(c)
-		switch used += w; {
+		used += w
+		switch {
 		case c.newline(), c.Text == " " && used > b.width:
 			return i + 1, true
 		case used > b.width && i > start && (gap == 0 || w > 1):

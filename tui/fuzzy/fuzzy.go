@@ -31,7 +31,8 @@ func (index Index) Find(query string) []int {
 	for i, candidate := range index {
 		worst := exact
 		for _, term := range terms {
-			if worst = max(worst, rank(candidate, term)); worst == none {
+			worst = max(worst, rank(candidate, term))
+			if worst == none {
 				break
 			}
 		}
@@ -85,7 +86,8 @@ func scatter(s, term string) (strays int, ok bool) {
 		if skipped < 0 {
 			return 0, false
 		}
-		if at += skipped; skipped > 0 && !startsWord(s, at) {
+		at += skipped
+		if skipped > 0 && !startsWord(s, at) {
 			strays++
 		}
 		_, size := utf8.DecodeRuneInString(s[at:])

@@ -204,7 +204,8 @@ func (b *blocks) code(line string) {
 }
 
 func (b *blocks) heading(level int, title string) {
-	switch title = inline(title, b.t); level {
+	title = inline(title, b.t)
+	switch level {
 	case 1:
 		title = b.t.Heading(b.t.Underline(title))
 	case 2:

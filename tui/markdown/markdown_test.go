@@ -95,7 +95,8 @@ func checkStream(t rapid.TB, source string, width int, size func() int) {
 			t.Fatalf("the tail does not fit: %q", tail)
 		}
 	}
-	if got = append(got, s.Finish(width, dark)...); !slices.Equal(got, Render(source, width, dark)) {
+	got = append(got, s.Finish(width, dark)...)
+	if !slices.Equal(got, Render(source, width, dark)) {
 		t.Fatalf("streamed %q, whole %q", got, Render(source, width, dark))
 	}
 	for _, line := range got {
@@ -153,7 +154,8 @@ func TestLongBlocksAreReleasedAsTheyGrow(t *testing.T) {
 		taken := 0
 		for i := range 200 {
 			s.Write(fmt.Sprintf(reply.line, i))
-			if taken += len(s.Take(80, dark)); i-taken > heldRows {
+			taken += len(s.Take(80, dark))
+			if i-taken > heldRows {
 				t.Fatalf("%s: only %d of %d lines are final", reply.name, taken, i)
 			}
 		}

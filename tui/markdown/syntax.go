@@ -8,7 +8,8 @@ import "strings"
 func indentation(line string) (columns int, text string) {
 	text = strings.TrimLeft(line, " \t")
 	for _, c := range line[:len(line)-len(text)] {
-		if columns++; c == '\t' {
+		columns++
+		if c == '\t' {
 			columns = (columns + 3) / 4 * 4
 		}
 	}

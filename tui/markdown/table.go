@@ -29,7 +29,8 @@ func (tb *table) measure(source string, t *theme.Theme) []string {
 		parts = append(parts[:last], strings.Join(parts[last:], " | "))
 	}
 	for i, cell := range parts {
-		if row[i] = inline(strings.ReplaceAll(cell, "\t", " "), t); strings.Contains(cell, "<br") && !strings.Contains(cell, "`<br") {
+		row[i] = inline(strings.ReplaceAll(cell, "\t", " "), t)
+		if strings.Contains(cell, "<br") && !strings.Contains(cell, "`<br") {
 			row[i] = strings.NewReplacer("<br>", "\n", "<br/>", "\n", "<br />", "\n").Replace(row[i])
 		}
 		for line := range strings.SplitSeq(row[i], "\n") {
@@ -108,7 +109,8 @@ func (tb *table) row(row []string, widths []int, style theme.Style, t *theme.The
 				text = column[y]
 			}
 			if strings.HasSuffix(tb.aligns[i], ":") {
-				if left = widths[i] - theme.Width(text); strings.HasPrefix(tb.aligns[i], ":") {
+				left = widths[i] - theme.Width(text)
+				if strings.HasPrefix(tb.aligns[i], ":") {
 					left /= 2
 				}
 			}

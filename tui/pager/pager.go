@@ -91,7 +91,8 @@ func (p *Pager) matches(line int) bool {
 
 // View fills the screen.
 func (p *Pager) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) {
-	if p.page = max(height-2, 1); p.width != width {
+	p.page = max(height-2, 1)
+	if p.width != width {
 		p.width, p.lines = width, nil
 		for _, line := range p.Render(width) {
 			p.lines = append(p.lines, theme.HardWrap(line, width)...)

@@ -72,7 +72,8 @@ func (l *List) Rows(width, height int, t *theme.Theme) []string {
 		if item.Detail != "" {
 			label = theme.Pad(label, labels+2)
 		}
-		if rows[i] = "  " + label; l.top+i == l.at {
+		rows[i] = "  " + label
+		if l.top+i == l.at {
 			rows[i] = t.Selected("› " + label)
 		}
 		rows[i] = theme.Truncate(rows[i]+t.Dim(item.Detail), width)

@@ -59,7 +59,8 @@ func fit(parts []part, width int, t *theme.Theme) (line string) {
 				kept = append(kept, p.text)
 			}
 		}
-		if line = strings.Join(kept, t.Dim(" · ")); theme.Width(line) <= width {
+		line = strings.Join(kept, t.Dim(" · "))
+		if theme.Width(line) <= width {
 			break
 		}
 	}
@@ -89,7 +90,8 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		saved = ", saved " + report.Dollars(&b.Session.Saved)
 	}
 	if b.Model.Prices == nil && b.Model.Cache.Style == llm.CacheLocal {
-		if cost = "local"; b.Session.Requests > 0 {
+		cost = "local"
+		if b.Session.Requests > 0 {
 			cost, saved = fmt.Sprintf("first token %.2fs", b.FirstByte), ", prefill saved "+report.Tokens(b.Session.Read)
 		}
 	}

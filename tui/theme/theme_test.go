@@ -52,7 +52,8 @@ func TestWrappingFitsAndLosesNothing(t *testing.T) {
 		soft, hard := Wrap(text, width), HardWrap(text, width)
 		for _, line := range slices.Concat(soft, hard) {
 			var open pen
-			if open.follow(line); Width(line) > width || open != (pen{}) {
+			open.follow(line)
+			if Width(line) > width || open != (pen{}) {
 				t.Fatalf("%q is too wide or leaves a style open", line)
 			}
 		}

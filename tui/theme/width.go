@@ -51,7 +51,8 @@ func ExpandTabs(s string, stop int) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(s, "\t")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		out.WriteString(strings.Repeat(" ", stop-Width(before)%stop))

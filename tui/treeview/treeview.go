@@ -138,18 +138,18 @@ func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	case name == "/":
 		s.search = dialog.Input(dialog.Field{Prompt: "/", Value: s.query})
 	case len(s.items) > 0:
-		return s.act(name, s.items[s.selected])
+		return nil, s.act(name, s.items[s.selected])
 	}
 	return nil, false
 }
 
-func (s *Screen) act(key string, it item) (cmd tea.Cmd, done bool) {
+func (s *Screen) act(key string, it item) (done bool) {
 	switch {
 	case key == "o", key == "ctrl+o", key == "enter" && it.node().InRun:
 		s.source.OnOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
 	case key == "enter":
 		s.source.OnPick(Pick{it.node().ID, it.step == nil && !it.row.Tip})
-		return nil, true
+		return true
 	case key == "right", key == "l", key == "left", key == "h", key == "tab":
 		s.unfolded[it.row] = key == "right" || key == "l" || key == "tab" && !s.unfolded[it.row]
 		if !s.unfolded[it.row] {
@@ -159,7 +159,7 @@ func (s *Screen) act(key string, it item) (cmd tea.Cmd, done bool) {
 	default:
 		s.selected = max(min(s.selected+pager.Move(key, s.page, len(s.items)), len(s.items)-1), 0)
 	}
-	return nil, false
+	return false
 }
 
 func (it item) node() *store.Node {

@@ -20,7 +20,8 @@ func TestTheManualsLinksHold(t *testing.T) {
 		}
 		for _, m := range link.FindAllStringSubmatch(string(text), -1) {
 			target := page
-			if links++; m[1] != "" {
+			links++
+			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(page), m[1])
 			}
 			linked, err := os.ReadFile(target)

@@ -113,7 +113,8 @@ type outcome struct {
 func (u user) start(cmd *exec.Cmd) *process {
 	u.t.Helper()
 	p := &process{Cmd: cmd, t: u.t}
-	if cmd.Stderr = &p.err; cmd.Stdout == nil {
+	cmd.Stderr = &p.err
+	if cmd.Stdout == nil {
 		cmd.Stdout = &p.out
 	}
 	check(u.t, cmd.Start())

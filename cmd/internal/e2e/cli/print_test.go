@@ -52,7 +52,8 @@ func TestContractShapes(t *testing.T) {
 		for key := range event {
 			holds(t, "`type`"+row, "`"+key+"`")
 		}
-		if types = append(types, kind); kind == "text" || kind == "thinking" {
+		types = append(types, kind)
+		if kind == "text" || kind == "thinking" {
 			streamed.WriteString(decode[string](t, string(event["text"])))
 		}
 	}

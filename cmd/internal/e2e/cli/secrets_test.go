@@ -48,7 +48,8 @@ func TestStoredDataIsPrivate(t *testing.T) {
 	u.exits(0, u.pipe("sk-stored-key", "login", "openai"))
 	seen := 0
 	u.stored(func(path string, info fs.FileInfo) {
-		if seen++; info.Mode().Perm()&0o077 != 0 {
+		seen++
+		if info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has the mode %v", path, info.Mode())
 		}
 	})

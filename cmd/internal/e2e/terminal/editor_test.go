@@ -100,7 +100,8 @@ func TestMentionsCompleteAndAttach(t *testing.T) {
 	d.start().press("see @spar").see("src/parser.go")
 	d.press(screen.Tab).see("❯ see @src/parser.go")
 	d.send("\x7f:2-2").see("Attached: src/parser.go", "Read it.", idle)
-	if d.sent("second"); strings.Contains(d.request().Tail(), "third") {
+	d.sent("second")
+	if strings.Contains(d.request().Tail(), "third") {
 		t.Error("lines outside the range were attached")
 	}
 	d.send("and ./shot.png").see("Saw it.", idle)

@@ -126,7 +126,8 @@ func (d *fixture) lacks(shot screen.Shot, texts ...string) {
 func (d *fixture) exits(want int) {
 	d.t.Helper()
 	code, err := d.term.Exit()
-	if d.check(err); code != want || !d.term.Usable() {
+	d.check(err)
+	if code != want || !d.term.Usable() {
 		d.t.Fatalf("exit code %d, want %d; terminal usable: %v\n%s", code, want, d.term.Usable(), d.term.Look().All())
 	}
 }

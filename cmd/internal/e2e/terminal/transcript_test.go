@@ -20,7 +20,8 @@ func TestMarkdownAndFoldedThinking(t *testing.T) {
 		Text:     "| Name | Size |\n|---|---|\n| a | 1 |\n\n```go\nfunc main() {}\n```",
 	}).start()
 	shot := d.send("start").see("∴ First this.", "Name │ Size", "a    │ 1", "\nfunc main() {}\n", idle)
-	if d.lacks(shot, "Last thought", "```"); shot.Style("func").Fg == nil {
+	d.lacks(shot, "Last thought", "```")
+	if shot.Style("func").Fg == nil {
 		t.Error("the code is not highlighted")
 	}
 	d.press(screen.Ctrl('o')).see("Last thought.", "q closes")
@@ -33,7 +34,8 @@ func TestCallsDiffsAndFailures(t *testing.T) {
 	d.write("a.txt", "kept\nthe old word\n")
 	shot := d.start().send("start").see("✓ read a.txt · 2 lines\n✓ edit", "2 - the old word", "2 + the new word",
 		"│ 130", "· exit 3\n  │ 201", "Finished.", idle)
-	if d.lacks(shot, "│ 101"); shot.Style("new").Bg == nil || shot.Style("the new").Bg != nil {
+	d.lacks(shot, "│ 101")
+	if shot.Style("new").Bg == nil || shot.Style("the new").Bg != nil {
 		t.Error("the changed word is not the one that is marked")
 	}
 	d.press(screen.Ctrl('o')).send("/│ 101").see("│ 101")

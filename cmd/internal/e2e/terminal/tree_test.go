@@ -66,7 +66,8 @@ func TestForkNewAndResume(t *testing.T) {
 	d.ask("about pears")
 	d.sent("Heard about apples")
 	d.send("/new").see("new session")
-	if d.ask("about plums"); d.request().Contains("Heard about") {
+	d.ask("about plums")
+	if d.request().Contains("Heard about") {
 		t.Error("the new session has the old one's history")
 	}
 	d.send("/resume").see("Resume", "1 prompt", "2 prompts")

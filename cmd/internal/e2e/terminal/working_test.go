@@ -40,7 +40,8 @@ func TestPlanJobsAndBell(t *testing.T) {
 		call("bash", `{"command":%q,"background":true}`, gated), reply).start()
 	d.send("start").see("Esc interrupts\n  [>] Serve\n  [ ] Check", "Halfway", "· 1 job")
 	shot := d.press(screen.Blur).send("/jobs").see("1 running")
-	if release(); shot.Bells > 0 {
+	release()
+	if shot.Bells > 0 {
 		t.Error("the bell rang while stet was working")
 	}
 	d.until("the bell rings", func(s screen.Shot) bool { return s.Bells > 0 && s.Shows(idle) })
@@ -77,7 +78,8 @@ func TestSideQuestionLeavesTheConversation(t *testing.T) {
 	d.send("start").see("│ running")
 	d.send("/btw why so slow").see("btw: why so slow", "An aside.", working)
 	d.write("go", "")
-	if d.see("Finished.", idle); d.request().Contains("why so slow") {
+	d.see("Finished.", idle)
+	if d.request().Contains("why so slow") {
 		t.Error("the side question entered the conversation")
 	}
 }
@@ -101,7 +103,8 @@ func TestEndingLeavesTheTerminalAndNoProcess(t *testing.T) {
 			d.send("start").see("│ running")
 			pid, err := strconv.Atoi(strings.TrimSpace(d.read("pid")))
 			d.check(err)
-			if end(d); syscall.Kill(pid, 0) == nil {
+			end(d)
+			if syscall.Kill(pid, 0) == nil {
 				t.Error("the command is still running")
 			}
 			d.start("--continue").see("resumed session", "› start", "✗ bash")
