@@ -1,8 +1,10 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -93,6 +95,27 @@ func transactFile(path string, how access, do func(*bbolt.Tx) error) (err error)
 		return db.View(do)
 	}
 	return db.Update(do)
+}
+
+// checkMetaPages reports damage to either of the two pages that start a bbolt file. bbolt itself would carry on from
+// the other, and so silently drop the last commit. It must be called within a transaction.
+func checkMetaPages(path string) error {
+	const start, pageSizeAt, sumAt, end = 16, 24, 72, 80
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	var page [end]byte
+	for range 2 { // the first says where the second is
+		_, err := file.ReadAt(page[:], int64(binary.NativeEndian.Uint32(page[pageSizeAt:])))
+		sum := fnv.New64a()
+		_, _ = sum.Write(page[start:sumAt])
+		if err != nil || sum.Sum64() != binary.NativeEndian.Uint64(page[sumAt:]) {
+			return damage{errors.New("one of its first two pages is overwritten")}
+		}
+	}
+	return nil
 }
 
 // create writes a whole session file and then gives it its name, so that no half-made one is ever seen.

@@ -89,11 +89,19 @@ func put[T any](tx *bbolt.Tx, t table, key int, value *T) error {
 	return record{t, key, payload}.put(tx)
 }
 
-func decode[T any](data []byte) (*T, error) {
+// recordAt checks a stored value, also against where it was found.
+func recordAt(t table, key, data []byte) (record, error) {
 	r, err := parseRecord(data)
-	if err != nil {
-		return nil, damage{err}
+	if err == nil && (r.table != t || !bytes.Equal(keyBytes(r.key), key)) {
+		err = errors.New("a record is out of place")
 	}
+	if err != nil {
+		return r, damage{err}
+	}
+	return r, nil
+}
+
+func decode[T any](r record) (*T, error) {
 	value := new(T)
 	if err := json.Unmarshal(r.payload, value); err != nil {
 		return nil, damage{err}
@@ -106,20 +114,35 @@ func get[T any](tx *bbolt.Tx, t table, key int) (*T, error) {
 	if bucket == nil {
 		return nil, damage{errors.New("a table is missing")}
 	}
-	return decode[T](bucket.Get(keyBytes(key)))
+	r, err := recordAt(t, keyBytes(key), bucket.Get(keyBytes(key)))
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](r)
 }
 
 // each visits a table's values from a key on.
 func each[T any](tx *bbolt.Tx, t table, from int, visit func(key int, value *T) error) error {
+	return eachRecord(tx, t, from, func(r record) error {
+		value, err := decode[T](r)
+		if err != nil {
+			return err
+		}
+		return visit(r.key, value)
+	})
+}
+
+// eachRecord is each without decoding. A payload is valid only during the transaction.
+func eachRecord(tx *bbolt.Tx, t table, from int, visit func(record) error) error {
 	bucket := tx.Bucket([]byte{byte(t)})
 	if bucket == nil {
 		return nil
 	}
 	cursor := bucket.Cursor()
 	for key, data := cursor.Seek(keyBytes(from)); key != nil; key, data = cursor.Next() {
-		value, err := decode[T](data)
+		r, err := recordAt(t, key, data)
 		if err == nil {
-			err = visit(int(binary.BigEndian.Uint32(key)), value)
+			err = visit(r)
 		}
 		if err != nil {
 			return err

@@ -1,14 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"go.etcd.io/bbolt"
 
 	"stet/internal/llm/cache"
@@ -93,75 +90,4 @@ func (t *Tree) Purge(id ID) (gone []*Node, err error) {
 		return c.write(t.Path())
 	})
 	return gone, err
-}
-
-// Repair rebuilds a damaged session from the records that still pass their checksums, and returns the number of
-// nodes recovered. The damaged file is kept beside it.
-func (p *Project) Repair(id string) (recovered int, err error) {
-	err = p.exclusively(id, func() error {
-		data, err := os.ReadFile(p.path(id))
-		if err != nil {
-			return err
-		}
-		c, err := salvage(data, Meta{Format: Format, Folder: p.Folder, Affinity: id})
-		if err != nil {
-			return fmt.Errorf("session %s: %w", id, err)
-		}
-		recovered = len(c.nodes)
-		if err := os.WriteFile(p.path(id)+damagedSuffix, data, 0o600); err != nil {
-			return err
-		}
-		return c.write(p.path(id))
-	})
-	return recovered, err
-}
-
-const damagedSuffix = ".damaged"
-
-// salvage searches a file's bytes for records, without trusting its pages.
-func salvage(data []byte, fallback Meta) (contents, error) {
-	found := map[table]map[int][]byte{}
-	for at := bytes.Index(data, []byte(magic)); at >= 0; at = bytes.Index(data, []byte(magic)) {
-		if r, err := parseRecord(data[at:]); err == nil {
-			if found[r.table] == nil {
-				found[r.table] = map[int][]byte{}
-			}
-			found[r.table][r.key] = r.payload
-		}
-		data = data[at+1:]
-	}
-	c := contents{meta: fallback, requests: salvaged[Request](found[tableRequests]), names: salvaged[Name](found[tableNames])}
-	if metas := salvaged[Meta](found[tableMeta]); len(metas) > 0 {
-		c.meta = metas[0]
-	}
-	c.body = func(id ID) (*Body, error) {
-		body := new(Body)
-		return body, json.Unmarshal(found[tableBodies][int(id)], body)
-	}
-	kept := map[ID]bool{}
-	for _, n := range salvaged[Node](found[tableNodes]) {
-		if _, err := c.body(n.ID); err == nil && (n.ID == Root && n.Parent == 0 || kept[n.Parent] && n.Parent < n.ID) {
-			kept[n.ID], c.nodes = true, append(c.nodes, &n)
-			if !n.InRun {
-				c.head = n.ID
-			}
-		}
-	}
-	if c.meta.Format > Format {
-		return c, c.meta.tooNew()
-	}
-	if !kept[Root] {
-		return c, errors.New("too little of it is left to recover")
-	}
-	return c, nil
-}
-
-func salvaged[T any](payloads map[int][]byte) (values []T) {
-	for _, key := range slices.Sorted(maps.Keys(payloads)) {
-		var value T
-		if json.Unmarshal(payloads[key], &value) == nil {
-			values = append(values, value)
-		}
-	}
-	return values
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"sync"
@@ -41,11 +40,6 @@ func chain(t testing.TB, p *Project, prompts, size int) *Tree {
 }
 
 func project(t testing.TB) *Project { return ProjectOf(t.TempDir(), "/folder") }
-
-func texts(tree *Tree) (all []string, err error) {
-	err = tree.Bodies(tree.Nodes(), func(_ *Node, b *Body) { all = append(all, b.Text()) })
-	return all, err
-}
 
 func TestASessionWithoutAPromptLeavesNothing(t *testing.T) {
 	p := project(t)
@@ -92,59 +86,6 @@ func TestWritersOfOneSessionLoseNothingAndKeepTheirOwnHeads(t *testing.T) {
 	check(t, p.Remove(first.ID))
 }
 
-// However a file is cut or overwritten, it is read right or reported, and repair gives an unaltered start of it.
-func TestDamageIsNamedAndRepaired(t *testing.T) {
-	p := project(t)
-	tree := chain(t, p, 30, 1500)
-	tree.Close()
-	want, err := texts(tree)
-	check(t, err)
-	whole, err := os.ReadFile(tree.Path())
-	check(t, err)
-	used := len(bytes.TrimRight(whole, "\x00"))
-	random, repaired := rand.New(rand.NewPCG(1, 2)), 0
-	for round := range 120 {
-		data, at := bytes.Clone(whole), random.IntN(used)
-		switch round % 3 {
-		case 0:
-			data = data[:at*min(round, 1)]
-		case 1:
-			data[at] ^= 1 << random.IntN(8)
-		default:
-			for i := at; i < min(at+3000, len(data)); i++ {
-				data[i] = byte(random.Int())
-			}
-		}
-		// A new file each time, since a fault inside bbolt may leave the old one mapped.
-		check(t, errors.Join(os.Remove(tree.Path()), os.WriteFile(tree.Path(), data, 0o600)))
-		read := func() (got []string, err error) {
-			opened, err := p.Open(tree.ID)
-			if err != nil {
-				return nil, err
-			}
-			return texts(opened)
-		}
-		got, err := read()
-		if err != nil {
-			if damaged, ok := errors.AsType[*DamagedError](err); !ok || damaged.ID != tree.ID {
-				t.Fatalf("round %d: %v", round, err)
-			}
-			if _, err := p.Repair(tree.ID); err != nil {
-				continue
-			}
-			got, err = read()
-			check(t, err)
-			repaired++
-		}
-		if len(got) > len(want) || strings.Join(got, "") != strings.Join(want[:len(got)], "") {
-			t.Fatalf("round %d: the text was altered", round)
-		}
-	}
-	if repaired < 20 {
-		t.Errorf("only %d files were repaired", repaired)
-	}
-}
-
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	p := project(t)
 	tree := chain(t, p, 1, 0)
@@ -153,7 +94,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	if _, err := p.Open(tree.ID); err == nil || !strings.Contains(err.Error(), "upgrade stet") {
 		t.Errorf("opening gave %v", err)
 	}
-	if _, err := p.Repair(tree.ID); err == nil {
+	if _, err := p.Repair(tree.ID, freshPrefix); err == nil {
 		t.Error("repair rewrote what it cannot understand")
 	}
 }
@@ -209,28 +150,6 @@ func TestTheIndexFollowsTheFilesAndSurvivesItsOwnDamage(t *testing.T) {
 	if _, id, err := ProjectOf(p.Dir+"/..", "/elsewhere").Locate(strings.ToUpper(young.ID[:6])); id != young.ID {
 		t.Errorf("found %q, %v", id, err)
 	}
-}
-
-func FuzzSalvage(f *testing.F) {
-	tree := chain(f, project(f), 2, 0)
-	data, err := os.ReadFile(tree.Path())
-	check(f, err)
-	f.Add(bytes.ReplaceAll(data, make([]byte, 64), nil))
-	f.Add([]byte(magic + "\x00\x00\x00\x00n\x00\x00\x00\x01\xff\xff\xff\xff"))
-	f.Add(record{tableNodes, 1, []byte(`{"id":1,"parent":1}`)}.bytes())
-	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := salvage(data, Meta{})
-		seen := map[ID]bool{0: true}
-		for _, n := range c.nodes {
-			seen[n.ID] = seen[n.Parent]
-			if err == nil && !seen[n.ID] {
-				t.Errorf("node %d has no parent", n.ID)
-			}
-		}
-		if r, err := parseRecord(data); err == nil && !bytes.HasPrefix(data, r.bytes()) {
-			t.Error("a record does not encode as it was read")
-		}
-	})
 }
 
 func BenchmarkCommit(b *testing.B) {

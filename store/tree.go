@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -73,7 +74,7 @@ func (p *Project) Open(id string) (*Tree, error) {
 		if t.Format > Format {
 			return t.tooNew()
 		}
-		if err := t.catchUp(tx); err != nil {
+		if err := cmp.Or(checkMetaPages(t.Path()), t.catchUp(tx)); err != nil {
 			return err
 		}
 		t.head = t.heads[t.lastSlot()].Node
