@@ -28,7 +28,7 @@ func (d *fixture) jump(j jump.Plan, err error) {
 
 func (d *fixture) land(j jump.Plan, scope jump.Scope, force bool) jump.Outcome {
 	d.t.Helper()
-	landing, err := d.Jumps().Make(j, scope, force)
+	landing, err := d.Jumps().Make(j, scope, checkpoint.Consent{Optional: force, Overwrite: force})
 	check(d.t, err)
 	return landing
 }
@@ -207,7 +207,7 @@ func TestAnInterruptedRewindStandsOnlyIfItsOwnHeadMoved(t *testing.T) {
 		j.Files.Tag = j.Tag(d.Tree().Last())
 		pool := checkpoint.Open(d.store().CheckpointDir(), d.root)
 		defer pool.Close()
-		_, err := pool.Restore(j.Files, false)
+		_, err := pool.Restore(j.Files, checkpoint.Consent{})
 		check(t, err)
 		journals, _ := filepath.Glob(filepath.Join(d.store().CheckpointDir(), "journals", "*"))
 		journal, err := os.ReadFile(journals[0])

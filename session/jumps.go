@@ -75,9 +75,9 @@ func (j Jumps) plan(choose func(jump.Planner, *conversation) (jump.Plan, error))
 	return plan, nil
 }
 
-// Make moves the conversation, the files or both. Conflicts are left alone unless forced. Nothing is deleted: what a
-// forced restore overwrites is kept on the branch that is left.
-func (j Jumps) Make(plan jump.Plan, scope jump.Scope, force bool) (outcome jump.Outcome, err error) {
+// Make moves the conversation, the files or both. Conflicts and optional steps need consent. Nothing is deleted: the
+// person's version of each file that changes is kept on the branch that is left.
+func (j Jumps) Make(plan jump.Plan, scope jump.Scope, consent checkpoint.Consent) (outcome jump.Outcome, err error) {
 	err = j.s.change(func(c *conversation) error {
 		if plan.Session != c.tree.ID || plan.From != c.main.head() {
 			return ErrStalePlan
@@ -87,7 +87,7 @@ func (j Jumps) Make(plan jump.Plan, scope jump.Scope, force bool) (outcome jump.
 		}
 		left := c.main.branch
 		outcome = jump.Outcome{Plan: plan, Scope: scope, Back: c.main.head()}
-		if err := c.move(&outcome, force); err != nil {
+		if err := c.move(&outcome, consent); err != nil {
 			return err
 		}
 		defer c.main.keepAlive.start()
@@ -101,12 +101,12 @@ func (j Jumps) Make(plan jump.Plan, scope jump.Scope, force bool) (outcome jump.
 }
 
 // move restores the files and then moves the head. If that fails, the files go back.
-func (c *conversation) move(outcome *jump.Outcome, force bool) (err error) {
+func (c *conversation) move(outcome *jump.Outcome, consent checkpoint.Consent) (err error) {
 	plan, pool := outcome.Plan, c.main.copy.Checkpoints
 	if outcome.Scope != jump.ConversationOnly {
 		plan.From = c.main.head()
 		plan.Files.Tag = plan.Tag(c.tree.Last())
-		if outcome.Restored, err = pool.Restore(plan.Files, force); err != nil {
+		if outcome.Restored, err = pool.Restore(plan.Files, consent); err != nil {
 			return err
 		}
 	}
@@ -164,7 +164,7 @@ func (j Jumps) branchFrom(ref string) error {
 	}
 	plan, err := j.To(id)
 	if err == nil {
-		_, err = j.Make(plan, jump.ConversationOnly, false)
+		_, err = j.Make(plan, jump.ConversationOnly, checkpoint.Consent{})
 	}
 	return err
 }

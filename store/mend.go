@@ -64,7 +64,7 @@ func (m *mender) ids(head ID) []ID {
 	return slices.DeleteFunc(slices.Compact(ids), func(id ID) bool { return id < Root })
 }
 
-func (m *mender) mend(head ID, written time.Time, fresh FreshPrefix) error {
+func (m *mender) mend(head ID, written time.Time, fresh func(model string) (*llm.Prefix, error)) error {
 	ids := m.ids(head)
 	if err := m.placeRoot(written, fresh); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (m *mender) mend(head ID, written time.Time, fresh FreshPrefix) error {
 	return nil
 }
 
-func (m *mender) placeRoot(written time.Time, fresh FreshPrefix) error {
+func (m *mender) placeRoot(written time.Time, fresh func(model string) (*llm.Prefix, error)) error {
 	root := &placed{Node: m.headers[int(Root)], body: m.bodies[int(Root)]}
 	if root.Node == nil {
 		root.Node = &Node{ID: Root, Kind: KindStart, Time: written}

@@ -22,8 +22,8 @@ type Repaired struct {
 	Lost    []string // a phrase for each kind of loss
 }
 
-// FreshPrefix makes the prefix of a new session. The model is a wish, and may be empty.
-type FreshPrefix func(model string) (*llm.Prefix, error)
+// FreshPrefix makes the prefix of a new session in a folder. Either name may be empty or out of date.
+type FreshPrefix func(folder, model string) (*llm.Prefix, error)
 
 // Repair rebuilds a session from the records that still pass their checksums, with a stand-in for each that does not,
 // so that it can always be continued. A damaged file is kept beside it. One that seems sound is rebuilt too, because
@@ -74,7 +74,7 @@ func (s *salvage) rebuild(fallback Meta, written time.Time, fresh FreshPrefix) (
 		if model == "" && len(c.requests) > 0 {
 			model = c.requests[0].Model
 		}
-		return fresh(model)
+		return fresh(c.meta.Folder, model)
 	}); err != nil {
 		return c, r, err
 	}

@@ -15,7 +15,7 @@ import (
 	"stet/store/checkpoint"
 )
 
-func freshPrefix(string) (*llm.Prefix, error) {
+func freshPrefix(_, _ string) (*llm.Prefix, error) {
 	return &llm.Prefix{System: "fresh", Settings: llm.Settings{Model: "a/b"}}, nil
 }
 

@@ -1,6 +1,10 @@
 package store
 
-import "strings"
+import (
+	"strings"
+
+	"stet/store/checkpoint"
+)
 
 // The first release kept some facts only inside texts. They are filled in as its records are read, so that nothing
 // else has to look into a text for them. The file is left as it is.
@@ -11,6 +15,9 @@ func upgradeNode(n *Node) {
 		n.Tool, _, _ = strings.Cut(n.Title, " ")
 	case n.Kind == KindMark && n.Title == "changes that a jump overwrote":
 		n.Overwritten = true
+		for i := range n.Changes {
+			n.Changes[i].Author = checkpoint.ByPerson
+		}
 	}
 }
 

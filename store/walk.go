@@ -120,13 +120,9 @@ func (t *Tree) Legs(from, to ID) (up, down []*Node) {
 }
 
 // Between lists the changes that lead from the files at one node to those at another.
-func (t *Tree) Between(from, to ID) (changes []checkpoint.Change) {
+func (t *Tree) Between(from, to ID) []checkpoint.Change {
 	up, down := t.Legs(from, to)
-	for _, c := range slices.Backward(Changes(up)) {
-		c.Before, c.After, c.Added, c.Removed = c.After, c.Before, c.Removed, c.Added
-		changes = append(changes, c)
-	}
-	return append(changes, Changes(down)...)
+	return append(checkpoint.Reverse(Changes(up)), Changes(down)...)
 }
 
 // Follow goes down from id along the newest children, and ends before a node that satisfies stop.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,7 @@ func rewindCommand() *cobra.Command {
 		defer s.Close()
 		return r.run(s, to)
 	})
-	cmd.Flags().BoolVar(&r.force, "force", false, "restore files that someone else has changed, and after git's HEAD has moved")
+	cmd.Flags().BoolVar(&r.force, "force", false, "also restore ignored files, git's own state and conflicts, and after git's HEAD has moved")
 	cmd.Flags().BoolVar(&r.filesOnly, "files-only", false, "leave the conversation where it is")
 	cmd.Flags().BoolVar(&r.conversationOnly, "conversation-only", false, "leave the files as they are")
 	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "only list what would change")
@@ -67,10 +68,10 @@ func (r rewind) scope(plan jump.Plan) jump.Scope {
 		return jump.FilesOnly
 	case r.conversationOnly:
 		return jump.ConversationOnly
-	case r.force:
-		return jump.Both
+	case plan.GitMoved && !r.force:
+		return jump.ConversationOnly
 	}
-	return plan.Default()
+	return jump.Both
 }
 
 func (r rewind) run(s *session.Session, to store.ID) error {
@@ -81,9 +82,10 @@ func (r rewind) run(s *session.Session, to store.ID) error {
 	scope := r.scope(plan)
 	var lines []string
 	if !r.conversationOnly {
-		lines = plan.Cautions
-	}
-	if scope != jump.ConversationOnly {
+		lines = slices.Clone(plan.Cautions)
+		if scope == jump.ConversationOnly {
+			lines = append(lines, "With --force:")
+		}
 		for _, step := range report.Steps(plan.Files) {
 			lines = append(lines, step.Text)
 		}
@@ -91,26 +93,23 @@ func (r rewind) run(s *session.Session, to store.ID) error {
 	if r.dryRun {
 		return printLines(append(lines, "Nothing was changed.")...)
 	}
-	outcome, err := s.Jumps().Make(plan, scope, r.force)
+	outcome, err := s.Jumps().Make(plan, scope, checkpoint.Consent{Optional: r.force, Overwrite: r.force})
 	if err != nil {
 		return err
 	}
-	out := rewound{Node: s.Tree().Head().String(), Back: outcome.Back.String(), Left: outcome.Left, Cautions: plan.Cautions}
-	for _, c := range checkpoint.Files(outcome.Changes) {
-		out.Restored = append(out.Restored, c.Path)
+	left := outcome.Left
+	if scope == jump.ConversationOnly {
+		left = plan.Files.Steps
 	}
-	for _, step := range plan.Files.Steps {
-		if scope == jump.ConversationOnly && !step.Folder() {
-			out.Left = append(out.Left, step.Path)
-		}
-	}
+	out := rewound{Node: s.Tree().Head().String(), Back: outcome.Back.String(), Cautions: plan.Cautions,
+		Restored: checkpoint.Names(outcome.Taken), Left: checkpoint.Names(left)}
 	if r.asJSON {
 		return writeJSON(os.Stdout, out)
 	}
-	lines = append(lines, fmt.Sprintf("%s restored; now at node %s. `stet rewind %s` takes this back.", plain.Count(len(out.Restored), "file"), out.Node, out.Back))
-	err = printLines(lines...)
-	if len(out.Left) > 0 && !r.force && !r.conversationOnly {
-		warn(plain.Count(len(out.Left), "file") + " left alone; the same command with --force restores those too")
+	err = printLines(append(lines, fmt.Sprintf("%s; now at node %s. `stet rewind %s` takes this back.", report.Restored(outcome), out.Node, out.Back))...)
+	forcible := checkpoint.Names(slices.DeleteFunc(slices.Clone(left), func(s checkpoint.Step) bool { return s.Blocked }))
+	if len(forcible) > 0 && !r.force && !r.conversationOnly {
+		warn(plain.Count(len(forcible), "file") + " left alone; the same command with --force restores those too")
 	}
 	return err
 }

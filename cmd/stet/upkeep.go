@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/internal/text/plain"
 	"stet/session/report"
 	"stet/store"
@@ -121,21 +122,20 @@ func repairCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tree, err := p.Open(id)
-		if err == nil {
-			err = tree.Bodies(tree.Nodes(), func(*store.Node, *store.Body) {})
-		}
-		// Rebuilding a sound file would only lose its head, and that of a newer stet much more.
-		if !errors.As(err, new(*store.DamagedError)) {
-			if err != nil {
-				return err
-			}
+		r, err := p.Repair(id, app.FreshPrefix)
+		switch {
+		case err != nil:
+			return err
+		case !r.Damaged:
 			return printLines("Session " + id + " is not damaged.")
 		}
-		nodes, err := p.Repair(id)
-		if err != nil {
-			return fmt.Errorf("%w; `stet sessions rm %s` deletes it", err, id)
+		lines := []string{"Recovered " + plain.Count(r.Nodes, "node") + "."}
+		for _, loss := range r.Lost {
+			lines = append(lines, "Lost: "+loss+".")
 		}
-		return printLines(fmt.Sprintf("Recovered %s. Continue with: stet --resume %s", plain.Count(nodes, "node"), id))
+		if len(r.Lost) == 0 {
+			lines[0] += " Nothing was lost."
+		}
+		return printLines(append(lines, "Continue with: stet --resume "+id)...)
 	}))
 }

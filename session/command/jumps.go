@@ -10,6 +10,7 @@ import (
 	"stet/session/question"
 	"stet/session/report"
 	"stet/store"
+	"stet/store/checkpoint"
 )
 
 func undo(ctx context.Context, c *Call) error { return c.goTo(ctx, c.Session.Jumps().Undo) }
@@ -54,8 +55,8 @@ func (c *Call) goTo(ctx context.Context, plan func() (jump.Plan, error)) error {
 // jumpChoice is one way to make a jump.
 type jumpChoice struct {
 	question.Option
-	scope jump.Scope
-	force bool
+	scope   jump.Scope
+	consent checkpoint.Consent
 }
 
 // jump shows what a jump would do to the files and lets the person choose, or just jumps if it would do nothing to them.
@@ -73,24 +74,34 @@ func (c *Call) jump(ctx context.Context, planJump func() (jump.Plan, error)) (ju
 		}
 		choice = choices[chosen]
 	}
-	jumped.Outcome, err = c.Session.Jumps().Make(plan, choice.scope, choice.force)
+	jumped.Outcome, err = c.Session.Jumps().Make(plan, choice.scope, choice.consent)
 	return jumped, err
 }
 
 // jumpChoices puts the safe one first.
 func jumpChoices(plan jump.Plan) []jumpChoice {
-	choices := []jumpChoice{
-		{question.Option{ID: "b", Label: "Conversation and files"}, jump.Both, false},
-		{question.Option{ID: "c", Label: "Conversation only"}, jump.ConversationOnly, false},
-		{question.Option{ID: "f", Label: "Files only"}, jump.FilesOnly, false},
+	choice := func(key, label string, scope jump.Scope, consent checkpoint.Consent) jumpChoice {
+		return jumpChoice{question.Option{ID: key, Label: label}, scope, consent}
 	}
-	if conflicts := len(plan.Conflicts()); conflicts > 0 {
-		choices[0].Label += ", leaving the conflicts alone"
-		label := "Conversation and files, overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
-		choices = append(choices, jumpChoice{question.Option{ID: "o", Label: label}, jump.Both, true})
+	partial, optional := "", report.Optional(plan.Files)
+	if plan.Files.Partial() {
+		partial = ", leaving the conflicts alone"
 	}
+	choices := []jumpChoice{choice("b", "Conversation and files"+partial, jump.Both, checkpoint.Consent{})}
+	if optional != "" {
+		optional = ", with " + optional
+		choices = append(choices, choice("a", "Conversation and files"+optional+partial, jump.Both, checkpoint.Consent{Optional: true}))
+	}
+	conversation := choice("c", "Conversation only", jump.ConversationOnly, checkpoint.Consent{})
 	if plan.Default() == jump.ConversationOnly {
-		choices[0], choices[1] = choices[1], choices[0]
+		choices = slices.Insert(choices, 0, conversation)
+	} else {
+		choices = append(choices, conversation)
+	}
+	choices = append(choices, choice("f", "Files only"+partial, jump.FilesOnly, checkpoint.Consent{}))
+	if conflicts := len(plan.Conflicts()); conflicts > 0 {
+		label := "Conversation and files" + optional + ", overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
+		choices = append(choices, choice("o", label, jump.Both, checkpoint.Consent{Optional: true, Overwrite: true}))
 	}
 	return choices
 }

@@ -26,30 +26,37 @@ type Marks struct {
 // Marks works out the nodes for a jump whose files have moved. commit is git's HEAD now.
 func (o Outcome) Marks(tree *store.Tree, commit string) (marks Marks) {
 	from, to := o.Plan.From, o.Plan.To
-	if o.Scope == FilesOnly {
-		if len(o.Changes) > 0 {
-			marks.Arrival = &store.Node{Kind: store.KindMark, Title: "files moved to node " + to.String(), Changes: o.Changes, Commit: commit}
-		}
-		return marks
-	}
-	// These are not composed into one change a file, since a gap between two is how someone else's change is known.
-	made := tree.Between(to, from)
 	// What stays on disk is carried over to the new branch, and is as old as it was.
-	carry := func(title string, paths []string) *store.Node {
-		if len(paths) == 0 {
+	carry := func(title string, changes []checkpoint.Change) *store.Node {
+		if len(changes) == 0 {
 			return nil
 		}
-		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Changes: changesTo(paths, made), Commit: o.Plan.commit}
+		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Changes: changes, Commit: o.Plan.commit}
 	}
-	if o.Scope == ConversationOnly {
-		marks.Arrival = carry("files kept from node "+from.String(), Paths(checkpoint.Net(made)))
-		return marks
+	switch o.Scope {
+	case FilesOnly:
+		if len(o.Changes) > 0 {
+			marks.Arrival = &store.Node{Kind: store.KindMark, Title: "files moved to node " + to.String(), Changes: slices.Concat(o.Kept, o.Changes), Commit: commit}
+		}
+	case ConversationOnly:
+		marks.Arrival = carry("files kept from node "+from.String(), lasting(tree.Between(to, from)))
+	case Both:
+		if len(o.Kept) > 0 {
+			marks.Left = &store.Node{Kind: store.KindMark, Title: "your changes, as a jump found them", Overwritten: true, Changes: o.Kept, Commit: commit}
+		}
+		marks.Arrival = carry("files left alone", o.Pending)
 	}
-	if theirs := overwritten(made, o.Changes); len(theirs) > 0 {
-		marks.Left = &store.Node{Kind: store.KindMark, Title: "changes that a jump overwrote", Overwritten: true, Changes: theirs, Commit: commit}
-	}
-	marks.Arrival = carry("conflicts left alone", o.Left)
 	return marks
+}
+
+// lasting drops the changes of paths that end as they began. It does not compose the others into one change a path,
+// since a gap between two is how someone else's change is known.
+func lasting(changes []checkpoint.Change) []checkpoint.Change {
+	differs := map[string]bool{}
+	for _, c := range checkpoint.Net(changes) {
+		differs[c.Path] = true
+	}
+	return slices.DeleteFunc(changes, func(c checkpoint.Change) bool { return !differs[c.Path] })
 }
 
 // Paths lists the paths of changes, sorted and each once.
@@ -59,26 +66,4 @@ func Paths(changes []checkpoint.Change) (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-func changesTo(paths []string, changes []checkpoint.Change) []checkpoint.Change {
-	paths = slices.Sorted(slices.Values(paths))
-	return slices.DeleteFunc(slices.Clone(changes), func(c checkpoint.Change) bool {
-		_, found := slices.BinarySearch(paths, plain.Valid(c.Path))
-		return !found
-	})
-}
-
-// overwritten lists other people's changes that a restore replaced: those from what stet had left to what was found.
-func overwritten(made, restored []checkpoint.Change) (theirs []checkpoint.Change) {
-	left := map[string]checkpoint.State{}
-	for _, c := range made {
-		left[c.Path] = c.After
-	}
-	for _, c := range restored {
-		if was := left[c.Path]; was != c.Before {
-			theirs = append(theirs, checkpoint.Change{Path: c.Path, Before: was, After: c.Before})
-		}
-	}
-	return theirs
 }

@@ -43,9 +43,9 @@ type Plan struct {
 	commit string // git's HEAD when the files changed
 }
 
-// Default is the safe scope.
+// Default is the safe scope: the files move only if all of them can.
 func (p Plan) Default() Scope {
-	if p.GitMoved {
+	if p.GitMoved || p.Files.Partial() {
 		return ConversationOnly
 	}
 	return Both
@@ -53,7 +53,7 @@ func (p Plan) Default() Scope {
 
 // Conflicts lists the steps that would overwrite someone else's work.
 func (p Plan) Conflicts() []checkpoint.Step {
-	return slices.DeleteFunc(slices.Clone(p.Files.Steps), func(s checkpoint.Step) bool { return s.Conflict == "" })
+	return slices.DeleteFunc(slices.Clone(p.Files.Steps), func(s checkpoint.Step) bool { return s.Conflict == "" || s.Blocked })
 }
 
 // Planner plans jumps from one head. It changes nothing.
@@ -80,12 +80,13 @@ func (pl Planner) To(id store.ID) (Plan, error) {
 	p.Files = pl.Checkpoints.Plan(store.Changes(up), store.Changes(down))
 	passed, present := slices.Concat(up, down), checkpoint.GitHead(pl.Root).Commit
 	p.commit = present
+	movesFiles := slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
 	for _, n := range passed {
-		if len(n.Changes) > 0 && n.Commit != present {
-			p.commit, p.GitMoved = n.Commit, len(p.Files.Steps) > 0
+		if len(checkpoint.Files(n.Changes)) > 0 && n.Commit != present {
+			p.commit, p.GitMoved = n.Commit, movesFiles
 		}
 	}
-	p.Cautions = pl.cautions(passed, p.GitMoved)
+	p.Cautions = pl.cautions(passed, p)
 	return p, nil
 }
 
@@ -102,13 +103,16 @@ func (pl Planner) destination(id store.ID) string {
 
 func quoted(n *store.Node) string { return "“" + plain.Line(n.Title, 30) + "”" }
 
-func (pl Planner) cautions(passed []*store.Node, gitMoved bool) (cautions []string) {
+func (pl Planner) cautions(passed []*store.Node, p Plan) (cautions []string) {
 	for _, job := range pl.Jobs {
 		if job.Running {
 			cautions = append(cautions, fmt.Sprintf("Job %v is still running, and may change files: %s", job.ID, plain.Line(job.Command, 60)))
 		}
 	}
-	if gitMoved {
+	if p.Files.Partial() {
+		cautions = append(cautions, "Some files cannot simply be put back, and a partial restore may leave the project inconsistent.")
+	}
+	if p.GitMoved {
 		cautions = append(cautions, "Git's HEAD has moved since these files changed, so by default they stay as they are.")
 	}
 	var skipped []string
@@ -116,7 +120,7 @@ func (pl Planner) cautions(passed []*store.Node, gitMoved bool) (cautions []stri
 		skipped = append(skipped, n.Skipped...)
 	}
 	if len(skipped) > 0 {
-		cautions = append(cautions, notice.List("Too large or ignored, so not restored", slices.Compact(slices.Sorted(slices.Values(skipped)))))
+		cautions = append(cautions, notice.List("Not saved, so not restored", slices.Compact(slices.Sorted(slices.Values(skipped)))))
 	}
 	if !slices.ContainsFunc(passed, mayHaveRunCommands) {
 		return cautions
@@ -124,7 +128,7 @@ func (pl Planner) cautions(passed []*store.Node, gitMoved bool) (cautions []stri
 	if why := pl.Checkpoints.Off(); why != "" {
 		return append(cautions, "What commands changed is not restored: "+why)
 	}
-	return append(cautions, "What commands did to ignored files, or outside the project, is not restored.")
+	return append(cautions, "What commands did to build output and dependency folders, or outside the project, is not restored.")
 }
 
 func mayHaveRunCommands(n *store.Node) bool {
@@ -172,7 +176,15 @@ func (pl Planner) Retry() (Plan, error) {
 func (pl Planner) Forward() (Plan, error) {
 	prompt := pl.Tree.Follow(pl.Head, func(n *store.Node) bool { return pl.Tree.Node(n.Parent).OpensTurn() && n.Parent != pl.Head })
 	if prompt == pl.Head {
-		return Plan{}, errors.New("there is nothing to redo")
+		return Plan{}, pl.nothingToRedo()
 	}
 	return pl.To(pl.Tree.TurnEnd(prompt))
+}
+
+func (pl Planner) nothingToRedo() error {
+	forks := func(n *store.Node) bool { return len(pl.Tree.Children(n.ID)) > 1 }
+	if slices.ContainsFunc(pl.Tree.Lineage(pl.Head), forks) {
+		return errors.New("there is nothing to redo; /tree has the branches that you left, each with its files as they were")
+	}
+	return errors.New("there is nothing to redo")
 }

@@ -19,7 +19,7 @@ func (p Plan) Tag(last store.ID) string {
 func RollBack(pool *checkpoint.Pool, changes []checkpoint.Change) error {
 	err := pool.Commit()
 	if err == nil {
-		_, err = pool.Restore(pool.Plan(changes, nil), false)
+		_, err = pool.Restore(pool.Plan(changes, nil), checkpoint.Consent{Optional: true})
 	}
 	return errors.Join(err, pool.Commit())
 }

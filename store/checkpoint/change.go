@@ -51,8 +51,10 @@ func onlyFolder(a, b State) bool {
 	return (a.Mode | b.Mode).IsDir() && a.Hash+a.Link+b.Hash+b.Link == "" && a.Inode|b.Inode == 0
 }
 
-// Files is the changes worth counting and showing: all but those of folders.
-func Files(changes []Change) []Change { return slices.DeleteFunc(slices.Clone(changes), Change.Folder) }
+// Files is the changes worth counting and showing: all but those of folders and of git's own files.
+func Files(changes []Change) []Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Folder() || gitFolder(c.Path) != "" })
+}
 
 // Net composes changes, oldest first, into one a path, and drops those that end as they began. Line counts add up.
 func Net(changes []Change) []Change {

@@ -1,7 +1,7 @@
 package checkpoint
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -23,32 +23,19 @@ func (p *Pool) content(s State) content {
 	if s.Hash == "" {
 		return content{}
 	}
-	if size, _ := p.sizeOf(s.Hash); size > maxText {
-		return content{problem: "Large"}
-	}
-	var data bytes.Buffer
-	if err := p.copyBlob(&data, s.Hash); err != nil {
-		return content{problem: "Unsaved"}
-	}
-	return contentOf(data.Bytes())
+	return contentOf(p.savedText(s.Hash, maxText))
 }
 
-func readContent(path string) content {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxText {
+func contentOf(text string, err error) content {
+	switch {
+	case errors.Is(err, errLarge):
 		return content{problem: "Large"}
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	case err != nil:
 		return content{problem: "Unsaved"}
-	}
-	return contentOf(data)
-}
-
-func contentOf(data []byte) content {
-	if plain.Binary(data) {
+	case plain.Binary(text):
 		return content{problem: "Binary"}
 	}
-	return content{text: string(data)}
+	return content{text: text}
 }
 
 func countLines(old, now content) (added, removed int) {

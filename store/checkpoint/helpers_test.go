@@ -69,7 +69,7 @@ func (p project) run(script string, files ...string) Delta {
 
 func (p project) jump(undo, redo []Change, force bool) Restored {
 	p.Helper()
-	done, err := p.Restore(p.Plan(undo, redo), force)
+	done, err := p.Restore(p.Plan(undo, redo), Consent{force, force})
 	p.must(err)
 	p.must(p.Commit())
 	return done

@@ -126,7 +126,7 @@ func (p *Pool) recoverOne(path string, moved func(tag string) bool) (note string
 	}
 	note = "A rewind was interrupted, so stet put back " + plain.Count(len(Files(back.Changes)), "file") + "."
 	if len(back.Left) > 0 {
-		note += " Changed since, and left alone: " + plain.Line(strings.Join(back.Left, ", "), 400) + "."
+		note += " Changed since, and left alone: " + plain.Line(strings.Join(Names(back.Left), ", "), 400) + "."
 	}
 	return note, drop(path)
 }
@@ -134,24 +134,30 @@ func (p *Pool) recoverOne(path string, moved func(tag string) bool) (note string
 // rollBack reverses changes that were applied in part or in full.
 func (p *Pool) rollBack(changes []Change) (Restored, error) {
 	var steps []Step
-	swapped, dirs := map[string]bool{}, map[string]bool{}
+	work, dirs := p.newPlanner(), map[string]bool{}
 	for _, c := range changes {
-		steps = append(steps, Step{Path: c.Path, Disk: c.After, Want: c.Before})
-		swapped[c.Path] = c.Before.Mode.IsDir() != c.After.Mode.IsDir()
-		dirs[filepath.Dir(p.abs(c.Path))] = true
-	}
-	for dir := range dirs {
-		removeTemporaries(dir)
-	}
-	steps = p.inspect(steps, true)
-	for i, s := range steps {
-		// On its way, apply leaves folders with another mode, and nothing where a file and a folder trade places.
-		halfway := s.Disk.Mode.IsDir() && (swapped[s.Path] || s.Want.Mode.IsDir()) || swapped[s.Path] && !s.Disk.Exists()
-		if halfway && !s.blocked {
-			steps[i].Conflict = ""
+		if dir := filepath.Dir(p.abs(c.Path)); !dirs[dir] {
+			dirs[dir] = true
+			removeTemporaries(dir)
 		}
 	}
-	back := p.choose(steps, false)
+	for _, c := range changes {
+		disk, err := work.observe(c.Path, c.Before, c.After)
+		s := Step{Path: c.Path, Disk: disk, Want: c.Before}
+		// On its way, apply leaves folders with another mode, and nothing where a file and a folder trade places.
+		swapped := c.Before.Mode.IsDir() != c.After.Mode.IsDir()
+		halfway := disk.folder() && (swapped || c.Before.folder()) || swapped && !disk.Exists()
+		switch {
+		case err != nil:
+			s.block(err.Error())
+		case disk == c.Before:
+			continue
+		case disk != c.After && !halfway:
+			s.Conflict = "changed since"
+		}
+		steps = append(steps, s)
+	}
+	back := p.choose(steps, Consent{})
 	return back, p.apply(back.Changes)
 }
 

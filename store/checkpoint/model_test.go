@@ -149,7 +149,7 @@ func (w *world) play(alone bool) {
 			done := w.jump(undo, redo, force)
 			w.expectAccount(before, done.Changes)
 			if alone {
-				w.expect(done.Left)
+				w.expect(Names(done.Left))
 				w.expectTree(target.files)
 			}
 			for _, c := range done.Changes {
@@ -161,7 +161,7 @@ func (w *world) play(alone bool) {
 				head = target
 				continue
 			}
-			w.expect(w.jump(done.Changes, nil, false).Left)
+			w.expect(Names(w.jump(done.Changes, nil, false).Left))
 			w.expectTree(before)
 		}
 	}

@@ -1,114 +1,151 @@
 package checkpoint
 
 import (
-	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"stet/internal/text/plain"
 )
 
 // Plan is what a jump would do to the files.
 type Plan struct {
 	Steps []Step // by path
 	Tag   string // the caller's word for the jump, which Recover hands back
+
+	undo, redo []Change
 }
+
+// Group is a heading under which steps are listed.
+type Group int
+
+// The groups.
+const (
+	OwnFiles     Group = iota // stet's calls changed them
+	UnknownFiles              // they changed while a command ran
+	IgnoredFiles              // a command changed them, and git ignores them
+	GitState                  // they are git's own
+)
 
 // Step takes one path from what is on disk to what is wanted.
 type Step struct {
 	Path           string
 	Disk, Want     State
+	Group          Group
+	Optional       bool   // it is taken only on request
+	Merged         bool   // someone else's edits are kept in it
 	Conflict       string // why the step needs confirming, or cannot be taken at all
+	Blocked        bool   // not even by force
+	About          string // in GitState, what it means; steps with the same meaning are shown as one
 	Added, Removed int
 
-	blocked bool // not even by force
+	expected State // as stet left it
 }
 
 // Folder says whether the step concerns a folder alone, which is rarely worth showing.
 func (s Step) Folder() bool { return onlyFolder(s.Disk, s.Want) }
 
-func (s *Step) block(why string) { s.Conflict, s.blocked = why, true }
+func (s *Step) block(why string) { s.Conflict, s.Blocked = why, true }
+
+// Partial says whether the files cannot all follow the jump without force, so that restoring the rest may leave the
+// project inconsistent.
+func (p Plan) Partial() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Conflict != "" && !s.Optional })
+}
 
 // Plan compares the disk with a jump. Undo holds the changes from the common ancestor down to the present node, and
 // redo those down to the target, both oldest first.
 func (p *Pool) Plan(undo, redo []Change) Plan {
-	// Until the disk is read, Disk is what stet expects there.
-	byPath := map[string]*Step{}
-	follow := func(path string, from, to State, gap string) {
-		s := byPath[path]
-		if s == nil {
-			s = &Step{Path: path, Disk: from, Want: from}
-			byPath[path] = s
-		}
-		if s.Want != from && !onlyFolder(s.Want, from) {
-			s.Conflict = cmp.Or(s.Conflict, gap)
-		}
-		s.Want = to
-	}
-	for _, c := range slices.Backward(undo) {
-		follow(c.Path, c.After, c.Before, "someone else changed it between two of stet's changes")
-		if s := byPath[c.Path]; c.Author == ByAnyStet && !c.Folder() {
-			s.Conflict = cmp.Or(s.Conflict, "another stet's command was running then, and may have changed it")
-		}
-	}
-	redone := map[string]bool{}
-	for _, c := range redo {
-		gap := "someone else changed it between the two branches"
-		if redone[c.Path] { // what they did then is part of the wanted state
-			gap = ""
-		}
-		redone[c.Path] = true
-		follow(c.Path, c.Before, c.After, gap)
-	}
-	var steps []Step
-	for _, s := range byPath {
-		if s.Disk != s.Want {
-			steps = append(steps, *s)
-		}
-	}
-	steps = p.arrange(p.inspect(steps, false))
+	work := p.newPlanner()
+	steps := p.arrange(work.steps(undo, redo))
 	for i, s := range steps {
-		var disk content
-		if s.Disk.Hash != "" {
-			disk = readContent(p.abs(s.Path))
+		if s.Group != GitState {
+			steps[i].Added, steps[i].Removed = countLines(contentOf(work.text(s.Disk, maxText)), contentOf(work.text(s.Want, maxText)))
 		}
-		steps[i].Added, steps[i].Removed = countLines(disk, p.content(s.Want))
 	}
-	return Plan{Steps: steps}
+	return Plan{Steps: steps, undo: undo, redo: redo}
 }
 
-// inspect reads the disk, saving it if keep is set. It drops the steps that are done, and marks as conflicts those
-// whose Disk was not so.
-func (p *Pool) inspect(steps []Step, keep bool) (open []Step) {
+func (p *Pool) newPlanner() *planner {
+	return &planner{Pool: p, made: map[string]string{}, onDisk: map[string]string{}}
+}
+
+// steps reads the disk, and gives the steps that are not done yet.
+func (p *planner) steps(undo, redo []Change) (steps []Step) {
+	routes, repositories := p.splitOffGit(routesOf(undo, redo))
 	spellings := map[string]int{}
-	for _, s := range steps {
-		spellings[strings.ToLower(s.Path)]++
+	for _, r := range routes {
+		spellings[strings.ToLower(r.path)]++
 	}
-	for _, s := range steps {
-		disk, err := p.look(s.Path, keep)
-		if spellings[strings.ToLower(s.Path)] > 1 && !speltSo(p.abs(s.Path)) {
-			disk = State{} // a rename of letter case, where the file system answers to both names
+	for _, r := range routes {
+		// After a rename of letter case, a file system may answer to both names.
+		absent := spellings[strings.ToLower(r.path)] > 1 && !speltSo(p.abs(r.path))
+		if s := p.step(r, absent); s.Disk != s.Want || s.Blocked {
+			steps = append(steps, s)
 		}
-		switch {
-		case err != nil:
-			s.block(err.Error())
-		case disk == s.Want:
-			continue
-		case slices.Contains(strings.Split(strings.ToLower(s.Path), "/"), ".git"):
-			s.block("it belongs to git")
-		case s.Want.Hash != "" && p.filesOf(s.Want.Hash) == nil:
-			s.block("its saved copy has been deleted")
-		case disk != s.Disk && disk.Exists():
-			s.Conflict = "changed since stet left it"
-		case disk != s.Disk:
-			s.Conflict = "deleted since stet left it"
-		}
-		s.Disk = disk
-		open = append(open, s)
 	}
-	return open
+	for _, repo := range repositories {
+		steps = append(steps, repo.steps()...)
+	}
+	for i, s := range steps {
+		if !s.Blocked && !p.available(s.Want) {
+			steps[i].block("its saved copy is gone")
+		}
+	}
+	blockRepositoriesWhole(steps)
+	followMoves(steps)
+	return steps
+}
+
+func (p *planner) step(r *route, absent bool) Step {
+	s := Step{Path: r.path, Want: r.end(), expected: r.start()}
+	switch {
+	case !r.watched:
+		s.Group, s.Optional = IgnoredFiles, true
+	case r.unknown:
+		s.Group = UnknownFiles
+	}
+	var err error
+	if !absent {
+		s.Disk, err = p.observe(r.path, r.start(), r.end())
+	}
+	if err != nil {
+		s.block(err.Error())
+		return s
+	}
+	want, ok := p.follow(r, s.Disk)
+	switch {
+	case ok:
+		s.Want, s.Merged = want, want.Hash != "" && want != r.end()
+	case r.start() == r.end() || r.start().Inode|r.end().Inode != 0: // stet has left no trace, or has no copy to put back
+		s.Want = s.Disk
+	case s.Disk == r.start():
+		s.Conflict = "someone else's change, between two of stet's, overlaps them"
+	case !s.Disk.Exists():
+		s.Conflict = "deleted since stet left it"
+	default:
+		s.Conflict = "changed since stet left it"
+	}
+	if ok && r.doubted {
+		s.Conflict = "another stet's command was running then, and may have changed it"
+	}
+	return s
+}
+
+// observe is look, which also recognises among the expected states one that is known by its inode.
+func (p *planner) observe(name string, expected ...State) (State, error) {
+	for _, s := range expected {
+		if s.Inode != 0 && inodeOf(p.abs(name)) == s.Inode {
+			return s, nil
+		}
+	}
+	s, err := p.look(name, false)
+	if s.Hash != "" {
+		p.onDisk[s.Hash] = p.abs(name)
+	}
+	return s, err
 }
 
 func exists(path string) bool {
@@ -126,70 +163,21 @@ func speltSo(path string) bool {
 	return true
 }
 
-// arrange sorts steps and fits them to one another: a folder goes only when emptied, and a file needs real folders
-// above it. It blocks what cannot be, and adds the folders that are missing.
-func (p *Pool) arrange(steps []Step) (arranged []Step) {
-	byPath := map[string]*Step{}
-	for i, s := range steps {
-		byPath[p.abs(s.Path)] = &steps[i]
+// Name is the step's path for showing: valid UTF-8, and for one of git's files its folder.
+func (s Step) Name() string {
+	if s.Group == GitState {
+		return plain.Valid(gitFolder(s.Path))
 	}
-	paths := slices.Sorted(maps.Keys(byPath))
-	for _, path := range slices.Backward(paths) {
-		s := byPath[path]
-		if s.blocked || !s.Disk.Mode.IsDir() || s.Want.Mode.IsDir() || emptied(path, byPath) {
-			continue
-		}
-		if s.Want.Exists() {
-			s.block("a folder with other files is in its place")
-		} else {
-			delete(byPath, path)
-		}
-	}
-	for _, path := range paths {
-		if s := byPath[path]; s != nil && !s.blocked && s.Want.Exists() && !p.provideFolder(filepath.Dir(path), byPath) {
-			s.block("its folder has become a file or a link")
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		if s := byPath[path]; s.Disk != s.Want {
-			arranged = append(arranged, *s)
-		}
-	}
-	return arranged
+	return plain.Valid(s.Path)
 }
 
-func emptied(dir string, byPath map[string]*Step) bool {
-	entries, err := os.ReadDir(dir)
-	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		s := byPath[filepath.Join(dir, e.Name())]
-		return s == nil || s.blocked || s.Want.Exists()
-	})
-}
-
-// provideFolder sees to it that dir is a real folder once the steps are taken, unless something is in the way.
-func (p *Pool) provideFolder(dir string, byPath map[string]*Step) bool {
-	if dir == "/" {
-		return true
-	}
-	if !p.provideFolder(filepath.Dir(dir), byPath) {
-		return false
-	}
-	s := byPath[dir]
-	if s == nil {
-		disk, err := p.look(dir, false)
-		if err != nil {
-			return false
+// Names lists the names of steps, sorted and each once, apart from those of folders.
+func Names(steps []Step) (names []string) {
+	for _, s := range steps {
+		if !s.Folder() {
+			names = append(names, s.Name())
 		}
-		s = &Step{Path: p.name(dir), Disk: disk, Want: disk}
-		byPath[dir] = s
 	}
-	switch {
-	case s.blocked:
-		return s.Disk.Mode.IsDir()
-	case !s.Want.Exists() && s.Disk.Mode.IsDir():
-		s.Want = s.Disk
-	case !s.Want.Exists():
-		s.Want = State{Mode: fs.ModeDir | 0o755}
-	}
-	return s.Want.Mode.IsDir()
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -4,32 +4,57 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
-	"stet/internal/files/atomicfile"
 	"stet/internal/text/plain"
 )
+
+// Consent is what the person has agreed to beyond the plain steps of a plan.
+type Consent struct {
+	Optional  bool // ignored files and git's state
+	Overwrite bool // conflicts
+}
+
+// Takes says whether a step is taken.
+func (c Consent) Takes(s Step) bool {
+	return !s.Blocked && (c.Optional || !s.Optional) && (c.Overwrite || s.Conflict == "")
+}
 
 // Restored is the outcome of a restore.
 type Restored struct {
 	Changes []Change // what it did; Before is what was on disk, saved so that the restore can be undone
-	Left    []string // conflicts left alone; valid UTF-8, for showing
+	Taken   []Step   // the same, as steps
+	Left    []Step   // what it left alone
+	// Kept is the person's changes to what it replaced. Redoing them gives their versions back.
+	Kept []Change
+	// Pending leads from the target to what was left alone. Undoing it tries those steps again.
+	Pending []Change
 }
 
-// Restore takes the plan's steps, and with force its conflicts too, after looking at the disk again.
-// If it fails, it puts back what it did. Otherwise the caller moves its head and then calls Commit.
-func (p *Pool) Restore(plan Plan, force bool) (done Restored, err error) {
+// ErrChanged refuses a restore that has met a conflict which its plan did not show.
+var ErrChanged = errors.New("it has changed since the jump was planned, so nothing was restored; ask for the jump again")
+
+// Restore takes a plan's steps, after looking at the disk again. If it fails, it puts back what it did. Otherwise the
+// caller moves its head and then calls Commit.
+func (p *Pool) Restore(plan Plan, consent Consent) (done Restored, err error) {
 	if len(plan.Steps) == 0 {
 		return done, nil
 	}
 	err = p.exclusively(context.Background(), func(string) error {
-		done = p.choose(p.inspect(plan.Steps, true), force)
+		work := p.newPlanner()
+		steps := p.arrange(work.steps(plan.undo, plan.redo))
+		if err := plan.covers(steps, consent); err != nil {
+			return err
+		}
+		done = p.choose(steps, consent)
+		done.Pending = plan.pending(done.Left)
 		if len(done.Changes) == 0 {
 			return nil
+		}
+		if err := work.save(done.Taken); err != nil {
+			return err
 		}
 		if err := p.record(done.Changes); err != nil {
 			return err
@@ -38,14 +63,14 @@ func (p *Pool) Restore(plan Plan, force bool) (done Restored, err error) {
 			return err
 		}
 		err := p.apply(done.Changes)
-		if err != nil {
-			if _, stuck := p.rollBack(done.Changes); stuck != nil {
-				p.abandon()
-				return fmt.Errorf("%w; putting the files back failed too, and is tried again at the next start: %w", err, stuck)
-			}
-			return errors.Join(err, p.commit())
+		if err == nil {
+			return nil
 		}
-		return nil
+		if _, stuck := p.rollBack(done.Changes); stuck != nil {
+			p.abandon()
+			return fmt.Errorf("%w; putting the files back failed too, and is tried again at the next start: %w", err, stuck)
+		}
+		return errors.Join(err, p.commit())
 	})
 	if err != nil {
 		return Restored{}, fmt.Errorf("cannot restore the files: %w", err)
@@ -53,79 +78,81 @@ func (p *Pool) Restore(plan Plan, force bool) (done Restored, err error) {
 	return done, nil
 }
 
-// choose picks from inspected steps those that may and can be taken.
-func (p *Pool) choose(steps []Step, force bool) (r Restored) {
-	leave := func(s Step) bool {
-		left := s.blocked || s.Conflict != "" && !force
-		if left {
-			r.Left = append(r.Left, plain.Valid(s.Path))
+// covers fails if steps, which are as the disk is now, have a conflict that the person has not seen.
+func (p Plan) covers(steps []Step, consent Consent) error {
+	shown := map[string]bool{}
+	for _, s := range p.Steps {
+		shown[s.Path] = s.Conflict != ""
+	}
+	for _, s := range steps {
+		if s.Conflict != "" && !shown[s.Path] && (consent.Optional || !s.Optional) {
+			return fmt.Errorf("%s: %w", plain.Valid(s.Path), ErrChanged)
 		}
-		return left
 	}
-	for _, s := range slices.DeleteFunc(p.arrange(slices.DeleteFunc(steps, leave)), leave) {
-		r.Changes = append(r.Changes, Change{Path: s.Path, Before: s.Disk, After: s.Want})
+	return nil
+}
+
+// pending keeps the changes one by one, since a gap between two is how someone else's change is known.
+func (p Plan) pending(left []Step) []Change {
+	// One step in a repository may stand for changes to several of its files.
+	unit := func(path string) string {
+		if dir := gitFolder(path); dir != "" {
+			return dir
+		}
+		return path
 	}
-	slices.Sort(r.Left)
+	open := map[string]bool{}
+	for _, s := range left {
+		open[unit(s.Path)] = true
+	}
+	return slices.DeleteFunc(append(Reverse(p.redo), p.undo...), func(c Change) bool { return !open[unit(c.Path)] })
+}
+
+// choose picks from steps those that may and can be taken.
+func (p *Pool) choose(steps []Step, consent Consent) (r Restored) {
+	leave := func(s Step) bool {
+		if !consent.Takes(s) {
+			r.Left = append(r.Left, s)
+		}
+		return !consent.Takes(s)
+	}
+	r.Taken = slices.DeleteFunc(p.arrange(slices.DeleteFunc(steps, leave)), leave)
+	slices.SortFunc(r.Left, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
+	for _, s := range r.Taken {
+		c := Change{Path: s.Path, Before: s.Disk, After: s.Want, Ignored: s.Group == IgnoredFiles && s.Optional}
+		if s.Group == UnknownFiles {
+			c.Author = ByUnknown
+		}
+		r.Changes = append(r.Changes, c)
+		if s.Disk != s.expected && s.Group != GitState && !s.Folder() {
+			kept := Change{Path: s.Path, Before: s.expected, After: s.Disk, Author: ByPerson, Ignored: c.Ignored}
+			if s.Conflict == "" {
+				kept.Merged = s.Want.Hash
+			}
+			r.Kept = append(r.Kept, kept)
+		}
+	}
 	return r
 }
 
-// apply makes changes durably. Each folder must come before its content.
-func (p *Pool) apply(changes []Change) error {
-	for _, c := range changes {
-		if c.Before.Mode.IsDir() && c.Before.Mode&0o700 != 0o700 {
-			if err := os.Chmod(p.abs(c.Path), c.Before.Mode|0o700); err != nil {
+// save stores what steps replace, and what they want that is not stored yet.
+func (p *planner) save(steps []Step) error {
+	return each(context.Background(), runtime.GOMAXPROCS(0), steps, func(s *Step) error {
+		if content, made := p.made[s.Want.Hash]; made {
+			if _, err := p.saveFile(strings.NewReader(content), int64(len(content))); err != nil {
 				return err
 			}
 		}
-	}
-	for _, c := range slices.Backward(changes) {
-		if c.Before.Exists() && (!c.After.Exists() || c.Before.Mode.IsDir() != c.After.Mode.IsDir()) {
-			if err := os.Remove(p.abs(c.Path)); err != nil {
+		for _, from := range [...]struct{ path, sum string }{{p.abs(s.Path), s.Disk.Hash}, {p.onDisk[s.Want.Hash], s.Want.Hash}} {
+			if _, whole := p.sizeOf(from.sum); from.path == "" || from.sum == "" || whole {
+				continue
+			}
+			if now, err := p.read(from.path, true); err != nil {
 				return err
+			} else if now.Hash != from.sum {
+				return fmt.Errorf("%s: %w", plain.Valid(p.name(from.path)), ErrChanged)
 			}
 		}
-	}
-	touched := map[string]bool{}
-	for _, c := range changes {
-		touched[filepath.Dir(p.abs(c.Path))] = true
-		if c.After.Mode.IsDir() && !c.Before.Mode.IsDir() {
-			if err := os.Mkdir(p.abs(c.Path), 0o700); err != nil {
-				return err
-			}
-		}
-	}
-	if err := each(context.Background(), 16, changes, p.write); err != nil {
-		return err
-	}
-	// Some file systems cannot flush a folder, and others here have just been removed.
-	for dir := range touched {
-		_ = flush([]string{dir})
-	}
-	for _, c := range slices.Backward(changes) { // last, for a folder may be read-only
-		if c.After.Mode.IsDir() {
-			if err := os.Chmod(p.abs(c.Path), c.After.Mode); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// write replaces a file or a link in one step.
-func (p *Pool) write(c *Change) error {
-	path := p.abs(c.Path)
-	switch {
-	case c.After.Link != "":
-		tmp := filepath.Join(filepath.Dir(path), fmt.Sprint(".stet-", rand.Uint32()))
-		if err := os.Symlink(c.After.Link, tmp); err != nil {
-			return err
-		}
-		return os.Rename(tmp, path)
-	case c.After.Hash != "":
-		fill := func(to io.Writer) error { return p.copyBlob(to, c.After.Hash) }
-		if err := atomicfile.WriteFunc(path, fill, c.After.Mode); err != nil {
-			return fmt.Errorf("%s: %w", c.Path, err)
-		}
-	}
-	return nil
+		return nil
+	})
 }

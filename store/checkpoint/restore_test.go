@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -26,9 +27,9 @@ func TestConflicts(t *testing.T) {
 	for _, s := range p.Plan(undo, sibling).Steps {
 		got = append(got, fmt.Sprintf("%s +%d -%d %s", s.Path, s.Added, s.Removed, s.Conflict))
 	}
-	p.expect(got, "after +1 -1 changed since stet left it", "between +1 -1 someone else changed it between two of stet's changes",
-		"clean +1 -1 ", "legs +1 -1 someone else changed it between the two branches")
-	p.expect(p.jump(undo, sibling, false).Left, "after", "between", "legs")
+	p.expect(got, "after +1 -1 changed since stet left it", "between +1 -1 someone else's change, between two of stet's, overlaps them",
+		"clean +1 -1 ", "legs +1 -1 someone else's change, between two of stet's, overlaps them")
+	p.expect(Names(p.jump(undo, sibling, false).Left), "after", "between", "legs")
 	forced := p.jump(undo, sibling, true)
 	p.expectOutput("cat after between legs", "0\n0\nsibling")
 	p.jump(forced.Changes, nil, false)
@@ -39,18 +40,18 @@ func TestRestoreLooksAgain(t *testing.T) {
 	p := newProject(t, "")
 	plan := p.Plan(p.run("mkdir d; touch d/f d/g").Changes, nil)
 	p.sh("echo mine >d/f")
-	done, err := p.Restore(plan, false)
-	p.must(err)
-	p.expect(done.Left, "d/f")
-	p.expectOutput("ls d", "f")
+	if _, err := p.Restore(plan, Consent{Overwrite: true}); !errors.Is(err, ErrChanged) {
+		t.Errorf("a conflict that nobody saw gave %v", err)
+	}
+	p.expectOutput("ls d; cat d/f", "f\ng\nmine")
 }
 
 func TestWhatForceDoesNotDo(t *testing.T) {
-	p := newProject(t, "mkdir d elsewhere .git; echo 0 | tee d/f elsewhere/f g >.git/config")
-	changes := p.run("echo 1 | tee d/f g >.git/config", "d/f", "g", ".git/config").Changes
+	p := newProject(t, "mkdir d elsewhere; echo 0 | tee d/f elsewhere/f >g")
+	changes := p.run("echo 1 | tee d/f >g", "d/f", "g").Changes
 	p.sh("rm -r d g; ln -s elsewhere d; echo 1 >d/f; mkdir g; touch g/mine")
 	before := p.snapshot()
-	p.expect(p.jump(changes, nil, true).Left, ".git/config", "d/f", "g")
+	p.expect(Names(p.jump(changes, nil, true).Left), "d/f", "g")
 	p.expectTree(before)
 }
 
@@ -65,7 +66,7 @@ func TestDamagedCopyRestoresNothing(t *testing.T) {
 	changes := p.run("rm a b; touch c").Changes
 	p.must(os.WriteFile(p.object(changes[1].Before.Hash), []byte("z\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x02?\n"), 0o600))
 	before := p.snapshot()
-	if _, err := p.Restore(p.Plan(changes, nil), false); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := p.Restore(p.Plan(changes, nil), Consent{}); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Fatal(err)
 	}
 	p.expectTree(before)
@@ -88,7 +89,7 @@ func TestRecover(t *testing.T) {
 			p := newProject(t, "echo 0 | tee a b >swap")
 			plan := p.Plan(p.run("rm swap; mkdir swap; echo 1 | tee a b >swap/f").Changes, nil)
 			plan.Tag = "jump"
-			_, err := p.Restore(plan, false)
+			_, err := p.Restore(plan, Consent{})
 			p.must(err)
 			if c.dies {
 				p.abandon()
@@ -118,7 +119,7 @@ func TestKilledWhileRestoring(t *testing.T) {
 			time.Sleep(delay)
 			_ = unix.Kill(os.Getpid(), unix.SIGKILL)
 		}()
-		_, err := pool.Restore(pool.Plan(pool.readLog(0)[0].Changes, nil), false)
+		_, err := pool.Restore(pool.Plan(pool.readLog(0)[0].Changes, nil), Consent{})
 		time.Sleep(time.Minute)
 		t.Fatal(err)
 	}
@@ -146,8 +147,8 @@ func TestClosedFolders(t *testing.T) {
 	p := newProject(t, "mkdir shut; echo mine >shut/f; chmod 0 shut; sleep 0.05")
 	changes := p.run("chmod 755 shut; mkdir fixed; touch fixed/f; chmod 555 fixed").Changes
 	p.expect(paths(changes), "fixed", "fixed/f", "shut")
-	p.expect(p.jump(changes, nil, false).Left)
-	p.expect(p.jump(nil, changes, false).Left)
+	p.expect(Names(p.jump(changes, nil, false).Left))
+	p.expect(Names(p.jump(nil, changes, false).Left))
 	p.expectOutput("cat shut/f; ls fixed; chmod 755 fixed", "mine\nf")
 }
 

@@ -104,10 +104,10 @@ func TestUndoSparesWhatAnotherRunningCommandMayHaveMade(t *testing.T) {
 	p := newProject(t, "")
 	_, err := p.another().Track(t.Context(), nil, func() {
 		ours := p.run("echo x >theirs").Changes // as if the outer command had just written it
-		p.expect(p.jump(ours, nil, false).Left, "theirs")
+		p.expect(Names(p.jump(ours, nil, false).Left), "theirs")
 	})
 	p.must(err)
-	p.expect(p.jump(p.run("touch alone").Changes, nil, false).Left)
+	p.expect(Names(p.jump(p.run("touch alone").Changes, nil, false).Left))
 }
 
 func TestOff(t *testing.T) {
@@ -172,7 +172,7 @@ func TestCollect(t *testing.T) {
 	if freed, err := p.another().Collect(kept); freed != 2*onDisk(1) || err != nil {
 		t.Fatalf("freed %d, %v", freed, err)
 	}
-	p.expect(p.jump(nil, purged, true).Left, "b")
+	p.expect(Names(p.jump(nil, purged, true).Left), "b")
 	p.jump(p.run("rm base").Changes, nil, false)
 	p.expectOutput("cat base", "base")
 	p.expectOutput("find "+p.dir+" -perm -040 -o -perm -004", "")

@@ -17,7 +17,7 @@ func (r Repo) tracked() []string {
 		return nil
 	}
 	hashSize := 20
-	if readConfig(r).sha256 {
+	if r.SHA256() {
 		hashSize = 32
 	}
 	paths, shared := parseIndex(readIndex(filepath.Join(r.Dir, "index")), hashSize)

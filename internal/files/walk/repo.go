@@ -33,6 +33,9 @@ func FindRepo(dir string) (Repo, bool) {
 	return Repo{}, false
 }
 
+// SHA256 says whether the repository names its objects so, rather than by SHA-1.
+func (r Repo) SHA256() bool { return readConfig(r).sha256 }
+
 // ProjectTop is the nearest folder, from dir up, that has a .git; else dir. An empty .git counts, since people make
 // one to mark a project.
 func ProjectTop(dir string) string {

@@ -47,18 +47,44 @@ func TestADamagedSessionIsNamedAndRepaired(t *testing.T) {
 	}
 }
 
-func TestAnEmptiedSessionCanBeRemoved(t *testing.T) {
+func TestAnEmptiedSessionIsNamedAndCanBeContinued(t *testing.T) {
 	u := newUser(t)
 	id := u.turn("Lost").Session
 	u.write(u.file(id), "")
 	holds(t, u.sessions()[0].Problem, "it is empty")
 	holds(t, u.ok("doctor"), id)
-	u.fails(1, "stet sessions rm "+id, "sessions", "repair")
+	holds(t, u.ok("sessions", "repair"), "Lost: the frozen tools and instructions", "Lost: whatever followed node 1")
+	u.turn("Go on", "--resume", id)
 	u.ok("sessions", "rm", id)
 	equal(t, "sessions", len(u.sessions()), 0)
 }
 
-// Whatever is hit, a command works or names the session, and a repair leaves it usable or says that it cannot.
+func TestEachPageZeroedInTurn(t *testing.T) {
+	u := newUser(t)
+	first, _ := u.twoTurns()
+	path := u.file(first.Session)
+	sound, err := os.ReadFile(path)
+	check(t, err)
+	for at := 0; at < len(bytes.TrimRight(sound, "\x00")); at += os.Getpagesize() {
+		data := slices.Clone(sound)
+		clear(data[at : at+os.Getpagesize()])
+		u.write(path, string(data))
+		if o := u.run(turnArgs("Go on", "--continue")...); o.code != 0 {
+			holds(t, o.err, "stet sessions repair "+first.Session)
+			report := u.ok("sessions", "repair")
+			u.turn("Go on", "--continue")
+			holds(t, report, "Recovered")
+			if strings.Contains(report, "Lost: ") {
+				continue
+			}
+		}
+		if prompt := u.last(); !prompt.Contains("Turn-one") || !prompt.Contains("echo 2 >a") {
+			t.Errorf("with the page at %d zeroed, a part was lost unannounced", at)
+		}
+	}
+}
+
+// Whatever is hit, a command works or names the session, and a repair leaves it usable.
 func TestRandomDamage(t *testing.T) {
 	u := newUser(t)
 	first, _ := u.twoTurns()
@@ -82,11 +108,8 @@ func TestRandomDamage(t *testing.T) {
 				holds(t, u.exits(1, o).err, first.Session)
 			}
 		}
-		if o := u.run("sessions", "repair"); o.code == 0 {
-			u.turn("Go on", "--continue")
-		} else {
-			holds(t, u.exits(1, o).err, "too little")
-		}
+		u.ok("sessions", "repair")
+		u.turn("Go on", "--continue")
 	}
 }
 
