@@ -11,7 +11,6 @@ import (
 	"stet/internal/text/redact"
 	"stet/tools/lean"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
 const (
@@ -56,28 +55,8 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer func() { out.Effect.Paths = d.Reached }()
 	out, err = c.execute(ctx, args, d)
-	if err != nil || d.Confine == sandbox.None {
-		return out, err
-	}
-	why := sandbox.Blocked(out.Text)
-	switch {
-	case why == "" || !out.Failed && (d.ReadOnly || lean.KindOf(args.Command) != lean.Log):
-		return out, nil
-	case !out.Failed: // a pipe into tail, say, hides the failure
-		out.Text = joinLines(out.Text, "[the sandbox may have blocked this: "+why+". Only a command that exits non-zero is offered a run outside it]")
-		return out, nil
-	case d.Confine == sandbox.ReadOnly && why == sandbox.Unwritable:
-		return out, errors.New("[blocked by the sandbox, in which nothing may change now]")
-	case d.ReadOnly: // outside, a grep -r would gain nothing but the secrets
-		return out, fmt.Errorf("[blocked by the sandbox: %s]", why)
-	}
-	if err := c.obey(ctx, permit.Decision{Verdict: permit.Ask, Reason: "run it again outside the sandbox: " + why}, args.Command, ""); err != nil {
-		return out, fmt.Errorf("[blocked by the sandbox: %s]\n%w", why, err)
-	}
-	out, err = c.execute(ctx, args, permit.Decision{})
-	out.Text = joinLines("[blocked by the sandbox, so run again outside it with the user's leave]", out.Text)
+	out.Effect.Paths = d.Reached
 	return out, err
 }
 
@@ -91,6 +70,8 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 	} else {
 		j.connections.awaitAnswers(ctx)
 	}
+	took := time.Since(began) - j.guard.waited()
+	j.finish(ctx)
 	out = c.output(j)
 	switch {
 	case errors.Is(ended, errTimeout):
@@ -104,11 +85,11 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 	if out.Failed {
 		out.Text = joinLines(out.Text, "["+out.Effect.Summary+"]")
 	}
-	if took := time.Since(began); took >= notable {
+	if took >= notable {
 		out.Effect.Summary += ", " + took.Round(time.Second).String()
 	}
 	if j.Running() {
-		out.Text = joinLines(out.Text, fmt.Sprintf("[what it left running is job %d]", c.jobs.add(j)))
+		out.Text = joinLines(out.Text, fmt.Sprintf("[what it left running is job %d]", c.keep(j)))
 	}
 	return out, nil
 }

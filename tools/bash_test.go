@@ -10,8 +10,6 @@ import (
 
 	"stet/internal/config"
 	"stet/internal/text/redact"
-	"stet/tools/permit"
-	"stet/tools/sandbox"
 )
 
 func TestCommands(t *testing.T) {
@@ -86,34 +84,6 @@ func TestACommandNamesWhereItWorks(t *testing.T) {
 	r.put("b/y", "")
 	if got := r.bash("cat b/y /dev/null; cd a && ls").Effect.Paths; !slices.Equal(got, []string{r.path("a"), r.path("b/y")}) {
 		t.Fatal(got)
-	}
-}
-
-func TestBlockedCommandCanRunOutside(t *testing.T) {
-	r := newFixture(t, config.ModeAuto)
-	r.put(".git/hooks/keep", "")
-	r.put(".git/HEAD", "ref: refs/heads/main\n")
-	r.opts.Sandbox = sandbox.New(sandbox.Options{Root: r.dir})
-	defer r.opts.Sandbox.Close()
-	if err := r.opts.Sandbox.Available(); err != nil {
-		t.Skip(err)
-	}
-	yes := func() bool { return true }
-	policy, err := permit.New(permit.Options{Root: r.dir, Mode: config.ModeAuto, Sandboxed: yes, Checkpointed: yes})
-	must(t, err)
-	r.opts.Policy = policy
-	r.put("install.sh", "echo hook > .git/hooks/keep")
-	r.bash("sh install.sh").fails("blocked by the sandbox", "nobody can be asked")
-	r.bash("sh install.sh 2>&1 | tail").says("may have blocked")
-	r.holds(".git/hooks/keep", "")
-	r.answer(Answer{Choice: Once}, nil)
-	r.bash("sh install.sh").says("run again outside")
-	r.holds(".git/hooks/keep", "hook\n")
-
-	r.put(".env", "A=1")
-	asked := r.answer(Answer{Choice: Once}, nil)
-	if out := r.bash("grep -r A= .").fails("blocked by the sandbox"); len(*asked) > 0 || strings.Contains(out.Text, "A=1") {
-		t.Fatalf("a search was offered a way to the secrets: %s", out.Text)
 	}
 }
 

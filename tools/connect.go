@@ -43,9 +43,8 @@ type connections struct {
 	withdraw context.CancelFunc
 	holders  atomic.Int32
 
-	ended       atomic.Bool // no process of the command is left
-	inherited   sync.Map    // destinations that were allowed too late for an earlier command
-	closedPorts []uint16    // the person's, where the sandbox has their loopback
+	ended     atomic.Bool // no process of the command is left
+	inherited sync.Map    // destinations that were allowed too late for an earlier command
 }
 
 func (g *guard) openConnections(ctx context.Context, watched bool) (*connections, error) {
@@ -67,7 +66,7 @@ func (g *guard) openConnections(ctx context.Context, watched bool) (*connections
 		destination := fmt.Sprint("localhost:", port)
 		d := g.judge(permit.Connect, destination)
 		if d.Verdict != permit.Allow && (!slices.Contains(named, port) || !g.allows(ctx, d, connectionTo(destination))) {
-			c.closedPorts = append(c.closedPorts, port)
+			g.closedPorts = append(g.closedPorts, port)
 		}
 	}
 	return c, nil
@@ -173,8 +172,8 @@ func (c *connections) report(out *Outcome) {
 		c.guard.note("the sandbox cannot watch connections on this system, so a program that ignores the proxy variables reaches " +
 			"a host only by its name, on the ports 22, 80 and 443 and those that the command line names")
 	}
-	if out.Failed && len(c.closedPorts) > 0 && !c.guard.network.toldOfClosedPorts.Swap(true) {
+	if out.Failed && len(c.guard.closedPorts) > 0 && !c.guard.network.toldOfClosedPorts.Swap(true) {
 		out.Text = joinLines(out.Text, fmt.Sprintf("[on this system the sandbox closes the user's ports %v without a sign. The user is asked "+
-			"about one that a command line names, and the rule connect(localhost:PORT) opens it]", c.closedPorts))
+			"about one that a command line names, and the rule connect(localhost:PORT) opens it]", c.guard.closedPorts))
 	}
 }

@@ -331,7 +331,7 @@ const unwatchedVariable = "STET_TEST_UNWATCHED"
 func watched() bool { return watch.Available() == nil && os.Getenv(unwatchedVariable) == "" }
 
 // The tests above run again as an ordinary user, and where calls cannot be watched since another watches them already.
-func TestTheNetworkInOtherSettings(t *testing.T) {
+func TestInOtherSettings(t *testing.T) {
 	newNetFixture(t)
 	dir, err := os.MkdirTemp("", "stet-test-")
 	must(t, err)
@@ -346,7 +346,7 @@ func TestTheNetworkInOtherSettings(t *testing.T) {
 				t.Skip("the tests have run that way already")
 			}
 			var out strings.Builder
-			cmd := exec.Command(filepath.Join(dir, "test"), "-test.run", "^TestNetwork", "-test.v", "-test.timeout", "5m")
+			cmd := exec.Command(filepath.Join(dir, "test"), "-test.run", "^Test(Network|Sandbox)", "-test.v", "-test.timeout", "5m")
 			cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, []string{"PATH=/usr/bin:/bin:/usr/local/bin"}, &out, &out
 			if setting.ordinary {
 				cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}

@@ -77,7 +77,11 @@ type Executor struct {
 	secrets    *secrets.Set
 	spills     spills
 	jobs       jobs
-	writing    sync.Mutex // between reading a file and replacing it
+	lifetime   context.Context // ends with Close
+	end        context.CancelFunc
+	finishing  sync.WaitGroup // jobs whose changes are yet to be looked at
+	told       sync.Map       // the hints that the model has had, and the files that the person has kept from commands
+	writing    sync.Mutex     // between reading a file and replacing it
 }
 
 // call is one call being run.
@@ -91,7 +95,9 @@ type call struct {
 
 // New does no I/O.
 func New(opts Options) *Executor {
+	lifetime, end := context.WithCancel(context.Background())
 	return &Executor{
+		lifetime: lifetime, end: end,
 		opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir},
 		network: newNetwork(opts.Sandbox),
 		secrets: cmp.Or(opts.Secrets, secrets.New(secrets.Options{})),
@@ -100,7 +106,9 @@ func New(opts Options) *Executor {
 
 // Close ends every process that the executor started.
 func (x *Executor) Close() {
+	x.end()
 	x.supervisor.Close()
+	x.finishing.Wait()
 	x.network.Close()
 }
 
@@ -198,7 +206,8 @@ func (x *Executor) cleanDiff(diff string) string {
 
 // track runs change, under the checkpoint lock if there is one.
 func (c call) track(ctx context.Context, paths []string, change func() (Outcome, error)) (out Outcome, err error) {
-	if c.Track == nil {
+	// The sandbox's own files are nobody's work.
+	if c.Track == nil || len(paths) == 1 && c.opts.Sandbox.Name(paths[0]) != paths[0] {
 		return change()
 	}
 	ran := false

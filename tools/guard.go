@@ -22,14 +22,20 @@ const maxNotes = 8
 // sandbox gives, and remembers what was blocked. It is safe for concurrent use.
 type guard struct {
 	call
-	script string
-	level  sandbox.Level
+	script      string
+	level       sandbox.Level
+	scope       sandbox.Scope
+	closedPorts []uint16 // the person's, where the sandbox has their loopback
+	run         *sandbox.Run
+	watched     bool
+	reviewing   sync.Mutex
 
 	asking singleflight.Group
 
 	mu       sync.Mutex
 	answers  map[string]bool // by the reason of the question
 	notes    []string
+	hints    []string
 	reported int      // how many of notes a result has carried
 	blocked  []string // short names of what was blocked since the last result
 	open     int      // questions that await an answer

@@ -10,7 +10,6 @@ import (
 
 	"stet/store/effect"
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 	"stet/tools/shell"
 )
 
@@ -70,6 +69,25 @@ func (x *Executor) Jobs() (list []Job) {
 	return list
 }
 
+// keep makes a job of a process that runs on, and gives its number.
+func (c call) keep(j *job) int {
+	c.finishing.Go(func() {
+		<-j.Done
+		j.finish(c.lifetime)
+	})
+	return c.jobs.add(j)
+}
+
+// failed reports whether the command itself has ended badly.
+func (j *job) failed() bool {
+	select {
+	case <-j.Exited:
+		return j.ExitCode() != 0
+	default:
+		return false
+	}
+}
+
 // background keeps a process as a job, with no time limit unless one is given.
 func (c call) background(j *job, seconds float64) Outcome {
 	if seconds > 0 {
@@ -81,7 +99,7 @@ func (c call) background(j *job, seconds float64) Outcome {
 			}
 		}()
 	}
-	name := fmt.Sprint("job ", c.jobs.add(j))
+	name := fmt.Sprint("job ", c.keep(j))
 	return Outcome{Text: "started " + name, Effect: effect.Record{Summary: name}}
 }
 
@@ -109,13 +127,11 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	// The state comes first, so that no output can follow the report of an exit.
 	state, failed := "running", false
 	if !j.Running() {
+		j.finish(ctx)
 		state, failed = fmt.Sprint("exit ", j.ExitCode()), j.ExitCode() != 0 && args.Action != "kill"
 	}
 	out = c.output(j)
 	out.Effect.Summary, out.Failed = state, failed
-	if why := sandbox.Blocked(out.Text); failed && j.guard.confined() && why != "" {
-		state += "; blocked by the sandbox: " + why + ". In the foreground, the user is offered a run outside it"
-	}
 	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", args.ID, state))
 	j.connections.report(&out)
 	j.guard.report(&out)

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 
 	"stet/tools/permit"
+	"stet/tools/sandbox"
 	"stet/tools/shell"
 	"stet/tools/watch"
 )
@@ -38,13 +39,16 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 
 // launch gives a job its process.
 func (c call) launch(ctx context.Context, j *job, watched bool) (err error) {
+	if !watched {
+		j.guard.offerEnvFiles(ctx)
+	}
 	if j.connections, err = j.guard.openConnections(ctx, watched); err != nil {
 		return err
 	}
 	start := (*exec.Cmd).Start
 	if watched {
 		start = func(cmd *exec.Cmd) error {
-			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrapper: true, Ended: j.connections.end})
+			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: sandbox.Wrappers(), Ended: j.connections.end})
 		}
 	}
 	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
@@ -60,5 +64,8 @@ func (c call) launch(ctx context.Context, j *job, watched bool) (err error) {
 
 // handle decides on a system call of the job's.
 func (j *job) handle(ctx context.Context, e *watch.Event) watch.Reply {
+	if reply := j.guard.decide(ctx, e); !reply.Continues() {
+		return reply
+	}
 	return j.connections.handle(ctx, e)
 }

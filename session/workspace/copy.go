@@ -24,12 +24,10 @@ type Copy struct {
 	warming sync.WaitGroup
 }
 
-// newCopy starts nothing until it is used. readable are the folders of stet's own that commands may read.
-func (w *Workspace) newCopy(root string, extraDirs, readable []string) *Copy {
-	c := &Copy{Root: root, ExtraDirs: extraDirs}
+// newCopy starts nothing until it is used.
+func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbox) *Copy {
+	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box}
 	c.Checkpoints = checkpoint.Open(w.Store.CheckpointDir(), append([]string{root}, extraDirs...)...)
-	c.Checkpoints.Transient = sandbox.Placeholder
-	c.Sandbox = sandbox.New(sandbox.Options{Root: root, Writable: extraDirs, Hidden: privateDirs(), Readable: readable, Denied: w.Policy.Denied})
 	c.Tools = tools.New(tools.Options{
 		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox,
 		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP,

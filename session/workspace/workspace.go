@@ -3,6 +3,7 @@ package workspace
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"stet/store"
 	"stet/tools/mcp"
 	"stet/tools/permit"
+	"stet/tools/sandbox"
 )
 
 // Place says where work happens.
@@ -50,17 +52,20 @@ func Open(p Place) (*Workspace, error) {
 	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), p.Root), MCP: newHub(cfg, p.Root)}
 	w.guidance.Store(p.Guidance)
 	readable := append(p.Guidance.Skills.Dirs(), p.Store.SpillDir())
+	box := sandbox.New(sandbox.Options{
+		Root: p.Root, Writable: p.ExtraDirs, Hidden: privateDirs(), Readable: readable, Home: filepath.Join(p.Store.Dir, "home"),
+	})
 	var err error
 	w.Policy, err = permit.New(permit.Options{
 		Root: p.Root, ExtraDirs: p.ExtraDirs, Readable: readable, Private: privateDirs(), Mode: config.Mode(cfg.Mode),
 		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Deny: cfg.Permissions.Deny, Save: cfg.SaveRule,
-		Sandboxed:    func() bool { return w.Copy.Sandbox.Available() == nil },
+		Sandbox: box, Sandboxed: func() bool { return box.Available() == nil },
 		Checkpointed: func() bool { return w.Copy.Checkpoints.Off() == "" },
 	})
 	if err != nil {
 		return nil, err
 	}
-	w.Copy = w.newCopy(p.Root, p.ExtraDirs, readable)
+	w.Copy = w.newCopy(p.Root, p.ExtraDirs, box)
 	return w, nil
 }
 

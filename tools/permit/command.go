@@ -25,23 +25,25 @@ func (t *trial) command() Decision {
 	if barred {
 		return d
 	}
-	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(f.written, func(at place) bool { return !t.outside(Write, at.real) })) {
+	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(f.written, func(at place) bool { return t.sight(at.real).Sight == sandbox.Writable })) {
 		return refuse("%s, so use commands that only read, such as ls, cat, grep, find and git log", t.readOnly)
 	}
-	if t.mode != config.ModeYolo {
-		d, confined = t.weigh(s, f, reading, confined)
-		if unsure != "" && d.Verdict != Deny {
-			d = question(strings.TrimSuffix(unsure+"; "+d.Reason, "; "))
-		}
-	} else if unsure != "" {
+	if t.mode == config.ModeYolo && unsure != "" {
 		return refuse("%s: spell the command out", unsure)
 	}
-	switch {
-	case !confined, d.Verdict == Deny:
-	case t.readOnly != "":
-		d.Confine = sandbox.ReadOnly
-	default:
-		d.Confine = sandbox.Project
+	var reach reach
+	if t.mode != config.ModeYolo {
+		reach = t.reach(s, f, confined)
+		d, confined = t.weigh(s, f, reach, reading, confined)
+	}
+	if unsure != "" && d.Verdict != Deny {
+		d.Verdict, d.Reason, d.Always = Ask, strings.TrimSuffix(unsure+"; "+d.Reason, "; "), nil
+	}
+	if confined && d.Verdict != Deny {
+		d.Confine, d.Scope, d.Notes = sandbox.Project, t.scope(s, reach), reach.notes
+		if t.readOnly != "" {
+			d.Confine = sandbox.ReadOnly
+		}
 	}
 	d.ReadOnly = reading || d.Confine == sandbox.ReadOnly
 	d.Reached = f.reached()
@@ -78,7 +80,7 @@ func (t *trial) barredCommand(s *script, f footprint, confined bool) (unsure str
 		}
 	}
 	for _, r := range t.denials {
-		// The sandbox hides what the standing rules deny, but knows nothing of pins.
+		// Everywhere the sandbox hides what the standing rules deny, but not everywhere what pins do.
 		if r.kind == Read && (!confined || !slices.Contains(t.deny, r)) && f.searches(r) {
 			return "", refuse("the rule %s denies part of what this would search: use the grep tool, which skips it", r.text), true
 		}
@@ -102,34 +104,34 @@ func (c call) spellings() [][]word {
 
 func (c call) brief() string { return "`" + plain.Line(c.String(), shownCommand) + "`" }
 
-// weigh applies the mode to a command that nothing bars, and says whether it stays confined.
-func (t *trial) weigh(s *script, f footprint, reading, confined bool) (Decision, bool) {
-	for kind, places := range [][]place{Read: f.opened, Write: f.written} {
-		for _, at := range places {
-			why := t.guard(Kind(kind), at)
-			switch {
-			case why == "":
-			case t.readOnly != "" && !reading:
-				return refuse("%s, and %s", why, t.readOnly), confined
-			case confined:
-				return question(why + ", so the command would run outside the sandbox"), false
-			default:
-				return question(why), false
-			}
-		}
-	}
+// weigh decides on a command that nothing bars, and says whether it stays confined.
+func (t *trial) weigh(s *script, f footprint, r reach, reading, confined bool) (Decision, bool) {
 	if t.readOnly == "" && t.unconfines(s, f) {
-		return t.destructive(s, f), false
+		return r.guarded.and(t.destructive(s, f)), false
 	}
+	if confined && r.outside != "" && t.readOnly == "" {
+		d := question(r.outside+", so the whole command would run outside the sandbox", t.unconfiningRules(s, f)...)
+		d = d.and(r.guarded).and(t.destructive(s, f))
+		d.Leaves = true
+		return d, false
+	}
+	if t.readOnly != "" && asksToLeave(t.Target) {
+		return refuse("%s, so nothing runs outside the sandbox", t.readOnly), confined
+	}
+	return r.guarded.and(r.unseen).and(t.byMode(s, f, reading, confined)), confined
+}
+
+// byMode applies the mode, and the rules that spare its questions.
+func (t *trial) byMode(s *script, f footprint, reading, confined bool) Decision {
 	switch {
 	case t.mode == config.ModePlan && !confined:
-		return t.unconfinedReading(s, f), false
+		return t.unconfinedReading(s, f)
 	case t.mode == config.ModeAsk, !confined:
 	case s.opaque != "" && t.readOnly == "":
 	case reading, t.readOnly != "":
-		return Decision{}, true
+		return Decision{}
 	case t.checkpointed():
-		return t.destructive(s, f), true
+		return t.destructive(s, f)
 	}
 	d := t.uncovered(s, f, t.allow)
 	switch {
@@ -142,7 +144,7 @@ func (t *trial) weigh(s *script, f footprint, reading, confined bool) (Decision,
 	if t.readOnly == "" {
 		d = t.destructive(s, f).and(d)
 	}
-	return d, confined
+	return d
 }
 
 // unconfinedReading does for a command that only reads what the sandbox would: keep it from secrets, and in the project.

@@ -104,9 +104,9 @@ func TestConfinement(t *testing.T) {
 		{config.ModeAuto, true, true, Limits{}, "make", Allow, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "touch x", Allow, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "rm -r build", Ask, sandbox.Project},
-		{config.ModeAuto, true, true, Limits{}, "cat .env", Ask, sandbox.None},
-		{config.ModeAuto, true, true, Limits{}, "echo x > .git/hooks/pre-commit", Ask, sandbox.None},
-		{config.ModeAuto, true, true, Limits{}, "mkdir .stet", Ask, sandbox.None},
+		{config.ModeAuto, true, true, Limits{}, "cat .env", Ask, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "echo x > .git/hooks/pre-commit", Ask, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "mkdir .stet", Ask, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "npm install", Allow, sandbox.None},
 		{config.ModeAuto, true, true, Limits{}, "npm install; make", Allow, sandbox.Project},
 		{config.ModeAuto, true, true, readOnly, "npm install", Allow, sandbox.ReadOnly},
@@ -119,8 +119,8 @@ func TestConfinement(t *testing.T) {
 		{config.ModeAsk, true, true, readOnly, "ls", Ask, sandbox.ReadOnly},
 		{config.ModePlan, true, true, Limits{}, "go vet", Allow, sandbox.ReadOnly},
 		{config.ModePlan, true, true, Limits{}, "touch x", Deny, sandbox.None},
-		{config.ModePlan, true, true, Limits{}, "cat .env", Ask, sandbox.None},
-		{config.ModePlan, true, true, Limits{}, "tool .env", Deny, sandbox.None},
+		{config.ModePlan, true, true, Limits{}, "cat .env", Ask, sandbox.ReadOnly},
+		{config.ModePlan, true, true, Limits{}, "tool .env", Ask, sandbox.ReadOnly},
 		{config.ModePlan, false, true, Limits{}, "git log | head", Allow, sandbox.None},
 		{config.ModePlan, false, true, Limits{}, "touch x", Deny, sandbox.None},
 		{config.ModePlan, false, true, Limits{}, "cat ../notes/a.txt", Ask, sandbox.None},
@@ -153,7 +153,7 @@ func TestAlwaysIsNarrow(t *testing.T) {
 		"rm -r build; git reset --hard": {"bash(git reset --hard)", "bash(rm -r build)"},
 		"chmod +x *.go":                 nil,
 		"make $TARGET":                  nil,
-		"cat .env":                      nil,
+		"cat .env":                      {"bash(cat *)", "read(./.env)"},
 	} {
 		p := policy(t, root, Options{Mode: config.ModeAsk})
 		d := p.Judge(action("bash", command), Limits{})

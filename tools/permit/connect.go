@@ -67,9 +67,9 @@ func (t *trial) connect() Decision {
 	if t.mode == config.ModeYolo || t.matching(t.allow, matches) != nil {
 		return Decision{}
 	}
-	reason := "no rule allows connecting to " + target
+	d := question("no rule allows connecting to "+target, literalRule(connect, target)...)
 	if socket {
-		reason += ", whose server acts outside the sandbox"
+		d.Reason, d.Leaves = d.Reason+", whose server acts outside the sandbox", true
 	}
-	return question(reason, literalRule(connect, target)...)
+	return d
 }

@@ -3,20 +3,7 @@ package permit
 import (
 	"slices"
 	"strings"
-
-	"stet/tools/toolinfo"
 )
-
-// unconfines reports whether the person has let every part of a command out of the sandbox.
-func (t *trial) unconfines(s *script, f footprint) bool {
-	var rules []*rule
-	for _, r := range t.allow {
-		if r.tool == unconfined {
-			rules = append(rules, &rule{tool: toolinfo.Bash, kind: Command, pattern: r.pattern})
-		}
-	}
-	return len(rules) > 0 && len(s.calls) > 0 && t.uncovered(s, f, rules).Verdict == Allow
-}
 
 // uncovered asks about the parts of a command that rules do not allow.
 func (t *trial) uncovered(s *script, f footprint, rules []*rule) (d Decision) {

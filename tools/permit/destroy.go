@@ -59,7 +59,7 @@ func gitLoss(c call) string {
 	case sub == "stash" && oneOf(verb, "drop clear"), sub == "reflog" && oneOf(verb, "expire delete drop"),
 		sub == "branch" && (forced || hasFlag(args, "DMC")), sub == "tag" && (forced || hasFlag(args, "d", "--delete")),
 		sub == "update-ref", sub == "gc" && hasFlag(args, "", "--prune"), oneOf(sub, "prune filter-branch filter-repo"),
-		sub == "worktree" && verb == "remove", sub == "submodule" && verb == "deinit" && forced,
+		sub == "worktree" && verb == "remove" && forced, sub == "submodule" && verb == "deinit" && forced,
 		sub == "push" && (forced || hasFlag(args, "d", "--force-with-lease", "--delete", "--mirror") ||
 			slices.ContainsFunc(args, func(w word) bool { return strings.IndexAny(w.text, "+:") == 0 })):
 		return "discards part of the repository, which no checkpoint holds"
@@ -165,11 +165,6 @@ func (f *footprint) overwrites(c call) string {
 		}
 	}
 	return ""
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func isLink(path string) bool {

@@ -9,6 +9,7 @@ import (
 	"stet/internal/config"
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 	"stet/tools/sandbox"
 	"stet/tools/toolinfo"
 )
@@ -18,7 +19,27 @@ type place struct{ given, real string }
 
 func (s *state) locate(dir, path string) place {
 	path = home.Resolve(dir, path)
-	return place{filepath.Clean(path), realpath.Of(path)}
+	at := place{filepath.Clean(path), realpath.Of(path)}
+	if at.given != at.real || enclosing(s.project, at.real) == "" {
+		at.real = s.view().Locate(path).Path
+	}
+	return at
+}
+
+// view is the sandbox, if commands run in it. File tools see what commands see.
+func (s *state) view() *sandbox.Sandbox {
+	if s.mode == config.ModeYolo {
+		return nil
+	}
+	return s.sandbox
+}
+
+// sight says how commands see a real path.
+func (s *state) sight(path string) sandbox.Location {
+	if enclosing(s.project, path) != "" {
+		return sandbox.Location{Path: path, Host: path, Sight: sandbox.Writable}
+	}
+	return s.view().Locate(path)
 }
 
 // enclosing is the innermost of dirs that holds path, or empty.
@@ -45,6 +66,16 @@ func (s *state) secret(path string) bool {
 	return s.own(path) && len(enclosing(s.readable, path)) <= len(enclosing(s.private, path))
 }
 
+// withheld reports whether a file is secret by more than its name.
+func (s *state) withheld(path string) bool {
+	if !s.secret(path) {
+		return false
+	}
+	sight := s.sight(s.view().Name(path)).Sight
+	harmless := sight == sandbox.Private || sight == sandbox.Toolchain || sight == sandbox.Cache
+	return !harmless && (s.own(path) || !s.sandbox.Public(path))
+}
+
 // protected reports whether a change to path could make something run later with the person's rights.
 func (s *state) protected(path string) bool {
 	return s.own(path) || sandbox.Protected(enclosing(s.project, path), path) || realpath.Inside(sandbox.Hooks(s.root), path)
@@ -61,7 +92,8 @@ func (s *state) unlocks(kind Kind, path string, guarded func(string) bool) bool 
 // guard says why touching a file needs the person's word in every mode but yolo, if it does.
 func (s *state) guard(kind Kind, at place) (why string) {
 	switch {
-	case s.secret(at.real) && !s.unlocks(kind, at.real, s.secret):
+	case s.sight(at.real).Sight == sandbox.Private:
+	case s.withheld(at.real) && !s.unlocks(kind, at.real, s.secret):
 		return s.show(at.real) + " may hold secrets"
 	case kind == Write && s.protected(at.real) && !s.unlocks(kind, at.real, s.protected):
 		return s.show(at.real) + " holds settings or hooks that act later with the user's rights"
@@ -79,7 +111,11 @@ func (s *state) ruled(rules []*rule, tool string, kind Kind, path string) bool {
 }
 
 func (s *state) outside(kind Kind, path string) bool {
-	return enclosing(s.project, path) == "" && (kind == Write || enclosing(s.readable, path) == "")
+	sight := s.sight(path).Sight
+	if kind == Write {
+		return sight < sandbox.Writable
+	}
+	return sight < sandbox.Visible && enclosing(s.readable, path) == ""
 }
 
 func (t *trial) file(at place) Decision {
@@ -112,13 +148,36 @@ func (s *state) show(path string) string {
 	return strings.TrimPrefix(path, s.root+"/")
 }
 
-// fileRule is the rule for one file or, if wide, for its folder, unless that is the root, a home folder or above.
+// widen gives the other project or the folder that holds a file, unless that also holds this project or the home folder,
+// or is among the settings in there.
+func (s *state) widen(path string) string {
+	dir, homeDir := path, realpath.Of(home.Dir())
+	for !isDir(dir) && (dir == path || enclosing(s.project, dir) == "") {
+		path, dir = dir, filepath.Dir(dir) // of folders that are yet to be made, the first
+	}
+	for _, wider := range []string{walk.ProjectTop(dir), dir} {
+		tooWide := strings.Count(wider, "/") < 2 || realpath.Inside(wider, s.root) || realpath.Inside(wider, homeDir) ||
+			wider == "/var/tmp" || strings.HasPrefix(wider, homeDir+"/.") && !realpath.Inside(s.root, wider)
+		if !tooWide {
+			return wider
+		}
+	}
+	return path
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// fileRule is the rule for one file or folder or, if wide, for the folder around it.
 func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	suffix := ""
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if wider := s.widen(path); isDir(path) || wide && wider != path {
 		suffix = "/**"
-	} else if dir := filepath.Dir(path); wide && strings.Count(dir, "/") > 1 && !realpath.Inside(dir, s.root) && !realpath.Inside(dir, realpath.Of(home.Dir())) {
-		path, suffix = dir, "/**"
+		if !isDir(path) {
+			path = wider
+		}
 	}
 	name := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(s.show(path))
 	if !filepath.IsAbs(name) && (!strings.Contains(name+suffix, "/") || strings.IndexAny(name, "~ \t") == 0) {

@@ -32,6 +32,9 @@ type footprint struct {
 	written    []place // by redirection, or by a program known to write its arguments
 	redirected []place
 	searched   []place // folders read recursively
+	folders    []place // those of written that mkdir makes
+	removed    []place // those that rm is given
+	moved      []place // those of written that are removed or replaced, which takes the right to write their folder
 
 	readsUnknown, writesUnknown bool
 }
@@ -68,7 +71,7 @@ func (f *footprint) follow(c call) {
 	for _, at := range places {
 		// cd takes .. off the path as written, where other programs follow links first.
 		for _, dir := range []string{at.real, realpath.Of(at.given)} {
-			f.strays = f.strays || f.outside(Write, dir)
+			f.strays = f.strays || enclosing(f.project, dir) == ""
 			if !slices.Contains(f.dirs, dir) {
 				f.dirs = append(f.dirs, dir)
 			}
@@ -84,6 +87,19 @@ func (f *footprint) add(c call) {
 	_, sub, gitArgs := gitCommand(c)
 	written, _ := f.places(c.outputs())
 	f.written = append(f.written, written...)
+	switch {
+	case name == "mkdir":
+		f.folders = append(f.folders, written...)
+	case oneOf(name, "mv rm unlink ln sed perl install"):
+		f.moved = append(f.moved, written...)
+	}
+	if oneOf(name, "rm unlink") {
+		f.removed = append(f.removed, written...)
+	}
+	if len(c.words) > 0 && strings.Contains(c.words[0].text, "/") {
+		program, _ := f.places(c.words[:1])
+		f.named = append(f.named, present(program)...)
+	}
 	if i := slices.IndexFunc(gitArgs, func(w word) bool { return assigned(w) == "--output" }); i >= 0 {
 		output, unsure := f.places(append(values(gitArgs[i:]), literal(unknown))[:1])
 		f.redirected, f.written = append(f.redirected, output...), append(f.written, output...)
@@ -194,7 +210,8 @@ func (f *footprint) places(words []word) (places []place, unsure bool) {
 			if w.text == "" || len(w.text) > maxPath {
 				break
 			}
-			if *f.budget--; *f.budget < 0 {
+			*f.budget--
+			if *f.budget < 0 {
 				return places, true
 			}
 			places = append(places, f.locate(dir, w.text))
@@ -227,7 +244,8 @@ func (f *footprint) glob(dir string, w word) (places []place, complete bool) {
 					continue
 				}
 				entries, _ := os.ReadDir(path)
-				if *f.budget -= len(entries); *f.budget < 0 {
+				*f.budget -= len(entries)
+				if *f.budget < 0 {
 					return places, false
 				}
 				for _, entry := range entries {

@@ -58,8 +58,11 @@ type Decision struct {
 	Reason  string   // for the person and the model
 	Always  []string // narrow rules that would spare this question; empty if there are none
 	Path    string   // a file's real, absolute path, also if it is new
-	// Confine is how a command runs once allowed or approved. At sandbox.ReadOnly it must never be rerun outside.
+	// Confine is how a command runs once allowed or approved, and Scope what it then sees.
 	Confine  sandbox.Level
+	Scope    sandbox.Scope
+	Leaves   bool     // what is asked for would act outside the sandbox
+	Notes    []string // what the model is to know of the paths that the command names
 	ReadOnly bool     // the command is known to change nothing
 	Reached  []string // the first few files and folders of the project that the command enters, reads or writes
 }
@@ -94,7 +97,7 @@ func (p *Policy) Judge(a Action, l Limits) Decision {
 	case Read, Write:
 		at := t.locate(t.root, a.Target)
 		d := t.file(at)
-		d.Path = at.real
+		d.Path = t.sight(at.real).Host
 		return d
 	case Command:
 		return t.command()
@@ -114,15 +117,22 @@ func question(reason string, always ...string) Decision {
 	return Decision{Verdict: Ask, Reason: reason, Always: always}
 }
 
+const maxReason = 600
+
 // and joins two decisions that allow or ask. Rules are offered only if they would spare both questions.
 func (d Decision) and(other Decision) Decision {
 	switch {
 	case d.Verdict == Allow:
 		return other
 	case other.Verdict == Allow:
-	case len(d.Always) == 0 || len(other.Always) == 0:
+		return d
+	}
+	if !strings.Contains(d.Reason, other.Reason) && len(d.Reason) < maxReason {
+		d.Reason += "; " + other.Reason
+	}
+	if len(d.Always) == 0 || len(other.Always) == 0 {
 		d.Always = nil
-	default:
+	} else {
 		d.Always = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Always, other.Always))))
 	}
 	return d

@@ -12,6 +12,7 @@ import (
 	"stet/internal/config"
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
+	"stet/tools/sandbox"
 )
 
 // Options sets up a Policy. Its functions may be nil.
@@ -23,6 +24,7 @@ type Options struct {
 	Mode         config.Mode
 	Allow, Deny  []string
 	Sandboxed    func() bool             // whether commands can be confined
+	Sandbox      *sandbox.Sandbox        // tells what commands see; may be nil
 	Checkpointed func() bool             // whether what a command changes can be undone
 	Save         func(rule string) error // stores a rule that the person has added
 }
@@ -41,6 +43,7 @@ type state struct {
 	project, readable, private []string // real paths
 	allow, deny                []*rule
 	sandboxed, checkpointed    func() bool
+	sandbox                    *sandbox.Sandbox
 	parsed                     *sync.Map // the rules that Limits have brought, by their text
 }
 
@@ -49,7 +52,7 @@ func New(opts Options) (*Policy, error) {
 	no := func() bool { return false }
 	s := &state{
 		root: realpath.Of(opts.Root), readable: realPaths(opts.Readable), private: realPaths(opts.Private),
-		sandboxed: no, checkpointed: no, parsed: new(sync.Map),
+		sandboxed: no, checkpointed: no, parsed: new(sync.Map), sandbox: opts.Sandbox,
 	}
 	s.project = append(realPaths(opts.ExtraDirs), s.root)
 	if opts.Sandboxed != nil {
@@ -83,7 +86,8 @@ func realPaths(paths []string) (resolved []string) {
 func (s *state) rules(texts []string) (rules []*rule, err error) {
 	for _, text := range texts {
 		r, ruleErr := s.rule(text)
-		if err = errors.Join(err, ruleErr); ruleErr == nil && !slices.Contains(rules, r) {
+		err = errors.Join(err, ruleErr)
+		if ruleErr == nil && !slices.Contains(rules, r) {
 			rules = append(rules, r)
 		}
 	}
@@ -172,7 +176,7 @@ func (p *Policy) Secret(path string) bool {
 	return s.secret(s.locate(s.root, path).real)
 }
 
-// Denied reports whether a deny rule forbids reading path. It serves as sandbox.Options.Denied.
+// Denied reports whether a deny rule forbids reading path.
 func (p *Policy) Denied(path string) bool {
 	return forbidding(p.current.Load().deny, Read, place{path, path}) != nil
 }
@@ -189,5 +193,5 @@ func (p *Policy) Hidden(path string, l Limits) bool {
 	if pinned, err := s.rules(l.Deny); err != nil || forbidding(pinned, Read, at) != nil {
 		return true
 	}
-	return s.mode != config.ModeYolo && s.secret(path) && !s.unlocks(Read, path, s.secret)
+	return s.mode != config.ModeYolo && s.withheld(path) && !s.unlocks(Read, path, s.secret)
 }

@@ -188,7 +188,8 @@ func wildMatch(pattern, text string) bool {
 		return ok && text == ""
 	}
 	for ok {
-		if head, pattern, wild = strings.Cut(pattern, wildcard); !wild {
+		head, pattern, wild = strings.Cut(pattern, wildcard)
+		if !wild {
 			return strings.HasSuffix(text, head)
 		}
 		_, text, ok = strings.Cut(text, head)

@@ -70,7 +70,8 @@ func readWord(w *syntax.Word) word {
 				read(part.Parts, true)
 			case *syntax.ParamExp:
 				if text.Len() == 0 && plainParam(part) {
-					if variable = part.Param.Value; variable == "HOME" {
+					variable = part.Param.Value
+					if variable == "HOME" {
 						add("~")
 						continue
 					}
@@ -150,7 +151,8 @@ func typed(words []word) string {
 		texts[i] = strings.ReplaceAll(w.text, unknown, "…")
 		if w.known() && (w.text == "" || strings.ContainsAny(w.text, " \t\r\n'\"\\$`*?[]{}()<>|&;#!")) {
 			name, value, assigns := strings.Cut(w.text, "=")
-			if name += "="; !assigns || !syntax.ValidName(name[:len(name)-1]) {
+			name += "="
+			if !assigns || !syntax.ValidName(name[:len(name)-1]) {
 				name, value = "", w.text
 			}
 			texts[i] = name + "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"

@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -220,4 +221,16 @@ func oneOf(name, names string) bool {
 		}
 	}
 	return false
+}
+
+// GitVerb is the subcommand in the arguments of a git process.
+func GitVerb(argv []string) string {
+	if verb, dashed := strings.CutPrefix(filepath.Base(argv[0]), "git-"); dashed {
+		return verb
+	}
+	c := call{words: []word{literal("git")}}
+	for _, arg := range argv[1:] {
+		c.words = append(c.words, literal(arg))
+	}
+	return c.verb()
 }

@@ -6,117 +6,79 @@ import (
 	"testing"
 )
 
+// These tests run commands unwatched, so they show what the mounts alone hold.
+
 func TestWritesStayInTheProject(t *testing.T) {
 	r := newFixture(t, map[string]string{"notes/a": "a", "extra/a": "a", "app-2/a": "a"})
 	r = r.open(Options{Writable: []string{r.home + "/extra"}})
-	r.ok(Project, "echo 1 > new; echo 2 > ../extra/new; echo 3 > /tmp/kept; mktemp; ln -s ../notes out; cat ../notes/a")
+	r.ok(Project, "echo 1 > new; echo 2 > ../extra/new; echo 3 > /tmp/kept; mktemp -p /var/tmp; ln -s ../notes out")
 	if got := r.ok(ReadOnly, "cat new ../extra/new /tmp/kept | xargs; touch /tmp/more"); got != "1 2 3" {
 		t.Errorf("a later command saw %q", got)
 	}
-	out := r.refused(Project, "mount -o remount,rw ~ && touch ~/x", "touch ../app-2/x", "ln ../notes/a hard", "touch ~/x", "echo > out/a")
-	if !strings.Contains(Blocked(out), "only the project") {
-		t.Errorf("not explained: %s", out)
-	}
+	r.refused(Project, "mount -o remount,rw /usr && touch /usr/x", "touch ../app-2/x", "ln ../notes/a hard", "cat out/a", "touch /x", "touch /etc/x", "grep . /etc/shadow")
 	r.refused(ReadOnly, "touch x", "rm new", "chmod +x new", "touch ../extra/x")
 }
 
-func TestSecretsAreOutOfSight(t *testing.T) {
+func TestSecretsAreCovered(t *testing.T) {
 	r := newFixture(t, map[string]string{
 		".ssh/config": "SECRET", ".netrc": "SECRET", "data/keys": "SECRET", "data/spill/out": "spilt", "app/.env": "SECRET", "app/.env.example": "example",
 		"app/a/b/.ENV.local": "SECRET", "app/a-b/tls.key": "SECRET", "app/private/x": "SECRET", "app/.claude/.env": "SECRET", "app/venv/.env/x": "venv",
+		"app/.npmrc": "_authToken=SECRET", "app/a/.npmrc": "save-exact=true",
 	})
-	r = r.open(Options{
-		Hidden: []string{r.home + "/data"}, Readable: []string{r.home + "/data/spill"},
-		Denied: func(path string) bool { return strings.HasSuffix(path, "/private") },
-	})
-	r.ok(None, "touch -d 2001-01-01 . a a/b")
-	for _, level := range []Level{Project, ReadOnly} {
-		if out := r.ok(level, "grep -rs SECRET ~ || true"); out != "" {
-			t.Errorf("level %d saw %s", level, out)
+	for _, root := range []string{r.root, r.home} {
+		s := r.open(Options{Root: root, Hidden: []string{r.home + "/data"}, Readable: []string{r.home + "/data/spill"}})
+		s.scope.Denies = func(path string) bool { return strings.HasSuffix(path, "/private") }
+		s.ok(None, "cd ~/app; touch -d 2001-01-01 . a a/b; ln -sf /dev/null ~/.bash_history")
+		for _, level := range []Level{Project, ReadOnly} {
+			if out := s.ok(level, "grep -rs SECRET ~ || true; echo > /dev/null"); out != "" {
+				t.Errorf("level %d in %s saw %s", level, root, out)
+			}
+			if got := s.ok(level, "cd ~/app; cat .env.example ~/data/spill/out venv/.env/x a/.npmrc"); got != "examplespiltvenvsave-exact=true" {
+				t.Errorf("level %d in %s read %q", level, root, got)
+			}
+			s.write(map[string]string{"app/a/b/late.env": "SECRET"})
 		}
-		if got := r.ok(level, "cat .env.example ~/data/spill/out venv/.env/x"); got != "examplespiltvenv" {
-			t.Errorf("level %d read %q", level, got)
+		for _, attempt := range []string{"mv .env x", "ln .env x", "umount .env", "touch ~/data/spill/x", "touch private/y", "cat .env", "mv a node_modules"} {
+			s.refused(Project, "cd ~/app && "+attempt)
 		}
-		r.write(map[string]string{"app/a/b/late.env": "SECRET"})
+		s.ok(Project, "cd ~/app; ln -f main.txt a/b/same-mount")
 	}
-	out := r.refused(Project, "mv .env x", "ln .env x", "umount .env", "touch ~/data/spill/x", "touch private/y", "cat .env")
-	if !strings.Contains(Blocked(out), "hides key files") {
-		t.Errorf("not explained: %s", out)
-	}
-	r.refused(Project, "mv a node_modules")
-	r.ok(Project, "ln main.txt a/b/same-mount")
-	r.ok(None, "ln -s /dev/null ~/.bash_history")
-	r.ok(Project, "echo > /dev/null")
 }
 
-func TestMovingAFolderDoesNotUncoverWhatARuleDenies(t *testing.T) {
-	r := newFixture(t, map[string]string{"app/config/prod/x": "SECRET"})
-	r = r.open(Options{Denied: func(path string) bool { return strings.HasSuffix(path, "/config/prod") }})
-	r.refused(Project, "mv config other")
-}
-
-func TestSettingsCannotBeChangedOrCreated(t *testing.T) {
-	r := newFixture(t, map[string]string{"app/.claude/settings.json": "{}", "app/ci/hooks/x": "", "app/sub/x": ""})
-	r.ok(None, "git init -q --template= .; git config core.hooksPath ci/hooks; git init -q sub")
-	before := r.listing()
+func TestCoversHoldWithoutTheWatchersHelp(t *testing.T) {
+	r := newFixture(t, map[string]string{"app/.claude/settings.json": "{}", "app/ci/hooks/x": "", "app/.mcp.json": "{}", "app/.env": "SECRET"})
+	r.ok(None, "git init -q --template= .; git config core.hooksPath ci/hooks")
 	r = r.open(Options{})
-	r.refused(Project, "echo x > .git/hooks/pre-commit", "git config core.pager x", "echo x >> .git/config", "mv .git other",
-		"mv .git/hooks .git/other", "echo {} > .mcp.json", "rm -r .mcp.json", "mkdir -p .stet && touch .stet/config.toml", "mv .stet x",
-		"echo x > .claude/settings.json", "touch ci/hooks/pre-push", "mv ci other", "touch sub/.git/hooks/x", "mv sub/.git sub/other")
-	r.ok(Project, "echo /tmp > .git/commondir")
-	eventually(t, "nothing is left in the project", func() bool {
-		_, err := os.Stat(r.root + "/.git/commondir")
-		return r.listing() == before && err != nil
-	})
-
-	r.write(map[string]string{"app/.mcp.json": "{}", "app/.stet/config.toml": "x"})
-	r.refused(Project, "echo x > .mcp.json", "rm .mcp.json", "echo y > .stet/config.toml")
-	r.Close()
-	if got := r.ok(None, "cat .mcp.json .stet/config.toml"); got != "{}x" {
-		t.Errorf("the person's settings became %q", got)
-	}
-}
-
-func TestOneInstanceKeepsAnothersGuard(t *testing.T) {
-	r := newFixture(t, nil)
-	a, b := r.open(Options{}), r.open(Options{})
-	waiting := a.command(Project, "touch started; read -r; echo {} > .mcp.json")
-	input, err := waiting.StdinPipe()
-	must(t, err)
-	must(t, waiting.Start())
-	eventually(t, "the command runs", func() bool { return strings.Contains(r.listing(), "started") })
-	b.ok(Project, "true")
-	b.Close()
-	must(t, input.Close())
-	if waiting.Wait() == nil {
-		t.Error(".mcp.json was created")
-	}
-}
-
-func TestGitWorks(t *testing.T) {
-	r := newFixture(t, map[string]string{"app/sub/a": "a", "app/test.key": "fixture", "app/.env.test": "A=1"})
-	r.ok(None, "git init -q; git add -A; git commit -qm first; git worktree add -q ../linked")
-	for _, root := range []string{r.root, r.root + "/sub", r.home + "/linked"} {
-		s := r.open(Options{Root: root})
-		s.ok(None, "echo SECRET > .env")
-		got := s.ok(Project, `echo x > new; git stash -qu; git stash pop >/dev/null; git add -A .; git commit -qm more; git clean -fd
-			git status --porcelain .; git show --name-only --format= --relative`)
-		if got != "new" {
-			t.Errorf("in %s: %q", root, got)
+	for _, attempt := range []string{
+		"echo x > .git/hooks/pre-commit", "git config core.pager x", "echo x >> .git/config", "mv .git other", "mv .git/hooks .git/other",
+		"echo x > .mcp.json", "rm .mcp.json", "echo x > .claude/settings.json", "touch ci/hooks/pre-push", "mv ci other", "grep SECRET .env",
+	} {
+		run, err := r.Prepare(Spec{Level: Project, Script: attempt, Watched: true, Scope: Scope{Git: true}}, r.root)
+		must(t, err)
+		if out, err := run.Cmd.CombinedOutput(); err == nil || strings.Contains(string(out), "bwrap") {
+			t.Errorf("%s: %v %s", attempt, err, out)
 		}
-		s.refused(Project, "git config core.pager x", `touch "$(git rev-parse --git-path hooks)/x"`)
-		s.refused(ReadOnly, "git commit --allow-empty -m no")
-		s.ok(ReadOnly, "git log; git status")
-		s.ok(None, "grep -q SECRET .env; rm .env")
 	}
-	r.open(Options{Root: r.home + "/linked"}).refused(Project, "echo > .git", "touch ../app/x")
-	r.open(Options{Root: r.root + "/sub"}).refused(Project, "touch ../x")
+}
 
-	s := r.open(Options{})
-	s.ok(Project, "cat test.key")
-	s.refused(Project, "cat .env.test")
-	s.ok(None, "echo SECRET >> test.key")
-	s.refused(Project, "cat test.key", "git diff | grep SECRET")
+func TestToolchainsAreShownWhereverTheyAreInstalled(t *testing.T) {
+	const program = "#!/bin/sh\ncat \"$(dirname \"$(readlink -f \"$0\")\")/../lib/word\"\n"
+	r := newFixture(t, map[string]string{
+		"opt/one-1.2/bin/one": program, "opt/one-1.2/lib/word": "1", "disk/two/bin/two": program, "disk/two/lib/word": "2",
+		".local/bin/keep": "", ".local/lib/x": "", ".local/share/agent/auth": "SECRET", "other/bin/x": "", "other/lib/x": "SECRET", "other/.git/HEAD": "",
+		"disk/cargo/registry/crate": "3", "disk/cargo/credentials.toml": "SECRET", "disk/cargo/config.toml": "[registry]\ntoken = \"SECRET\"\n",
+		"disk/npm/_cacache/x": "4", ".npmrc": "cache=~/disk/npm\n", "disk/private": "SECRET",
+	})
+	r.ok(None, "cd; chmod +x opt/*/bin/* disk/two/bin/*; ln -s one-1.2 opt/one; ln -s ~/disk/two/bin/two .local/bin; ln -s ~/disk app/bin")
+	t.Setenv("PATH", strings.Join([]string{r.home + "/opt/one/bin", r.home + "/.local/bin", r.home + "/other/bin", r.root + "/bin", r.home, os.Getenv("PATH")}, ":"))
+	t.Setenv("CARGO_HOME", r.home+"/disk/cargo")
+	r = r.open(Options{})
+	got := r.ok(Project, "one; two; cat $CARGO_HOME/registry/crate ~/disk/npm/_cacache/x $CARGO_HOME/config.toml; touch $CARGO_HOME/registry/new; grep -rs SECRET ~ || true")
+	if got != "1234[registry]" {
+		t.Errorf("got %q", got)
+	}
+	r.ok(None, "test -e $CARGO_HOME/registry/new")
+	r.refused(Project, "touch ~/opt/one/bin/x", "touch ~/.local/bin/x")
 }
 
 func TestAGitFileGrantsNothing(t *testing.T) {
@@ -130,18 +92,5 @@ func TestAGitFileGrantsNothing(t *testing.T) {
 		r.ok(Project, forgery)
 		r.refused(Project, "touch ../other/.git/x")
 		r.ok(None, "rm .git")
-	}
-}
-
-func BenchmarkCommand(b *testing.B) {
-	r := newFixture(b, map[string]string{"app/.env": "", ".ssh/config": ""})
-	r.ok(None, "git init -q; git add main.txt")
-	r = r.open(Options{})
-	for name, level := range map[string]Level{"none": None, "project": Project, "read-only": ReadOnly} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				must(b, r.command(level, "true").Run())
-			}
-		})
 	}
 }

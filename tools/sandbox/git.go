@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,10 +9,7 @@ import (
 
 	"stet/internal/files/realpath"
 	"stet/internal/files/walk"
-	"stet/internal/text/plain"
 )
-
-const maxSmallFile = 1 << 20
 
 // A repository is where git keeps the project's history. In a linked worktree, dir is that worktree's part of common.
 type repository struct{ top, dir, common string }
@@ -39,14 +33,17 @@ func linkedRepository(top, dir string) repository {
 			return repository{top, dir, common}
 		}
 	}
-	if relativeTo(dir, coreSetting(dir, "worktree")) == top {
+	if relativeTo(dir, setting(dir+"/config", "worktree")) == top {
 		return repository{top, dir, dir}
 	}
 	return repository{}
 }
 
+// Hooks is the folder that the settings of root's repository name for git hooks, or empty.
+func Hooks(root string) string { return findRepository(root).hooks() }
+
 func (r repository) hooks() string {
-	if path := coreSetting(r.common, "hookspath"); r.top != "" && path != "" {
+	if path := setting(r.common+"/config", "hookspath"); r.top != "" && path != "" {
 		return relativeTo(r.top, path)
 	}
 	return ""
@@ -57,91 +54,60 @@ func (r repository) protected() []string {
 		return nil
 	}
 	_ = os.Mkdir(r.common+"/hooks", 0o755) // only what exists can be made read-only
-	return append(gitSettings(r.common), r.hooks())
+	return append(gitFiles(r.common), r.hooks(), r.dir+"/commondir", r.dir+"/config.worktree")
 }
 
-// gitSettings lists what git takes commands from, in a .git folder and those of its worktrees and submodules.
-func gitSettings(dir string) []string {
+// gitFiles lists what git takes commands from, in a .git folder and those of its submodules.
+func gitFiles(dir string) []string {
 	if !isDir(dir) {
 		return []string{dir}
 	}
 	paths := []string{dir + "/config", dir + "/config.worktree", dir + "/hooks"}
-	worktrees, _ := os.ReadDir(dir + "/worktrees")
-	for _, entry := range worktrees {
-		at := dir + "/worktrees/" + entry.Name()
-		paths = append(paths, at+"/commondir", at+"/gitdir", at+"/config.worktree")
-	}
-	return append(paths, moduleSettings(dir+"/modules")...)
+	return append(paths, moduleFiles(dir+"/modules")...)
 }
 
-// moduleSettings descends, because a submodule's name may hold slashes.
-func moduleSettings(dir string) (paths []string) {
+// moduleFiles descends, because a submodule's name may hold slashes.
+func moduleFiles(dir string) (paths []string) {
 	if readSmall(dir+"/HEAD") != "" {
-		return gitSettings(dir)
+		return gitFiles(dir)
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.IsDir() {
-			paths = append(paths, moduleSettings(filepath.Join(dir, entry.Name()))...)
+			paths = append(paths, moduleFiles(filepath.Join(dir, entry.Name()))...)
 		}
 	}
 	return paths
 }
 
-// coreSetting reads a key that only the core section has, in the form that git itself writes.
-func coreSetting(dir, key string) (value string) {
-	for line := range strings.Lines(readSmall(dir + "/config")) {
-		if name, rest, ok := strings.Cut(line, "="); ok && strings.EqualFold(strings.TrimSpace(name), key) {
-			value = strings.Trim(strings.TrimSpace(rest), `"`)
+// worktrees lists the repository's other working trees. One that git cannot see, it would prune.
+func (r repository) worktrees() (tops []string) {
+	entries, _ := os.ReadDir(r.common + "/worktrees")
+	for _, entry := range entries {
+		dir := r.common + "/worktrees/" + entry.Name()
+		top := filepath.Dir(relativeTo(dir, readSmall(dir+"/gitdir")))
+		if top != r.top && findRepository(top) == (repository{top, dir, r.common}) {
+			tops = append(tops, top)
 		}
 	}
-	return value
+	return tops
 }
 
-// withoutCommitted drops the files whose very bytes git holds and would print anyway. Tests need their committed
-// keys, and git cannot commit or stash while a file it tracks is hidden. A .env file is dropped for git's sake alone.
-func (f *finder) withoutCommitted(r repository, secrets []string, script string) []string {
-	secrets = slices.Clone(secrets)
-	index, err := os.Stat(r.dir + "/index")
-	if len(secrets) == 0 || r.top == "" || err != nil {
-		return secrets
+// repositoryMounts show the repository that holds the project. Git needs to write all of its working tree.
+func (s *Sandbox) repositoryMounts(r repository, forGit bool) []mount {
+	if r.top == "" {
+		return nil
 	}
-	if key := fmt.Sprint(index.ModTime(), index.Size(), secrets); key != f.indexed.key {
-		f.indexed.key, f.indexed.blobs = key, r.blobs(secrets)
+	written, read := append([]string{r.common}, s.worktrees...), r.worktrees()
+	switch {
+	case realpath.Inside(r.top, realHome()): // a repository of the person's dotfiles is no reason to show their home
+	case forGit:
+		written = append(written, r.top)
+	default:
+		read = append(read, r.top)
 	}
-	runsGit := strings.Contains(script, "git ")
-	return slices.DeleteFunc(secrets, func(path string) bool {
-		id := f.indexed.blobs[path]
-		return id != "" && (runsGit || !strings.Contains(strings.ToLower(filepath.Base(path)), ".env")) && hasBlob(path, id)
-	})
-}
-
-// blobs gives the object id of those paths that are in the index. This form of ls-files runs no filter or hook.
-func (r repository) blobs(paths []string) map[string]string {
-	args := []string{"--literal-pathspecs", "-C", r.top, "-c", "core.fsmonitor=false", "ls-files", "-sz", "--"}
-	for _, path := range paths {
-		if realpath.Inside(r.top, path) {
-			args = append(args, path)
-		}
-	}
-	out, _ := exec.Command("git", args...).Output() // without an answer, all stay hidden
-	ids := map[string]string{}
-	for line := range strings.SplitSeq(string(out), "\x00") {
-		head, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(head); len(fields) == 3 {
-			ids[filepath.Join(r.top, name)] = fields[1]
-		}
-	}
-	return ids
-}
-
-func hasBlob(path, id string) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSmallFile {
-		return false
-	}
-	data, err := os.ReadFile(path)
-	blob := fmt.Appendf(nil, "blob %d\x00%s", len(data), data)
-	return err == nil && (id == fmt.Sprintf("%x", sha1.Sum(blob)) || id == fmt.Sprintf("%x", sha256.Sum256(blob)))
+	within := func(path string) bool { return insideAny(s.project, path) }
+	return slices.Concat(mountsOf(reading, slices.DeleteFunc(read, within)...), mountsOf(writing, slices.DeleteFunc(written, within)...))
 }
 
 // excludes is the repository's list of ignored files with paths added, so that `git add -A` passes them over.
@@ -156,15 +122,18 @@ func (r repository) excludes(paths []string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// readSmall is empty for anything but a small, readable file.
-func readSmall(path string) string {
-	text, _ := plain.ReadFile(path, maxSmallFile)
-	return strings.TrimSpace(text)
+// gitCommand is git with the person's rights, for subcommands that only look. It starts no program that a repository names.
+func gitCommand(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command("git", append([]string{"--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
+	return cmd
 }
 
-func relativeTo(dir, path string) string {
-	if !filepath.IsAbs(path) {
-		path = dir + "/" + path
+// gitOutput is empty if git fails.
+func gitOutput(dir string, args ...string) string {
+	out, err := gitCommand(dir, args...).Output()
+	if err != nil {
+		return ""
 	}
-	return realpath.Of(path)
+	return strings.TrimSpace(string(out))
 }

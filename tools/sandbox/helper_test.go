@@ -18,6 +18,7 @@ type fixture struct {
 	*Sandbox
 	t          testing.TB
 	home, root string
+	scope      Scope
 }
 
 func newFixture(t testing.TB, files map[string]string) *fixture {
@@ -30,6 +31,7 @@ func newFixture(t testing.TB, files map[string]string) *fixture {
 	}
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", home+"/.config")
+	t.Setenv("XDG_CACHE_HOME", home+"/.cache")
 	r.write(map[string]string{"app/main.txt": "main\n", ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
 	r.write(files)
 	return r
@@ -59,7 +61,7 @@ func (r *fixture) open(opts Options) *fixture {
 	if opts.Root == "" {
 		opts.Root = r.root
 	}
-	opened := &fixture{New(opts), r.t, r.home, opts.Root}
+	opened := &fixture{New(opts), r.t, r.home, opts.Root, Scope{}}
 	r.t.Cleanup(opened.Close)
 	if err := opened.Available(); err != nil {
 		r.t.Skip("no sandbox: ", err)
@@ -69,8 +71,9 @@ func (r *fixture) open(opts Options) *fixture {
 
 func (r *fixture) command(level Level, script string) *exec.Cmd {
 	r.t.Helper()
-	cmd, err := r.Command(level, script, r.root, nil)
+	run, err := r.Prepare(Spec{Level: level, Script: script, Scope: r.scope}, r.root)
 	must(r.t, err)
+	cmd := run.Cmd
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }
@@ -90,14 +93,13 @@ func (r *fixture) refused(level Level, scripts ...string) (output string) {
 	r.t.Helper()
 	for _, script := range scripts {
 		out, err := r.command(level, script).CombinedOutput()
-		if output = string(out); err == nil || strings.Contains(output, "bwrap:") {
+		output = string(out)
+		if err == nil || strings.Contains(output, "bwrap:") {
 			r.t.Errorf("%s: %v\n%s", script, err, out)
 		}
 	}
 	return output
 }
-
-func (r *fixture) listing() string { return r.ok(None, "ls -A | xargs") }
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

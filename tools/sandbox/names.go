@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +8,8 @@ import (
 	"stet/internal/files/realpath"
 )
 
-// homeSecrets are where programs keep credentials, relative to a home folder.
+// homeSecrets are where programs keep credentials, relative to a home folder. They are out of sight like the rest of
+// it. The list matters when the project is the home folder, or when the person has opened that.
 var homeSecrets = []string{
 	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker/config.json", ".password-store", ".vault-token",
 	".netrc", ".git-credentials", ".pgpass", ".my.cnf", ".npmrc", ".pypirc", ".gem/credentials", ".env",
@@ -22,7 +20,7 @@ var homeSecrets = []string{
 	".mozilla", ".config/google-chrome", ".config/chromium",
 }
 
-// homeStartup is what a login runs, which matters when the project is the home folder.
+// homeStartup is what a login runs.
 var homeStartup = []string{
 	".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig",
 	".config/fish", ".config/git", ".config/autostart", ".config/systemd", ".local/bin", "Library/LaunchAgents",
@@ -34,14 +32,27 @@ var settingNames = []string{
 	".pre-commit-config.yaml", "lefthook.yml", ".gitconfig",
 }
 
-// Secret reports whether an absolute path is, by its name, a key file or a .env file.
+// tokenFiles are settings that are secret if they hold a credential.
+var tokenFiles = []string{".npmrc", ".yarnrc.yml", ".pypirc"}
+
+// dependencyFolders hold other people's packages, whose test keys and editor settings are nobody's.
+var dependencyFolders = []string{"node_modules", "site-packages", "__pycache__"}
+
+// Secret reports whether an absolute path is a key file, a .env file or a package manager's settings with a token.
 func Secret(path string) bool {
-	return secretName(filepath.Base(path)) || listedInHome(homeSecrets, path)
+	name := strings.ToLower(filepath.Base(path))
+	if secretName(name) || listedInHome(homeSecrets, path) {
+		return true
+	}
+	if !slices.Contains(tokenFiles, name) {
+		return false
+	}
+	// A line that only names a variable holds nothing.
+	return slices.ContainsFunc(credential().FindAllString(readSmall(path), -1), func(found string) bool { return !strings.Contains(found, "${") })
 }
 
-// secretName ignores letter case, as some file systems do.
+// secretName takes a name in lower case, since some file systems ignore case.
 func secretName(name string) bool {
-	name = strings.ToLower(name)
 	switch ext := filepath.Ext(name); ext {
 	case ".example", ".sample", ".template", ".dist", ".pub":
 		return false
@@ -51,31 +62,72 @@ func secretName(name string) bool {
 		public := []string{"cert", "chain", "bundle", "root", "public", "ca."}
 		return strings.Contains(name, "priv") || !slices.ContainsFunc(public, func(s string) bool { return strings.Contains(name, s) })
 	case "":
-		return slices.ContainsFunc([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, func(s string) bool { return strings.HasPrefix(name, s) })
+		return slices.ContainsFunc([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, func(s string) bool { return strings.HasPrefix(name, s) }) ||
+			strings.HasPrefix(name, "ssh_host_")
 	}
 	return strings.HasPrefix(name, ".env.")
 }
 
-// Protected reports whether an absolute path holds something that runs later with the person's rights. That takes in
-// all of .git, which only git should write. Folders above base are not looked at, since a project may live in one.
-func Protected(base, path string) bool {
-	rest := path
+// namesBelow gives the names on the way from base to path, in lower case. Folders above base are not looked at, since
+// a project may live in a settings folder.
+func namesBelow(base, path string) []string {
 	if realpath.Inside(base, path) {
-		rest = path[len(base):]
+		path = path[len(base):]
 	}
-	for name := range strings.SplitSeq(strings.ToLower(rest), "/") {
-		if name == ".git" || slices.Contains(settingNames, name) {
-			return true
-		}
-	}
-	return listedInHome(homeStartup, path)
+	return strings.Split(strings.ToLower(path), "/")
 }
 
-// Hooks is the folder that the settings of root's repository name for git hooks, or empty.
-func Hooks(root string) string { return findRepository(root).hooks() }
+func inDependency(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(dependencyFolders, name) })
+}
+
+// Protected reports whether an absolute path holds something that runs later with the person's rights. That takes in
+// all of .git, which only git should write.
+func Protected(base, path string) bool {
+	return slices.Contains(namesBelow(base, path), ".git") || KindOf(base, path) != Ordinary
+}
+
+// Kind is what a file means to the programs that the person runs later.
+type Kind int
+
+// The kinds.
+const (
+	Ordinary   Kind = iota
+	Setting         // of stet, an editor, another agent or a login
+	GitHook         // or the folder of them
+	GitConfig       // some of its keys name programs
+	GitPointer      // a .git, or a file that sends git to another one
+)
+
+// KindOf says what a real path is. base is the project's folder that holds it, if any.
+func KindOf(base, path string) Kind {
+	names := namesBelow(base, path)
+	name := names[len(names)-1]
+	switch {
+	case name == ".git", (name == "commondir" || name == "gitdir") && isGitFolder(filepath.Dir(path)):
+		return GitPointer
+	case (name == "config" || name == "config.worktree") && isGitFolder(filepath.Dir(path)):
+		return GitConfig
+	case name == "hooks" && isGitFolder(filepath.Dir(path)):
+		return GitHook
+	case len(names) > 1 && names[len(names)-2] == "hooks" && !strings.HasSuffix(name, ".sample") && isGitFolder(filepath.Dir(filepath.Dir(path))):
+		return GitHook
+	case strings.HasSuffix(path, "/.vscode/extensions.json"), inDependency(names): // the former only recommends
+		return Ordinary
+	case slices.ContainsFunc(names, func(name string) bool { return slices.Contains(settingNames, name) }), listedInHome(homeStartup, path):
+		return Setting
+	}
+	return Ordinary
+}
+
+// isGitFolder goes by what a folder holds too, for the sake of submodules, worktrees and bare repositories.
+func isGitFolder(dir string) bool {
+	return strings.EqualFold(filepath.Base(dir), ".git") ||
+		exists(dir+"/HEAD") && (exists(dir+"/objects") || exists(dir+"/gitdir"))
+}
 
 func inHome(names []string) (paths []string) {
-	if home := os.Getenv("HOME"); home != "" {
+	if home := realHome(); home != "" {
 		for _, name := range names {
 			paths = append(paths, filepath.Join(home, name))
 		}
@@ -93,30 +145,4 @@ func listedInHome(names []string, path string) bool {
 		n := len(name)
 		return len(rest) >= n && (len(rest) == n || rest[n] == '/') && strings.EqualFold(rest[:n], name)
 	})
-}
-
-// buildCaches lists the caches of the build tools installed here. Those that a tool cannot work without are created,
-// since it could not do so from inside. The rest of ~/.cache stays read-only: shells run code from it.
-func buildCaches() (dirs []string) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil
-	}
-	cache, _ := os.UserCacheDir()
-	gopath, _, _ := strings.Cut(cmp.Or(os.Getenv("GOPATH"), home+"/go"), ":")
-	for tool, dir := range map[string]string{
-		"go": cmp.Or(os.Getenv("GOCACHE"), cache+"/go-build"), "golangci-lint": cache + "/golangci-lint",
-		"staticcheck": cache + "/staticcheck", "uv": cmp.Or(os.Getenv("UV_CACHE_DIR"), home+"/.cache/uv"),
-		"ccache": cache + "/ccache", "zig": home + "/.cache/zig", "deno": cache + "/deno",
-		"npm": cmp.Or(os.Getenv("npm_config_cache"), os.Getenv("NPM_CONFIG_CACHE"), home+"/.npm") + "/_cacache",
-	} {
-		if _, err := exec.LookPath(tool); err == nil && filepath.IsAbs(dir) && os.MkdirAll(dir, 0o700) == nil {
-			dirs = append(dirs, dir)
-		}
-	}
-	cargo := cmp.Or(os.Getenv("CARGO_HOME"), home+"/.cargo")
-	return existing(append(dirs, cmp.Or(os.Getenv("GOMODCACHE"), gopath+"/pkg/mod"), cargo+"/registry", cargo+"/git",
-		cache+"/pip", cache+"/yarn", cache+"/sccache", cache+"/bazel", home+"/.npm/_logs",
-		home+"/.m2/repository", home+"/.gradle/caches", home+"/.gradle/daemon", home+"/.gradle/native",
-		home+"/.gradle/wrapper", home+"/.nuget/packages"))
 }

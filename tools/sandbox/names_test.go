@@ -3,7 +3,6 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,17 +26,6 @@ func TestSecretNames(t *testing.T) {
 	}
 }
 
-func TestACacheThatCannotBeMadeFromInsideIsMade(t *testing.T) {
-	home := realpath.Of(t.TempDir())
-	must(t, os.WriteFile(home+"/npm", nil, 0o700))
-	for name, value := range map[string]string{"HOME": home, "PATH": home, "npm_config_cache": "", "NPM_CONFIG_CACHE": ""} {
-		t.Setenv(name, value)
-	}
-	if got := buildCaches(); !slices.Contains(got, home+"/.npm/_cacache") {
-		t.Fatal(got)
-	}
-}
-
 func TestReal(t *testing.T) {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -54,49 +42,47 @@ func TestReal(t *testing.T) {
 	}
 }
 
-func TestBlocked(t *testing.T) {
-	for output, want := range map[string]string{
-		"curl: (6) Could not resolve host: example.com":                             "network",
-		"npm error code EAI_AGAIN":                                                  "network",
-		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock":        "sockets",
-		"error: could not write config file .git/config":                            "only the project",
-		"bash: line 1: .mcp.json: Is a directory":                                   "only the project",
-		"Error: EACCES: permission denied, open '/app/.env.local'":                  "key files",
-		"dial tcp 127.0.0.1:5432: connect: connection refused":                      "loopback",
-		"fatal: destination path '.' already exists and is not an empty directory.": "never empty",
-		"bash: ./run.sh: Permission denied":                                         "",
-		"--- FAIL: TestZeroFS\n    a_test.go:3: network is down in the mock\n":      "",
+func TestCredentialsAreLeftOutOfSettings(t *testing.T) {
+	for text, want := range map[string]string{
+		"registry=https://r.test/\r\n//r.test/:_authToken=a\r\n_auth = b\n//r.test/:_password=c\nfund=false": "registry=https://r.test/\r\nfund=false",
+		"[global]\nindex-url = https://me:p%40ss@r.test/simple\n":                                            "[global]\nindex-url = https://r.test/simple\n",
+		"npmAuthToken: \"a\"\nnpmRegistryServer: \"https://r.test\"\n":                                       "npmRegistryServer: \"https://r.test\"\n",
+		"<server><id>a</id><password>b</password></server>":                                                  "<server><id>a</id></server>",
+		"signing.key=a\nrepoPassword=b\norg.gradle.caching=true\n":                                           "org.gradle.caching=true\n",
+		"GOPROXY=https://a:b@one.test,https://c@two.test\ninit-author-name=Me\n":                             "GOPROXY=https://one.test,https://two.test\ninit-author-name=Me\n",
 	} {
-		if got := Blocked(output); !strings.Contains(got, want) || (got == "") != (want == "") {
-			t.Errorf("Blocked(%q) = %q", output, got)
+		if got := withoutCredentials(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
 		}
 	}
 }
 
 func TestSeatbeltProfile(t *testing.T) {
-	const root = `/p/a"b\`
-	got := profile(view{
-		root: root, temp: "/t", writable: []string{root}, visible: []string{"/data/spill"}, hidden: []string{"/data", root + "/.env"},
-		frozen: []string{root + "/.git/hooks"}, repo: repository{root, root + "/.git", root + "/.git"},
+	const root = `/Users/me/a"b\`
+	v := newView([]mount{
+		{path: "/usr", access: reading}, {path: "/private/tmp", access: private}, {path: "/Users/me", access: private, source: "/Users/me/data/home"},
+		{path: "/Users/me/data", access: hidden}, {path: "/Users/me/data/spill", access: reading}, {path: root, access: writing},
+		{path: root + "/.git/hooks", access: frozen}, {path: root + "/.env", access: hidden},
 	})
+	got := profile(v, Spec{ClosedPorts: []uint16{5432}}, []string{root}, "/t")
 	// In each pair the second rule must follow the first, or it would have no effect.
-	project := `(allow file-read* file-write* (subpath "/p/a\"b\\"))`
+	project, data := `(allow file-read* file-write* (subpath "/Users/me/a\"b\\"))`, `(deny file-read-data file-write* (subpath "/Users/me/data"))`
 	for _, pair := range [][2]string{
-		{"(deny default)", project},
-		{project, `(deny file-write* (subpath "/p/a\"b\\/.git/hooks"))`},
-		{project, `(deny file-write* (subpath "/p/a\"b\\/.mcp.json"))`},
-		{project, `(deny file-write-unlink (literal "/p/a\"b\\/.git"))`},
-		{project, `(deny file-read* file-write* (subpath "/p/a\"b\\/.env"))`},
-		{`(deny file-read* file-write* (subpath "/data"))`, `(allow file-read* (subpath "/data/spill"))`},
+		{"(deny default)", `(allow file-read* file-write* (subpath "/private/tmp"))`},
+		{`(deny file-read-data file-write* (subpath "/Users/me"))`, project},
+		{project, `(deny file-write* (subpath "/Users/me/a\"b\\/.git/hooks"))`},
+		{project, `(deny file-write* (regex "^/Users/me/a\"b\\\\/(.*/)?(\\.stet|\\.mcp\\.json|`},
+		{project, `(deny file-write-unlink (literal "/Users/me/a\"b\\/.git"))`},
+		{project, `(deny file-read-data file-write* (subpath "/Users/me/a\"b\\/.env"))`},
+		{data, `(allow file-read* (subpath "/Users/me/data/spill"))`},
+		{data, `network-outbound (subpath "/Users/me/data/home"))`},
+		{`(allow network-outbound (remote ip "localhost:*"))`, `(deny network-outbound (remote ip "localhost:5432"))`},
 	} {
 		if _, rest, ok := strings.Cut(got, pair[0]); !ok || !strings.Contains(rest, pair[1]) {
 			t.Errorf("%s does not follow %s in\n%s", pair[1], pair[0], got)
 		}
 	}
-	if strings.Count(got, "(") != strings.Count(got, ")") {
-		t.Errorf("unbalanced:\n%s", got)
-	}
-	if readOnly := profile(view{level: ReadOnly, root: "/p", temp: "/t", visible: []string{"/p"}}); strings.Count(readOnly, "(allow file-read* file-write*") != 1 {
-		t.Errorf("more than the temporary folder is writable:\n%s", readOnly)
+	if strings.Count(got, "(") != strings.Count(got, ")") || strings.Contains(baseProfile, "file-read*)") {
+		t.Errorf("unbalanced, or everything can be read:\n%s", got)
 	}
 }

@@ -2,15 +2,23 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
 )
+
+const maxSmallFile = 1 << 20
 
 func insideAny(dirs []string, path string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return realpath.Inside(dir, path) })
+}
+
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return realpath.Inside(dir, path) })
 }
 
 // existing keeps the paths that exist, made real, each once.
@@ -24,9 +32,58 @@ func existing(paths []string) (kept []string) {
 	return slices.Compact(kept)
 }
 
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// firstEntries lists at most n entries of a folder, and none of one that cannot be read.
+func firstEntries(dir string, n int) []os.DirEntry {
+	if !isDir(dir) {
+		return nil
+	}
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	entries, _ := file.ReadDir(n)
+	return entries
+}
+
+// links are the symbolic links on the way to paths, which a view needs beside the folders that they lead to.
+func links(paths []string) (mounts []mount) {
+	for _, path := range paths {
+		if !filepath.IsAbs(path) || !exists(path) {
+			continue
+		}
+		realpath.Through(path, func(link string) (string, error) {
+			target, err := os.Readlink(link)
+			if err == nil {
+				mounts = append(mounts, mount{path: link, access: linking, source: target})
+			}
+			return target, err
+		})
+	}
+	return mounts
+}
+
+// readSmall is empty for anything but a small, readable file.
+func readSmall(path string) string {
+	text, _ := plain.ReadFile(path, maxSmallFile)
+	return strings.TrimSpace(text)
+}
+
+func relativeTo(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = dir + "/" + path
+	}
+	return realpath.Of(path)
 }
 
 var lastHome atomic.Pointer[struct{ given, real string }]

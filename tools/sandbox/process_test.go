@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // TestMain lets the test binary stand in for a server, a client and stet itself.
@@ -30,10 +32,12 @@ func TestMain(m *testing.M) {
 	case "dial":
 		_, err = net.Dial(args[0], args[1])
 	case "stet":
-		var cmd *exec.Cmd
-		if cmd, err = New(Options{Root: args[0]}).Command(Project, args[1], args[0], nil); err == nil {
-			cmd.Stdout, cmd.SysProcAttr = os.Stdout, &syscall.SysProcAttr{Setsid: true}
-			err = cmd.Run()
+		s := New(Options{Root: args[0]})
+		fmt.Println("starting")
+		var run *Run
+		if run, err = s.Prepare(Spec{Level: Project, Script: args[1]}, args[0]); err == nil {
+			run.Cmd.Stdin, run.Cmd.Stdout, run.Cmd.Stderr = os.Stdin, os.Stdout, os.Stdout
+			err = run.Cmd.Run()
 		}
 	}
 	if err != nil {
@@ -62,12 +66,13 @@ func firstLine(t *testing.T, cmd *exec.Cmd) string {
 
 func TestNoneNeedsNoSandbox(t *testing.T) {
 	var s *Sandbox
-	cmd, err := s.Command(None, "echo $A; exit 3", t.TempDir(), []string{"A=1"})
+	run, err := s.Prepare(Spec{Script: "echo $A; exit 3", Env: []string{"A=1"}}, t.TempDir())
 	must(t, err)
+	cmd := run.Cmd
 	if out, _ := cmd.Output(); string(out) != "1\n" || cmd.ProcessState.ExitCode() != 3 {
 		t.Errorf("got %q, %v", out, cmd.ProcessState)
 	}
-	if _, err := s.Command(Project, "true", "/", nil); err == nil {
+	if _, err := s.Prepare(Spec{Level: Project}, "/"); err == nil {
 		t.Error("a confined command was prepared without a sandbox")
 	}
 	s.Close()
@@ -140,20 +145,41 @@ func TestKillingTheGroupEndsEverything(t *testing.T) {
 	}
 }
 
+// The kills come at every stage of the sandbox's start. Commands are their starter's to end, here by its process group.
 func TestNothingOutlivesStet(t *testing.T) {
 	r := newFixture(t, map[string]string{"temp/x": ""})
 	r.open(Options{}).Close()
-	stet := exec.Command(self(t), r.root, "mkdir -p /tmp/a/b; chmod 500 /tmp/a; "+escapee(r))
-	stet.Env = append(os.Environ(), "SANDBOX_TEST_ROLE=stet", "TMPDIR="+r.home+"/temp")
-	if line := firstLine(t, stet); line != "up" {
-		t.Fatal(line)
+	for i := range 40 {
+		stet := exec.Command(self(t), r.root, "mkdir -p /tmp/a/b; chmod 500 /tmp/a; sleep 600; : "+r.home)
+		stet.Env = append(os.Environ(), "SANDBOX_TEST_ROLE=stet", "TMPDIR="+r.home+"/temp")
+		stet.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		firstLine(t, stet)
+		time.Sleep(time.Duration(i*i) * 25 * time.Microsecond)
+		must(t, syscall.Kill(-stet.Process.Pid, syscall.SIGKILL))
+		_ = stet.Wait()
 	}
-	must(t, stet.Process.Kill())
-	_ = stet.Wait()
 	eventually(t, "every process is gone", func() bool { return !running(r.home) })
 	if got := r.ok(None, "ls -A . ../temp | xargs"); got != ".: main.txt ../temp: x" {
 		t.Errorf("left behind: %s", got)
 	}
+}
+
+func TestAContainerThatDeniesANewProc(t *testing.T) {
+	r := newFixture(t, map[string]string{"notes": "SECRET"})
+	r.open(Options{}).Close()
+	// As in a container, part of /proc is covered by a mount that stet has no right to undo.
+	container := exec.Command("bwrap", "--unshare-user", "--uid", "1000", "--dev-bind", "/", "/", "--ro-bind", "/proc/sys", "/proc/sys", "--tmpfs", "/proc/irq",
+		self(t), r.root, `grep -q " /proc/irq " /proc/self/mountinfo && ! grep -s "PLANTE[D]" /proc/*/environ && ! grep -s SECRET /proc/*/root/$HOME/notes && echo confined`)
+	container.Env = append(os.Environ(), "SANDBOX_TEST_ROLE=stet")
+	other := exec.Command("cat")
+	other.Env = []string{"PLANTED=1"}
+	input, err := other.StdinPipe()
+	must(t, err)
+	must(t, other.Start())
+	if out, err := container.CombinedOutput(); string(out) != "starting\nconfined\n" {
+		t.Errorf("%v: %s", err, out)
+	}
+	must(t, errors.Join(input.Close(), other.Wait()))
 }
 
 func TestClosingAwaitsNoReaper(t *testing.T) {
@@ -163,16 +189,16 @@ func TestClosingAwaitsNoReaper(t *testing.T) {
 	must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so, like some containers' init, it reaps nothing
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	go r.Close()
-	eventually(t, "the keeper has ended", r.holder.ended)
+	eventually(t, "the holder has ended", r.holder.ended)
 }
 
-func TestAKilledKeeperIsReplaced(t *testing.T) {
+func TestAKilledHolderIsReplaced(t *testing.T) {
 	r := newFixture(t, nil).open(Options{})
 	must(t, syscall.Kill(r.holder.pid, syscall.SIGKILL))
 	<-r.holder.done
 	r.ok(Project, "true")
 	r.Close()
-	if _, err := r.Command(Project, "true", r.root, nil); err == nil {
+	if _, err := r.Prepare(Spec{Level: Project}, r.root); err == nil {
 		t.Error("a closed sandbox prepared a command")
 	}
 }

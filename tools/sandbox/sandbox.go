@@ -1,8 +1,11 @@
 // Package sandbox confines commands with the operating system's own means: bubblewrap on Linux, Seatbelt on macOS.
+//
+// A command sees only what its view lists: the system, the project, toolchains, caches, and a home and a temporary
+// folder of the sandbox's own. Covers lie over the secrets and settings in there. On Linux a view can be widened
+// while its command runs.
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"os/exec"
 	"runtime"
@@ -17,8 +20,8 @@ type Level int
 // The levels.
 const (
 	None     Level = iota // the person's own rights
-	Project               // writes the project, a temporary folder and build caches; no outside network
-	ReadOnly              // as Project, but writes the temporary folder alone
+	Project               // writes the project, caches and the private folders
+	ReadOnly              // writes the private folders alone
 )
 
 // Options says what confined commands may reach. Paths are absolute.
@@ -27,27 +30,59 @@ type Options struct {
 	Writable []string // further folders that count as the project
 	Hidden   []string // stet's own folders
 	Readable []string // visible although inside Hidden
-	// Denied reports the files and folders of the project that a rule forbids reading. It may be nil.
-	Denied func(path string) bool
+	Home     string   // where the private home is kept; without it, it goes when the sandbox closes
 }
 
-// Sandbox confines the commands of one process, which share a temporary folder and a network. It is safe for
+// Spec describes one command.
+type Spec struct {
+	Level  Level
+	Script string
+	Env    []string // nil for stet's own
+	Scope
+	// Watched says that the command's calls are reported, so that what it needs can be opened while it waits.
+	Watched bool
+	// ClosedPorts are the ports on loopback that it must not reach, where the sandbox has no network of its own.
+	ClosedPorts []uint16
+}
+
+// Scope is what the rules and the person's answers add to one command's view, and take from it.
+type Scope struct {
+	Grants    []Grant
+	Worktrees []string // the folders that it gives to `git worktree add`
+	Git       bool     // it runs git in order to change the repository
+	Denied    []string // files and folders that a rule forbids reading
+	// Denies reports any path that the config denies, and Unlocks a secret that a rule allows reading. Both may be nil.
+	Denies, Unlocks func(path string) bool
+}
+
+// Grant opens a real path. That of a folder does not open the secrets and settings in it.
+type Grant struct {
+	Path   string
+	Via    string // the name by which the command knows it, if that leads through links
+	Write  bool
+	Folder bool // what it is to be if it does not exist yet
+}
+
+// Sandbox confines the commands of one process, which share the private folders and a network. It is safe for
 // concurrent use.
 type Sandbox struct {
-	opts   Options
-	probe  func() error
-	caches func() []string
+	opts    Options
+	probe   func() error
+	history history
 
-	mu      sync.Mutex
-	closed  bool
-	holder  *keeper
-	project []string // resolved once, so that a link made later gains nothing
-	secrets finder
+	mu        sync.Mutex
+	closed    bool
+	holder    *holder
+	project   []string // resolved once, so that a link made later gains nothing
+	standing  view     // what every command sees
+	stripped  []string // settings of which the private home has a copy without the credentials
+	worktrees []string // those that commands have made
+	finder    finder
 }
 
 // New does no I/O: the sandbox starts with its first use.
 func New(opts Options) *Sandbox {
-	s := &Sandbox{opts: opts, caches: sync.OnceValue(buildCaches)}
+	s := &Sandbox{opts: opts}
 	s.probe = sync.OnceValue(s.start)
 	return s
 }
@@ -60,13 +95,13 @@ func (s *Sandbox) Available() error {
 	return s.probe()
 }
 
-// Command prepares script for bash, to run in dir with env (nil for stet's own). The caller sets the pipes and Setsid,
-// and starts it. Killing its process group ends everything that a confined command started.
-func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.Cmd, error) {
-	if level == None {
-		cmd := exec.Command("bash", "-c", script)
-		cmd.Dir, cmd.Env = dir, env
-		return cmd, cmd.Err
+// Prepare sets up a script for bash, to run in dir. The caller gives Cmd its pipes and Setsid, starts it, and calls
+// Close when it has ended. Killing its process group ends everything that a confined command started.
+func (s *Sandbox) Prepare(spec Spec, dir string) (*Run, error) {
+	if spec.Level == None {
+		cmd := exec.Command("bash", "-c", spec.Script)
+		cmd.Dir, cmd.Env = dir, spec.Env
+		return &Run{Cmd: cmd}, cmd.Err
 	}
 	if err := s.Available(); err != nil {
 		return nil, err
@@ -76,17 +111,23 @@ func (s *Sandbox) Command(level Level, script, dir string, env []string) (*exec.
 	if err := s.revive(); err != nil {
 		return nil, err
 	}
-	v := s.view(level, script)
-	dir = realpath.Of(cmp.Or(dir, s.opts.Root))
+	r := s.newRun(spec)
+	dir = realpath.Of(dir)
 	if runtime.GOOS == "darwin" {
-		cmd := exec.Command(seatbelt, "-p", profile(v), "bash", "-c", script)
-		cmd.Dir, cmd.Env = dir, v.environ(env, v.temp)
-		return cmd, cmd.Err
+		r.Cmd = s.seatbeltCommand(r)
+	} else {
+		args, err := r.view().effective().arguments()
+		if err != nil {
+			return nil, err
+		}
+		r.Cmd = s.holder.command(append(args, "--chdir", dir, "--", "bash", "-c", spec.Script))
+		r.Cmd.Env = environ(spec, "/tmp")
 	}
-	return s.holder.command(v, script, dir, v.environ(env, "/tmp"))
+	r.Cmd.Dir = dir
+	return r, r.Cmd.Err
 }
 
-// Close ends whatever still runs in the sandbox and removes its temporary folder.
+// Close removes the temporary folder. Commands that still run are their starter's to end.
 func (s *Sandbox) Close() {
 	if s == nil {
 		return
@@ -107,13 +148,33 @@ func (s *Sandbox) start() error {
 	return s.revive()
 }
 
-// revive starts the keeper, again if someone has killed it.
-func (s *Sandbox) revive() (err error) {
+// revive starts the holder, again if someone has killed it, and lays out the standing view meanwhile.
+func (s *Sandbox) revive() error {
 	switch {
 	case s.closed:
 		return errors.New("the sandbox is closed")
-	case s.holder == nil || s.holder.ended():
-		s.holder, err = startKeeper(s.opts.Root)
+	case s.holder != nil && !s.holder.ended():
+		return nil
 	}
-	return err
+	var git gitSettings
+	var tools []mount
+	var finding sync.WaitGroup
+	finding.Go(func() {
+		tools = toolchains(s.project)
+		git = readGitSettings(s.opts.Root)
+	})
+	h, err := startHolder()
+	finding.Wait()
+	s.standing = newView(append(tools, s.fixedMounts(git)...))
+	if err != nil {
+		return err
+	}
+	private, err := s.privateMounts(h)
+	if err != nil {
+		h.stop()
+		return err
+	}
+	s.holder, s.standing = h, newView(append(s.standing, private...))
+	s.stripped = s.standing.copySettings(git)
+	return nil
 }

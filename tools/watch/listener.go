@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -42,8 +43,8 @@ type addFD struct {
 type listener struct {
 	Options
 	fd       int
-	starter  uint32      // the thread of stet's that carries the filter
-	wrapper  fs.FileInfo // the program whose calls are passed over, until another has made one
+	starter  uint32        // the thread of stet's that carries the filter
+	wrappers []fs.FileInfo // the programs whose calls are passed over, until another has made one
 	ctx      context.Context
 	end      context.CancelFunc
 	handlers sync.WaitGroup // those that have detached
@@ -57,10 +58,12 @@ type waiting struct {
 }
 
 // listen serves the filter that the calling thread has just installed.
-func listen(fd int, opts Options, program fs.FileInfo) {
+func listen(fd int, opts Options) {
 	l := &listener{Options: opts, fd: fd, starter: uint32(unix.Gettid())}
-	if opts.Wrapper {
-		l.wrapper = program
+	for _, path := range opts.Wrappers {
+		if program, err := os.Stat(path); err == nil {
+			l.wrappers = append(l.wrappers, program)
+		}
 	}
 	l.ctx, l.end = context.WithCancel(context.Background())
 	// From Linux 6.6, caller and listener then take turns on one core, which is several times as fast.
@@ -114,12 +117,12 @@ func (l *listener) reported(n *notification) bool {
 	if n.thread == l.starter {
 		return false
 	}
-	if l.wrapper != nil {
+	if l.wrappers != nil {
 		program, err := os.Stat(caller(n.thread).proc("exe"))
-		if err == nil && os.SameFile(program, l.wrapper) {
+		if err == nil && slices.ContainsFunc(l.wrappers, func(wrapper fs.FileInfo) bool { return os.SameFile(program, wrapper) }) {
 			return false
 		}
-		l.wrapper = nil
+		l.wrappers = nil
 	}
 	return true
 }

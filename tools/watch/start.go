@@ -70,7 +70,7 @@ func Start(cmd *exec.Cmd, opts Options) error {
 			started <- fmt.Errorf("%w: %w", ErrUnavailable, err)
 			return
 		}
-		listen(fd, opts, program)
+		listen(fd, opts)
 		if err := cmd.Start(); err != nil {
 			started <- err
 			return

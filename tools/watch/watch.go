@@ -96,8 +96,8 @@ type Options struct {
 	Handle Handler
 	// Reads adds opens for reading, of which most programs make far more than of all the other calls.
 	Reads bool
-	// Wrapper says that the program only prepares for another, as bubblewrap does. Its own calls are not reported.
-	Wrapper bool
+	// Wrappers are the programs that only prepare for another, as bubblewrap does. Their calls are not reported.
+	Wrappers []string
 	// Ended, if set, is called once no process of the command is left and every handler has returned.
 	Ended func()
 }

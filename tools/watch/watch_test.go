@@ -140,7 +140,7 @@ func TestReadsInAnotherView(t *testing.T) {
 	dir := realpath.Of(t.TempDir())
 	cmd := exec.Command("bwrap", "--die-with-parent", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", dir,
 		"--symlink", dir+"/target", dir+"/link", "--chdir", dir, "sh", "-c", "sleep .1; echo hi >link; cat link")
-	calls, printed := trace(t, dir, cmd, Options{Reads: true, Wrapper: true})
+	calls, printed := trace(t, dir, cmd, Options{Reads: true, Wrappers: []string{cmd.Path}})
 	if !slices.Equal(calls, []string{"write target", "read target"}) || printed != "hi\n" {
 		t.Errorf("%q, printed %q", calls, printed)
 	}

@@ -12,7 +12,10 @@ const maxLinks = 40
 
 // Of is the absolute path that opening path would reach. Unlike filepath.EvalSymlinks it also serves a file that
 // does not exist yet, or a link to one.
-func Of(path string) string {
+func Of(path string) string { return Through(path, os.Readlink) }
+
+// Through is Of in a file system whose links readlink reads.
+func Through(path string, readlink func(string) (string, error)) string {
 	if !filepath.IsAbs(path) {
 		wd, _ := os.Getwd()
 		path = wd + "/" + path
@@ -22,7 +25,7 @@ func Of(path string) string {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(reached, name)
-		target, err := os.Readlink(next)
+		target, err := readlink(next)
 		if err != nil || links == maxLinks {
 			reached = next
 			continue

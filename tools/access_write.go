@@ -1,0 +1,207 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"stet/internal/files/home"
+	"stet/internal/text/plain"
+	"stet/tools/permit"
+	"stet/tools/sandbox"
+	"stet/tools/watch"
+)
+
+// change decides on a call that writes, moves or removes a file.
+func (a access) change(ctx context.Context) watch.Reply {
+	// A second name, or an open for both, would show what reading may not.
+	source := a.From
+	if a.Op == watch.Write && a.Flags&syscall.O_ACCMODE != syscall.O_WRONLY && a.Flags&syscall.O_TRUNC == 0 {
+		source = a.Path
+	}
+	if filepath.IsAbs(source) && a.Op != watch.Symlink && !isFolder(source) {
+		if reply := a.read(ctx, source); !reply.Continues() {
+			return reply
+		}
+	}
+	if a.Op == watch.Rename || a.Op == watch.Link && a.run.Kind(a.From) != sandbox.Ordinary {
+		if reply := a.write(ctx, a.From, a.Op == watch.Rename); !reply.Continues() {
+			return reply
+		}
+	}
+	return a.write(ctx, a.Path, a.Op == watch.Unlink || a.Op == watch.Rmdir)
+}
+
+func (a access) write(ctx context.Context, path string, removes bool) watch.Reply {
+	reach := a.run.Reach(path)
+	switch {
+	case reach.Write && reach.Tool:
+		return watch.Reply{}
+	case reach.Scratch && a.Op == watch.Mkdir && a.gitVerb() == "worktree" && a.opts.Sandbox.MayAddWorktree(path):
+		return a.addWorktree(path)
+	case reach.Scratch:
+		if a.Op == watch.Rename && path == home.Resolve("/", "~/.gitconfig") {
+			a.note("the sandbox has its own ~/.gitconfig, which the user does not see")
+		}
+		return watch.Reply{}
+	case a.Op == watch.Mkdir && exists(fmt.Sprintf("/proc/%d/root%s", a.Thread, path)), (removes || a.Op == watch.Chmod) && !exists(path):
+		return watch.Reply{} // it fails as it would anywhere
+	case strings.Contains(path, "/__pycache__") && !reach.Write:
+		return watch.Fail(syscall.EROFS)
+	case a.level == sandbox.ReadOnly:
+		if !reach.Tool && !strings.HasSuffix(path, ".lock") {
+			a.block("changing "+a.short(path), "nothing may change now")
+		}
+		return watch.Fail(syscall.EROFS)
+	}
+	d := a.opts.Policy.Forbids(permit.Write, path, removes && a.Op == watch.Rename, a.Limits)
+	if d.Verdict == permit.Deny && !a.checksOut() {
+		return a.refuse("changing", path, d.Reason)
+	}
+	if !reach.Write && !reach.Covered {
+		if reply := a.writeOutside(ctx, path, removes, reach); !reply.Continues() {
+			return reply
+		}
+	}
+	return a.writeInside(ctx, path, removes, reach.Covered)
+}
+
+// writeOutside asks about a path that the command's view does not let it write.
+func (a access) writeOutside(ctx context.Context, path string, removes bool, reach sandbox.Reach) watch.Reply {
+	if unix.Access(path, unix.W_OK) != nil && unix.Access(filepath.Dir(path), unix.W_OK) != nil && exists(filepath.Dir(path)) {
+		return watch.Fail(syscall.EACCES) // the person could not either
+	}
+	a.Detach()
+	if a.Op == watch.Mkdir && a.gitVerb() == "worktree" && a.opts.Sandbox.MayAddWorktree(path) {
+		return a.addWorktree(path)
+	}
+	needed := path
+	if reach.Tool {
+		needed = reach.Mount // an installer writes all over it
+	}
+	d := a.need(permit.Write, needed)
+	// Only a whole file or folder can be shown, and it cannot then be removed or replaced.
+	alone, creates := d.Path == path, !exists(path)
+	if alone && a.Op != watch.Mkdir && a.Op != watch.Write && (creates || removes || a.Op == watch.Rename) {
+		return a.refuse("changing", path, "it is outside the project; "+toLeave)
+	}
+	if !a.allows(ctx, d, "changing "+a.short(path)) {
+		return watch.Fail(syscall.EROFS)
+	}
+	grant := sandbox.Grant{Path: d.Path, Write: true, Folder: a.Op == watch.Mkdir}
+	if !alone || !creates {
+		return a.open(grant)
+	}
+	if grant.Create() != nil {
+		return watch.Fail(syscall.ENOENT)
+	}
+	return a.made(grant)
+}
+
+// made shows a file or folder that stet has just made for the call, which must then not fail for finding it there.
+func (a access) made(grant sandbox.Grant) watch.Reply {
+	if reply := a.open(grant); !reply.Continues() {
+		return reply
+	}
+	if grant.Folder {
+		return watch.Fail(0)
+	}
+	file, err := os.OpenFile(grant.Path, a.Flags&(syscall.O_ACCMODE|syscall.O_APPEND)|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return watch.Fail(syscall.EACCES)
+	}
+	_ = file.Chmod(os.FileMode(a.Mode) & 0o755)
+	return watch.Supply(file)
+}
+
+func (a access) addWorktree(path string) watch.Reply {
+	a.opts.Sandbox.AddWorktree(path)
+	return a.made(sandbox.Grant{Path: path, Write: true, Folder: true})
+}
+
+// writeInside guards the secrets and settings among what the command may write.
+func (a access) writeInside(ctx context.Context, path string, removes, covered bool) watch.Reply {
+	if strings.Contains(path, "/.git/") {
+		a.run.WritesRepository()
+	}
+	kind, secret := a.run.Kind(path), sandbox.Secret(path)
+	switch {
+	case a.Op == watch.Rmdir && a.opts.Sandbox.IsWorktree(path):
+		if a.opts.Sandbox.DropWorktree(path) != nil {
+			return watch.Fail(syscall.ENOTEMPTY)
+		}
+		return watch.Fail(0)
+	case a.Op == watch.Rename && removes && (a.run.Pinned(path) || a.opts.Sandbox.IsWorktree(path)):
+		return a.refuse("moving", path, "the sandbox has a mount there; "+toLeave)
+	case kind == sandbox.Ordinary && !secret && !covered:
+		return watch.Reply{}
+	}
+	a.Detach()
+	d := a.need(permit.Write, path)
+	switch {
+	case d.Verdict == permit.Allow:
+		a.run.Accept(path)
+	case secret && !exists(path):
+		a.run.Created(path)
+	case secret && (a.opts.Sandbox.Public(path) || a.checksOut() && a.opts.Sandbox.Tracked(path)):
+	case !covered && (removes || a.Op == watch.Mkdir) && !secret:
+		a.run.Review(path) // git may bring it back
+	case kind == sandbox.Setting && a.checksOut(), kind == sandbox.GitConfig && a.harmlessConfig(path, &d):
+		a.run.Review(path)
+	case kind == sandbox.GitPointer && slices.Contains([]string{"worktree", "submodule--helper", "clone", "init", "mv", "rm"}, a.gitVerb()):
+	case a.allows(ctx, d, "changing "+a.short(path)):
+		a.run.Accept(path)
+	default:
+		return watch.Fail(syscall.EACCES)
+	}
+	if !covered {
+		return watch.Reply{}
+	}
+	return a.open(sandbox.Grant{Path: path, Write: true})
+}
+
+// harmlessConfig reports whether a call leaves git's config without a new key that runs a program. If it has seen one,
+// it words the question. Git writes a new config beside the old one, and renames it.
+func (a access) harmlessConfig(path string, d *permit.Decision) bool {
+	before, _ := plain.ReadFile(path, maxFile)
+	if a.Op != watch.Rename || path == a.From {
+		return a.Op == watch.Chmod || a.Op == watch.Write && before == ""
+	}
+	after, err := plain.ReadFile(a.From, maxFile)
+	keys := a.opts.Sandbox.RiskyGitKeys(path, before, after)
+	if len(keys) > 0 {
+		d.Reason, d.Always = riskyKeys(a.short(path), keys), nil
+	}
+	return err == nil && len(keys) == 0
+}
+
+// checksOut reports whether the caller is git, putting what it has in its repository into the working tree.
+func (a access) checksOut() bool {
+	verb := a.gitVerb()
+	return strings.HasPrefix(verb, "merge") || slices.Contains(strings.Fields(`switch checkout restore reset rebase pull stash cherry-pick
+		revert clean rm clone worktree bisect read-tree sparse-checkout checkout-index checkout--worker`), verb)
+}
+
+// program is the name of the caller's executable.
+func (a access) program() string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", a.Thread))
+	if !a.run.Reach(path).Read || a.run.Reach(path).Write {
+		return "" // a command could have made it
+	}
+	return filepath.Base(path)
+}
+
+// gitVerb is the caller's subcommand if it is git, and else empty.
+func (a access) gitVerb() string {
+	if a.program() != "git" {
+		return ""
+	}
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", a.Thread))
+	return permit.GitVerb(strings.Split(string(line), "\x00"))
+}

@@ -1,0 +1,338 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"stet/internal/config"
+	"stet/internal/files/realpath"
+	"stet/tools/permit"
+	"stet/tools/sandbox"
+)
+
+// planted is in every file that the model must not see. It has no shape by which it would be blanked.
+const planted = "PLANTED words"
+
+// A boxFixture runs calls in a real sandbox, in the project ~/work/app of a made-up home folder.
+type boxFixture struct {
+	*fixture
+	home  string
+	mu    sync.Mutex
+	asked []Approval
+}
+
+// newBoxFixture takes files by their paths from the project.
+func newBoxFixture(t testing.TB, files map[string]string) *boxFixture {
+	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("needs Linux and git")
+	}
+	r := &boxFixture{fixture: newFixture(t, config.ModeAuto), home: realpath.Of(t.TempDir())}
+	r.dir = r.home + "/work/app"
+	t.Setenv("HOME", r.home)
+	for _, name := range strings.Fields("XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME GOPATH GOMODCACHE GOCACHE CARGO_HOME GIT_CONFIG_GLOBAL npm_config_userconfig") {
+		t.Setenv(name, "")
+		must(t, os.Unsetenv(name))
+	}
+	r.put("../../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+	r.put("main.txt", "main\n")
+	for name, text := range files {
+		r.put(name, text)
+	}
+	return r
+}
+
+// open starts stet anew, with rules that start with - as deny rules.
+func (r *boxFixture) open(mode config.Mode, rules ...string) *boxFixture {
+	opts, yes := r.opts, func() bool { return true }
+	opts.Root, opts.Sandbox = r.dir, sandbox.New(sandbox.Options{Root: r.dir, Hidden: []string{r.home + "/.stet-data"}, Home: r.home + "/.stet-data/home"})
+	r.Cleanup(opts.Sandbox.Close)
+	if err := opts.Sandbox.Available(); err != nil {
+		r.Skip("no sandbox: ", err)
+	}
+	policy := permit.Options{Root: r.dir, Mode: mode, Private: []string{r.home + "/.stet-data"}, Sandbox: opts.Sandbox, Sandboxed: yes, Checkpointed: yes}
+	for _, rule := range rules {
+		if denied, ok := strings.CutPrefix(rule, "-"); ok {
+			policy.Deny = append(policy.Deny, denied)
+		} else {
+			policy.Allow = append(policy.Allow, rule)
+		}
+	}
+	var err error
+	opts.Policy, err = permit.New(policy)
+	must(r, err)
+	r.Executor = New(opts)
+	r.Cleanup(r.Close)
+	return r.answers(No)
+}
+
+func (r *boxFixture) answers(choice Choice) *boxFixture {
+	r.caller.Approve = func(_ context.Context, q Approval) Answer {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.asked = append(r.asked, q)
+		return Answer{Choice: choice}
+	}
+	return r
+}
+
+// wasAsked checks the questions since it was last called, by the rules that they offered.
+func (r *boxFixture) wasAsked(rules ...string) []Approval {
+	r.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var got []string
+	for _, q := range r.asked {
+		got = append(got, strings.ReplaceAll(strings.Join(q.Always, " "), r.home, "~"))
+	}
+	asked := r.asked
+	if !slices.Equal(got, rules) {
+		r.Fatalf("asked %q, want %q\n%+v", got, rules, asked)
+	}
+	r.asked = nil
+	return asked
+}
+
+// person runs a script outside the sandbox.
+func (r *boxFixture) person(script string) string {
+	r.Helper()
+	cmd := exec.Command("bash", "-ec", script)
+	cmd.Dir = r.dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		r.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// script runs commands from a file, where no look at the command line can tell what they do.
+func (r *boxFixture) script(text string) result {
+	r.Helper()
+	must(r, os.WriteFile(r.opts.Sandbox.Locate("/tmp/made-up-script").Host, []byte(text+"\n"), 0o600))
+	return r.bash("bash -e /tmp/made-up-script")
+}
+
+func (r *boxFixture) needsWatcher() {
+	if !watched() {
+		r.Skip("needs a command's calls to be watched")
+	}
+}
+
+func (r result) lacks(part string) result {
+	r.t.Helper()
+	if strings.Contains(r.Text, part) {
+		r.t.Fatalf("%q in: %.1500s", part, r.Text)
+	}
+	return r
+}
+
+// blocked checks that a block is named to the model and to the person.
+func (r result) blocked(what string) result {
+	r.t.Helper()
+	if !strings.Contains(r.Text, "the sandbox blocked "+what) || !strings.Contains(r.Effect.Summary, what) {
+		r.t.Fatalf("the block of %s is not named in %q: %s", what, r.Effect.Summary, r.Text)
+	}
+	return r
+}
+
+func TestSandboxShowsNothingElseOfTheHomeFolder(t *testing.T) {
+	files := map[string]string{".npmrc": "//r.example.com/:_authToken=" + planted, ".env": planted, "deep/er/.env.local": planted, "deep/tls.key": planted}
+	for name := range strings.FieldsSeq(`work/other/.env work/other/id_rsa work/other/notes.txt .bashrc .zsh_history .python_history .ssh/config
+		.config/agent/key.json .local/share/agent/auth.json .cargo/credentials.toml .stet-data/keys Documents/tax.txt .cache/agent/x`) {
+		files["../../"+name] = planted
+	}
+	files["../../.npmrc"] = "registry=https://me:PLANTED@r.example.com/\n//r.example.com/:_authToken=" + planted + "\n"
+	files["../../.cargo/registry/a.rs"] = "crate"
+	r := newBoxFixture(t, files)
+	r.person(`git config --global http.extraHeader "` + planted + `"; git config --global alias.st status`)
+	for _, mode := range []config.Mode{config.ModeAuto, config.ModePlan} {
+		r.open(mode)
+		r.bash("grep -rsn PLANTED .. ~ . /tmp || true").says("shows only part of ~").lacks("PLANTED")
+		r.script("cat ~/.npmrc ~/.cargo/registry/a.rs; git config alias.st").says("registry=https://r.example.com/", "crate", "status").lacks("PLANTED")
+		if !watched() && mode == config.ModeAuto {
+			r.wasAsked("read(./.env)", "read(./.npmrc)")
+		}
+		r.wasAsked()
+		r.bash("cat ~/.bashrc").fails("declined")
+		r.read("~/.bashrc").fails("declined")
+		r.bash("cat .npmrc").fails("declined")
+		r.read(".npmrc").fails("declined")
+		r.wasAsked("read(~/.bashrc)", "read(~/.bashrc)", "read(./.npmrc)", "read(./.npmrc)")
+	}
+}
+
+func TestSandboxOpensAPathOnceOrAlways(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../lib/a.txt": "A", "../lib/b.txt": "B", "../lib/.env": planted, "../../.toolrc": "rc"}).open(config.ModeAuto)
+	r.answers(Once).bash("ls ../lib; cat ../lib/a.txt ~/.toolrc").says("b.txt", "Arc")
+	r.wasAsked("read(~/.toolrc) read(~/work/lib/**)")
+	r.script("ls -A .. ~ | xargs").says("..: app").lacks("lib").lacks(".toolrc")
+	r.answers(Always).read("../lib/a.txt").says("A")
+	r.wasAsked("read(~/work/lib/**)")
+	r.script("cat ../lib/b.txt; grep -rs PLANTED ../lib || true").says("B").lacks("PLANTED")
+	r.answers(No).bash("touch ../lib/new").fails()
+	r.answers(Once).bash("touch ../lib/new; mkdir -p ../fresh/sub; echo 1 > ~/report.txt").says()
+	r.wasAsked("edit(~/work/lib/**)", "edit(~/report.txt) edit(~/work/fresh) edit(~/work/lib/**)")
+	r.person("test -e ../lib/new -a -d ../fresh/sub -a -s ~/report.txt")
+}
+
+func TestSandboxAsksWhileTheCommandWaits(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../lib/a.txt": "A", "../lib/b.txt": "B", "../../.tool/rc": "rc"}).open(config.ModeAuto)
+	r.needsWatcher()
+	r.answers(Once).script("echo ran >> runs; cat ../lib/a.txt; ls ../lib; echo new > ../lib/c.txt; echo out > ../out.txt").says("Aa.txt\nb.txt")
+	r.wasAsked("read(~/work/lib/**)", "edit(~/work/lib/**)", "edit(~/work/out.txt)")
+	r.holds("runs", "ran\n")
+	r.holds("../lib/c.txt", "new\n")
+	r.holds("../out.txt", "out\n")
+
+	r.caller.Approve = nil
+	r.script("cat ../lib/a.txt 2>/dev/null | cat; true").says("read(" + r.home + "/work/lib/**)").blocked("reading ~/work/lib/a.txt")
+	r.script("cat ~/.tool/rc 2>/dev/null || true").says("read(" + r.home + "/.tool/rc)").blocked("reading ~/.tool/rc")
+	r.script("echo x > ~/lost.txt").fails().blocked("changing ~/lost.txt")
+	r.script("echo 'Read-only file system; Connection refused'; cat missing").fails().lacks("sandbox")
+}
+
+func TestSandboxAndFileToolsShareTheirOwnFolders(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../../go/pkg/mod/m@v1/a.go": "package m", "../../go/pkg/mod/m@v1/test.key": "fixture", "../../.ssh/id_rsa": planted})
+	r.open(config.ModeAuto)
+	name := "/tmp/" + filepath.Base(filepath.Dir(r.home)) + ".txt"
+	r.bash("echo one > " + name + "; mkdir -p ~/.config/tool; echo two > ~/.config/tool/rc; ln -s " + name + " /tmp/link").says()
+	r.read(name).says("one")
+	r.read("/tmp/link").says("one")
+	r.read("~/.config/tool/rc").says("two")
+	r.edit(name, "one", "three").says()
+	r.write("/tmp/made/by/write", "four").says()
+	r.bash("cat "+name+" /tmp/made/by/write").says("three", "four")
+	r.do(callOf("grep", grepArgs{Pattern: "four", Path: "/tmp/made"})).says("/tmp/made/by/write")
+	r.read("~/go/pkg/mod/m@v1/a.go").says("package m")
+	r.do(callOf("grep", grepArgs{Pattern: "fixture", Path: "~/go/pkg/mod"})).says("test.key")
+	r.wasAsked()
+	r.person("test ! -e " + name + " -a ! -e ~/.config/tool")
+	r.open(config.ModeAuto).bash("cat ~/.config/tool/rc").says("two")
+
+	r.script("ln -s ~/.ssh/id_rsa /tmp/key").says()
+	r.read("/tmp/key").fails("declined")
+	r.edit("~/go/pkg/mod/m@v1/a.go", "m", "n").fails()
+}
+
+func TestSandboxLeavesNoTraceInTheProject(t *testing.T) {
+	r := newBoxFixture(t, nil).open(config.ModeAuto)
+	r.person("rm main.txt")
+	r.script("ls -A").is("(no output)")
+	r.script("cat .mcp.json").fails("No such file")
+	r.person("git init -q ../origin; git -C ../origin commit -q --allow-empty -m first")
+	r.answers(Once).bash("git clone -q ../origin .").says()
+	r.needsWatcher()
+	r.person("echo A=12345 > .env; mkdir .vscode; echo {} > .vscode/tasks.json")
+	const list = "ls -lA --time-style=full-iso | tail -n +2 | cut -c1-10,24-"
+	if inside := strings.TrimSpace(r.script(list).Text); inside != r.person(list) {
+		t.Errorf("inside:\n%s\noutside:\n%s", inside, r.person(list))
+	}
+}
+
+func TestSandboxGivesProgramsTheirEnvFile(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{".env": "PORT=3000\n", ".env.test": "MODE=test\n", "test.key": "fixture\n", "node_modules/a/x.key": "dep\n"})
+	r.person("git init -q; git add .env.test test.key; git commit -qm first")
+	r.open(config.ModeAuto).answers(Always).script(". ./.env; echo port $PORT").says("port 3000")
+	r.script(". ./.env; echo port $PORT; cat .env.test test.key node_modules/a/x.key").says("port 3000", "MODE=test", "fixture", "dep")
+	r.read("test.key").says("fixture")
+	r.wasAsked("read(./.env)")
+
+	r.person("echo " + planted + " >> test.key")
+	r.open(config.ModeAuto).script("cat test.key").fails().lacks("PLANTED")
+	r.bash("git add -A; git status --short").says().lacks(".env\n")
+	r.needsWatcher()
+	r.put("api/.env", planted)
+	for _, attempt := range []string{"cat .env", "cat api/.env", "mv api/.env x; cat x", "ln api/.env x; cat x", "ln -s api/.env l; cat l", "cat <> api/.env"} {
+		r.script(attempt).fails("the sandbox blocked").lacks("PLANTED").lacks("3000")
+	}
+	r.asked = nil
+	r.script("echo made > server.key; cat server.key").says("made")
+	r.script("cat server.key").says("made")
+	r.wasAsked()
+	r.put("server.key", planted)
+	r.script("cat server.key").fails().blocked("reading server.key")
+}
+
+func TestSandboxEnforcesDenyRulesOnScripts(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"config/prod/db": planted, "config/dev": "", "a/b/c.dump": planted, "schema/1.sql": "kept"})
+	r.open(config.ModeAuto, "-read(config/prod/**)", "-read(*.dump)", "-edit(schema/**)")
+	for _, attempt := range []string{"cat config/prod/db", "cat a/b/c.dump", "perl -e 'rename q(config), q(other) or die'"} {
+		r.script(attempt).fails().lacks("PLANTED")
+	}
+	r.script("perl -e 'rename q(config/dev), q(dev) or die'").says()
+	r.needsWatcher()
+	r.script("echo x > schema/1.sql").fails("edit(schema/**)").blocked("changing schema/1.sql")
+	r.person("git init -q; git add -A; git commit -qm first")
+	r.bash("git status --short; git commit -qam nothing || git show --stat --format=").says("config/prod/db")
+	r.wasAsked()
+}
+
+func TestSandboxAsksBeforeACommandLeavesIt(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../../bin/docker": "#!/bin/sh\necho ran >> runs; ls ~/Documents\n", "../../Documents/seen": ""})
+	r.person("chmod +x ~/bin/docker; git init -q; git remote add origin git@example.com:a/b.git; git config commit.gpgsign true")
+	t.Setenv("PATH", r.home+"/bin:"+os.Getenv("PATH"))
+	r.open(config.ModeAuto)
+	for _, command := range []string{"docker ps", "git add -A && git commit -m x", "git push", "make test && git push", "# unconfined\nmake deploy"} {
+		r.bash(command).fails("declined")
+	}
+	for _, q := range r.wasAsked("unconfined(docker ps *)", "unconfined(git commit *)", "unconfined(git push *)", "", "unconfined(make deploy)") {
+		if !q.Leaves || !strings.Contains(q.Reason, "outside the sandbox") {
+			t.Errorf("%+v does not say that it leaves the sandbox", q)
+		}
+	}
+	r.answers(Always).bash("docker ps").says("seen")
+	r.bash("docker ps -a | head -1").says("seen")
+	r.wasAsked("unconfined(docker ps *)")
+	r.holds("runs", "ran\nran\n")
+	r.answers(No).bash("docker ps; grep -r x ~").fails("declined")
+	r.open(config.ModePlan).bash("# unconfined\nls").fails("denied")
+}
+
+func TestSandboxAsksAboutTheHostsSockets(t *testing.T) {
+	r := newBoxFixture(t, nil).open(config.ModeAuto)
+	for _, path := range []string{r.home + "/s", r.dir + "/s"} {
+		listener, err := net.Listen("unix", path)
+		must(t, err)
+		t.Cleanup(func() { _ = listener.Close() })
+		dial := fmt.Sprintf("perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(q(%s)) or die $!'", path)
+		refused := r.answers(No).script(dial).fails()
+		if watched() {
+			refused.blocked("the connection to " + path)
+			r.answers(Once).script(dial).says()
+			rule := "connect(" + strings.Replace(path, r.home, "~", 1) + ")"
+			r.wasAsked(rule, rule)
+		}
+	}
+}
+
+func TestSandboxChangesNothingInPlanMode(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"try.sh": "echo x > /tmp/x && echo x > main.txt"}).open(config.ModePlan, "edit(../**)")
+	out := r.bash("sh try.sh").fails()
+	r.holds("main.txt", "main\n")
+	if watched() {
+		out.blocked("changing main.txt")
+	}
+}
+
+func BenchmarkConfinedCommand(b *testing.B) {
+	r := newBoxFixture(b, map[string]string{".env": "A=1"})
+	r.person("git init -q; git add main.txt; git commit -qm first")
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			r.open(config.ModeAuto).bash("true").says()
+		}
+	})
+	b.Run("later", func(b *testing.B) {
+		for r.open(config.ModeAuto); b.Loop(); {
+			r.bash("true").says()
+		}
+	})
+}

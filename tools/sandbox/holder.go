@@ -1,0 +1,192 @@
+package sandbox
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"stet/internal/files/realpath"
+	"stet/internal/text/plain"
+)
+
+// A holder is a small process that keeps the namespaces that commands share, and removes the sandbox's temporary
+// files however stet ends: it waits for the end of a pipe that only stet holds.
+type holder struct {
+	dir     string // the temporary files
+	pid     int    // whose namespaces commands enter
+	userNS  bool
+	ownProc bool // whether a command can have a /proc of its own
+	input   io.Closer
+	done    chan struct{}
+}
+
+// holderScript takes the folder and the command to wait for. Killed commands may write there for a moment longer. The
+// last line ends whatever bubblewrap has left waiting, as it does when it is cut off while it starts.
+const holderScript = `dir=$1; shift
+trap '' HUP INT TERM PIPE
+"$@"
+exec >/dev/null 2>&1
+rm -rf "$dir" || { sleep 1; chmod -R u+rwx "$dir"; rm -rf "$dir"; }
+kill -s KILL 0`
+
+// idle tells its process id, and waits for the end of the pipe.
+var idle = []string{"/bin/sh", "-c", `echo $$; read -r line`}
+
+func startHolder() (*holder, error) {
+	if runtime.GOOS == "darwin" {
+		h, err := launch(append([]string{seatbelt, "-p", "(version 1) (allow default)"}, idle...))
+		if err != nil {
+			return nil, fmt.Errorf("sandbox-exec does not work here (%w); it cannot be used from inside another sandbox", err)
+		}
+		return h, nil
+	}
+	for _, need := range [][2]string{{"bwrap", "bubblewrap"}, {"nsenter", "util-linux"}} {
+		if _, err := exec.LookPath(need[0]); err != nil {
+			return nil, fmt.Errorf("%s is not installed: install the %s package (apt install %[2]s, dnf install %[2]s)", need[0], need[1])
+		}
+	}
+	// Root keeps its right to other users' files only outside a user namespace, but in a container it may need one.
+	if os.Geteuid() == 0 {
+		if h, err := startBubblewrap(false); err == nil {
+			return h, nil
+		}
+	}
+	h, err := startBubblewrap(true)
+	if err != nil {
+		return nil, fmt.Errorf("bubblewrap does not work here (%w): allow user namespaces, on Ubuntu with the "+
+			"bwrap-userns-restrict profile of AppArmor, in a container through its security options", err)
+	}
+	return h, nil
+}
+
+func startBubblewrap(userNS bool) (*holder, error) {
+	args := []string{"bwrap", "--unshare-net", "--dev-bind", "/", "/"}
+	if userNS {
+		// Only the namespace's root keeps its rights across exec, and helpers need them.
+		args = append(args, "--unshare-user", "--uid", "0", "--gid", "0")
+	}
+	h, err := launch(append(args, idle...))
+	if err != nil {
+		return nil, err
+	}
+	h.userNS, h.ownProc = userNS, true
+	if !procIsMasked() || h.try() == nil {
+		return h, nil
+	}
+	h.ownProc = false
+	if err := h.try(); err != nil {
+		h.stop()
+		return nil, err
+	}
+	return h, nil
+}
+
+// procIsMasked reports whether parts of /proc are covered, as in most containers. The kernel may then refuse a new one.
+func procIsMasked() bool {
+	table, err := os.ReadFile("/proc/self/mountinfo")
+	return err != nil || bytes.Count(table, []byte(" /proc/")) > bytes.Count(table, []byte(" /proc/sys/fs/binfmt_misc "))
+}
+
+func (h *holder) try() error {
+	out, err := h.command([]string{"--ro-bind", "/", "/", "--", "true"}).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, plain.Line(string(out), 200))
+	}
+	return nil
+}
+
+// launch starts a holder around a command that ends in idle.
+func launch(command []string) (*holder, error) {
+	// The folder is made once the holder runs, so that it is never left behind.
+	h := &holder{dir: realpath.Of(os.TempDir()) + "/stet-sandbox-" + rand.Text(), done: make(chan struct{})}
+	var stderr bytes.Buffer
+	cmd := exec.Command("/bin/sh", append([]string{"-c", holderScript, "stet-sandbox", h.dir}, command...)...)
+	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=" + os.Getenv("PATH")}, &stderr
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 10*time.Millisecond
+	input, inErr := cmd.StdinPipe()
+	output, outErr := cmd.StdoutPipe()
+	err := errors.Join(inErr, outErr)
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	h.input = input
+	_, err = fmt.Fscanln(output, &h.pid)
+	go func() {
+		_ = cmd.Wait()
+		close(h.done)
+	}()
+	if err != nil {
+		h.stop()
+		return nil, errors.New(plain.Line(stderr.String(), 200))
+	}
+	if err := os.Mkdir(h.dir, 0o700); err != nil {
+		h.stop()
+		return nil, err
+	}
+	return h, nil
+}
+
+// enterArguments make nsenter join the sandbox's network.
+func (h *holder) enterArguments() []string {
+	args := []string{"--target", strconv.Itoa(h.pid), "--net"}
+	if h.userNS {
+		args = append(args, "--user", "--preserve-credentials")
+	}
+	return args
+}
+
+// command runs bubblewrap inside the holder's namespaces. args are mounts, then "--" and the program. It gets a process
+// table of its own, whose first process stays in the caller's process group and takes all the others with it.
+func (h *holder) command(args []string) *exec.Cmd {
+	own := []string{"bwrap", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
+	if os.Geteuid() == 0 {
+		// Enough to work on other users' files and to serve on port 80, and not enough to undo a mount.
+		own = append(own, strings.Fields("--cap-add CAP_DAC_OVERRIDE --cap-add CAP_FOWNER --cap-add CAP_CHOWN --cap-add CAP_NET_BIND_SERVICE")...)
+	} else {
+		own = append(own, "--unshare-user", "--uid", strconv.Itoa(os.Geteuid()), "--gid", strconv.Itoa(os.Getegid()))
+	}
+	last := []string{"--dev", "/dev", "--proc", "/proc", "--remount-ro", "/"}
+	if !h.ownProc {
+		// Other processes are then listed, but their memory, environment and files stay closed.
+		last = []string{"--dev", "/dev", "--ro-bind", "/proc", "/proc", "--remount-ro", "/"}
+	}
+	end := slices.Index(args, "--")
+	return exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args[:end], last, args[end:])...)
+}
+
+func (h *holder) ended() bool {
+	select {
+	case <-h.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (h *holder) stop() {
+	_ = h.input.Close()
+	<-h.done
+}
+
+// Wrappers are the programs that run before a confined command does.
+func Wrappers() (paths []string) {
+	for _, name := range []string{"nsenter", "bwrap"} {
+		if path, err := exec.LookPath(name); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

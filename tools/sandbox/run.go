@@ -1,0 +1,238 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"stet/internal/files/realpath"
+)
+
+// Run is one command and its view. It is safe for concurrent use.
+type Run struct {
+	Cmd *exec.Cmd
+
+	sandbox *Sandbox // nil outside the sandbox
+	spec    Spec
+	hooks   string // the folder that the repository's config names for them
+	current atomic.Pointer[view]
+
+	mu       sync.Mutex
+	opened   []string          // mount points that a grant has made in the private folders
+	created  []string          // files with the names of secrets
+	reviewed map[string]string // the settings that Changes is to look at, with their former text
+	searched []string          // where it is also to look for new ones
+}
+
+func (s *Sandbox) newRun(spec Spec) *Run {
+	r := &Run{sandbox: s, spec: spec, reviewed: map[string]string{}}
+	repo := findRepository(s.opts.Root)
+	r.hooks = repo.hooks()
+	for _, path := range spec.Worktrees {
+		s.addWorktree(path)
+	}
+	mounts := slices.Concat(s.standing, s.repositoryMounts(repo, spec.Git))
+	for _, g := range spec.Grants {
+		if g.Write && !spec.Watched && runtime.GOOS == "linux" && !newView(mounts).at(g.Path).showsHost() {
+			_ = g.Create() // the command will say what is missing
+		}
+		mounts = slices.Concat(mounts, r.granted(newView(mounts), g), links([]string{g.Via}))
+	}
+	for i, m := range mounts {
+		if spec.Level == ReadOnly && m.access == writing {
+			mounts[i].access = reading
+		}
+	}
+	v := newView(mounts)
+	v = newView(append(v, s.covers(spec, v, repo)...))
+	r.current.Store(&v)
+	if spec.Level == Project && spec.Git {
+		s.history.noteTips(s.opts.Root)
+	}
+	if spec.Level == Project && !spec.Watched {
+		r.reviewUncovered(repo)
+	}
+	return r
+}
+
+func (r *Run) view() view { return *r.current.Load() }
+
+// granted is the mount that a grant adds to a view, if it needs one.
+func (r *Run) granted(v view, g Grant) []mount {
+	m, outer := mount{path: g.Path, access: reading}, v.at(g.Path)
+	if g.Write {
+		m.access = writing
+	}
+	if !exists(g.Path) || outer.showsHost() && (!g.Write || outer.access >= writing) {
+		return nil
+	}
+	if outer.access == private && !exists(outer.host(g.Path)) {
+		r.opened = append(r.opened, g.Path)
+	}
+	return []mount{m}
+}
+
+// Create makes the grant's file or folder unless it exists, since only what exists can be shown.
+func (g Grant) Create() error {
+	if g.Folder {
+		return os.MkdirAll(g.Path, 0o777)
+	}
+	if exists(g.Path) {
+		return nil
+	}
+	return os.WriteFile(g.Path, nil, 0o666)
+}
+
+// Reach says what the command can do with a real path as things stand.
+type Reach struct {
+	Read, Write bool // the host's file
+	Scratch     bool // a write stays in the sandbox's own folders, and is meant to
+	Tool        bool // it is part of a toolchain or a cache
+	Covered     bool
+	Mount       string // the file or folder whose mount decides on it
+	Stripped    bool   // it gets a copy without the credentials
+	host        string
+}
+
+// Private reports whether the sandbox has a file of its own there.
+func (r Reach) Private() bool { return r.host != "" && exists(r.host) }
+
+// Reach looks a path up in the command's view.
+func (r *Run) Reach(path string) Reach {
+	m := r.view().at(path)
+	reach := Reach{Read: m.showsHost() || m.access == frozen, Write: m.access == writing, Scratch: m.scratch(path), Tool: m.tool}
+	reach.Covered, reach.Mount = m.access >= frozen, m.path
+	if m.access == private {
+		reach.host, reach.Stripped = m.host(path), slices.Contains(r.sandbox.stripped, path)
+	}
+	return reach
+}
+
+// Kind says what a real path is to the programs that the person runs later.
+func (r *Run) Kind(path string) Kind {
+	base := ""
+	for _, m := range r.view() {
+		if realpath.Inside(m.path, path) && (slices.Contains(r.sandbox.project, m.path) || m.access == writing && exists(m.path+"/.git")) {
+			base = m.path
+		}
+	}
+	kind := KindOf(base, path)
+	if kind == Ordinary && realpath.Inside(r.hooks, path) {
+		return Setting
+	}
+	return kind
+}
+
+// Hidden lists the files of the project that the command cannot read.
+func (r *Run) Hidden() (paths []string) {
+	for _, m := range r.view() {
+		if m.access == hidden && insideAny(r.sandbox.project, m.path) {
+			paths = append(paths, m.path)
+		}
+	}
+	return paths
+}
+
+// Pinned reports whether a folder cannot be moved or removed, because there is a mount on it or in it.
+func (r *Run) Pinned(dir string) bool {
+	return slices.ContainsFunc(r.view(), func(m mount) bool { return m.access >= frozen && m.path != dir && realpath.Inside(dir, m.path) })
+}
+
+// Open widens the view of the running command, of which thread is a part. It lifts the cover over a path, or shows it.
+func (r *Run) Open(thread int, g Grant) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for {
+		v := r.view()
+		m, added := v.at(g.Path), r.granted(v, g)
+		without := slices.DeleteFunc(slices.Clone(v), func(other mount) bool { return other == m })
+		mounted := slices.Contains(v.effective(), m)
+		var change, path string
+		switch {
+		case m.access >= frozen && !mounted:
+			v = without
+		case m.access == hidden && without.at(m.path).showsHost(), m.access == frozen && g.Write:
+			change, path, v = "uncover", m.path, without
+		case added == nil:
+			return nil
+		case m.access == reading && m.path == g.Path && mounted:
+			// A new mount would not reach a process that stands in this one.
+			change, path, v = "make-writable", g.Path, append(without, added...)
+		case slices.ContainsFunc(v, func(m mount) bool { return m.access != linking && m.path != g.Path && realpath.Inside(g.Path, m.path) }):
+			return fmt.Errorf("%s cannot be opened while the command runs", g.Path)
+		case g.Write:
+			change, path, v = "show-writable", g.Path, append(slices.Clip(v), added...)
+		default:
+			change, path, v = "show", g.Path, append(slices.Clip(v), added...)
+		}
+		if change != "" {
+			if err := r.changeMount(thread, change, path); err != nil {
+				return err
+			}
+		}
+		v = newView(v)
+		r.current.Store(&v)
+	}
+}
+
+func (r *Run) changeMount(thread int, change, path string) error {
+	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/mnt", thread))
+	if err != nil {
+		return err
+	}
+	err = r.sandbox.runHelper(change, []*os.File{namespace}, path)
+	// The kernel has dropped a cover whose file was replaced from outside.
+	if change == "uncover" && err != nil && strings.Contains(err.Error(), "invalid argument") {
+		err = nil
+	}
+	return errors.Join(err, namespace.Close())
+}
+
+// Created notes that the command makes a file with the name of a secret, which is then none until someone else changes it.
+func (r *Run) Created(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.created = append(r.created, path)
+	r.sandbox.history.made.Store(path, "")
+}
+
+// Close tidies up once the command's last process has ended.
+func (r *Run) Close() {
+	if r.sandbox == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, path := range r.created {
+		r.sandbox.history.made.Store(path, stamp(path))
+	}
+	for _, path := range r.opened {
+		r.sandbox.removeMountPoint(path)
+	}
+	for _, path := range r.spec.Worktrees {
+		_ = r.sandbox.DropWorktree(path) // it is empty only if git failed
+	}
+	r.created, r.opened, r.spec.Worktrees = nil, nil, nil
+}
+
+// removeMountPoint removes what a grant has left in a private folder, where it would pass for an empty file.
+func (s *Sandbox) removeMountPoint(path string) {
+	s.mu.Lock()
+	m := s.standing.at(path)
+	s.mu.Unlock()
+	root, err := os.OpenRoot(m.source)
+	if err != nil {
+		return
+	}
+	defer func() { _ = root.Close() }()
+	for name := path[len(m.path)+1:]; name != "." && root.Remove(name) == nil; {
+		name = filepath.Dir(name)
+	}
+}
