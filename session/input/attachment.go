@@ -19,7 +19,7 @@ type Attachment struct {
 
 // wordPattern is a word, perhaps quoted or with escaped spaces, as terminals paste a dropped file.
 var wordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s(])(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))(?::(\d+)(?:-(\d+))?)?`)
+	return regexp.MustCompile(`(?:^|[\s(])\(*(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))(?::(\d+)(?:-(\d+))?)?`)
 })
 
 // rangePattern parts an unquoted word from its range of lines and the punctuation after it.

@@ -34,10 +34,13 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 	}
 	// Without prices, as on a local server, what the cache saves is time.
 	priced := total.Priced > 0
-	if priced {
+	switch {
+	case priced:
 		lines[1] += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
-	} else if lines[1] += ", cost unknown"; total.Detailed > 0 {
-		lines[1] += "; the cache saved prefilling " + Tokens(total.Read) + " tokens"
+	case total.Detailed > 0:
+		lines[1] += ", cost unknown; the cache saved prefilling " + Tokens(total.Read) + " tokens"
+	default:
+		lines[1] += ", cost unknown"
 	}
 	if renewals.Requests > 0 {
 		lines = append(lines, plain.Count(renewals.Requests, "keep-alive")+" cost "+Cost(renewals))

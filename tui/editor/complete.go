@@ -216,8 +216,11 @@ func (e *Editor) accept() {
 	text, end := m.completion(), m.end
 	if strings.HasSuffix(strings.TrimSuffix(text, `"`), "/") {
 		text = strings.TrimSuffix(text, `"`) // a folder stays open, to go on into it
-	} else if text += " "; end < len(e.cells) && e.cells[end].Text == " " {
-		end++
+	} else {
+		text += " "
+		if end < len(e.cells) && e.cells[end].Text == " " {
+			end++
+		}
 	}
 	e.put(m.start, end, text, false)
 }
