@@ -174,7 +174,7 @@ func TestAReportThatWasCutOffSaysSo(t *testing.T) {
 	d := start(t, sonnet, "")
 	endless := make([]sim.Reply, 200)
 	for i := range endless {
-		endless[i] = sim.Reply{Text: "Still looking.", Calls: []sim.Call{call("glob", "pattern", "x")}}
+		endless[i] = sim.Reply{Text: "Still looking.", Calls: []sim.Call{call("glob", "pattern", fmt.Sprint("x", i))}}
 	}
 	d.cast(map[string][]sim.Reply{"Go.": {does(invoke("general", "Loop"))}, "Loop": endless})
 	d.say("Go.")

@@ -11,6 +11,7 @@ import (
 	"stet/session/compact"
 	"stet/session/event"
 	"stet/session/notice"
+	"stet/session/repeat"
 	"stet/session/subagent"
 	"stet/session/workspace"
 	"stet/store"
@@ -32,21 +33,29 @@ type callRunner struct {
 
 // run answers the open calls: neighbours that only read run together, changes run alone and in order, and results are
 // stored in call order. Every call gets a result, also after an interruption. facts go out with the last.
-func (r *callRunner) run(ctx context.Context, facts []notice.Fact) error {
+func (r *callRunner) run(ctx context.Context, facts []notice.Fact, repeats *repeat.Detector) (stuck bool, err error) {
 	agents := &subagent.Group{}
 	for len(r.branch.Open) > 0 {
 		outcomes, wait := r.start(ctx, r.nextBatch(), agents)
 		for _, outcome := range outcomes {
 			out := <-outcome
 			facts = append(facts, r.briefer.deeper(out.Effect.Paths)...)
+			repeats.Add(r.branch.Open[0], out, r.copy.Tools.RunningJobs() > 0)
+			if len(r.branch.Open) == 1 {
+				verdict := repeats.EndStep()
+				stuck = verdict == repeat.Stuck
+				if verdict == repeat.Warn {
+					facts = append(facts, notice.Fact{Text: repeat.Warning})
+				}
+			}
 			if err := r.answer(out, facts); err != nil {
 				wait()
-				return err
+				return false, err
 			}
 		}
 		wait()
 	}
-	return ctx.Err()
+	return stuck, ctx.Err()
 }
 
 // nextBatch is the first open call, with those after it that may run at the same time.

@@ -1,11 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"stet/internal/llm"
 	"stet/session/notice"
+	"stet/session/question"
+	"stet/session/repeat"
 	"stet/session/subagent"
 	"stet/session/workspace"
 	"stet/store"
@@ -73,6 +76,7 @@ const (
 // loop is request, stream, calls, and round again. It gives the last reply's text, joined with those that it continues.
 func (r *runner) loop(ctx context.Context) (text string, err error) {
 	cuts := 0 // replies in a row that ended at the output limit
+	var repeats repeat.Detector
 	for step := 1; ; step++ {
 		if err := r.allowStep(ctx, step); err != nil {
 			return text, err
@@ -85,24 +89,31 @@ func (r *runner) loop(ctx context.Context) (text string, err error) {
 		if err != nil {
 			return text, err
 		}
-		if err := r.calls.run(ctx, r.factsAfter(reply, step)); err != nil {
+		stuck, err := r.calls.run(ctx, r.factsAfter(reply, step), &repeats)
+		if err != nil {
 			return text, err
 		}
 		steered, err := r.deliverSteering(ctx)
 		switch {
 		case err != nil:
-			return text, err
-		case steered || len(reply.Calls) > 0:
+		case steered:
+			cuts = 0
+			repeats.Forgive()
+		case stuck:
+			cuts, err = 0, r.askAboutLoop(ctx)
+			repeats.Forgive()
+		case len(reply.Calls) > 0:
 			cuts = 0
 		case reply.Stop != llm.StopLength:
 			return text, nil
 		default:
 			cuts++
-			if err := r.continueCutReply(cuts); err != nil {
-				return text, err
-			}
+			err = r.continueCutReply(cuts)
 		}
-		if err := r.compactor.compactIfDue(ctx, 0, true); err != nil {
+		if err == nil {
+			err = r.compactor.compactIfDue(ctx, 0, true)
+		}
+		if err != nil {
 			return text, err
 		}
 	}
@@ -130,6 +141,22 @@ func (r *runner) factsAfter(reply llm.Reply, step int) (facts []notice.Fact) {
 		facts = append(facts, notice.Fact{Text: subagent.LastStep})
 	}
 	return facts
+}
+
+// askAboutLoop ends a turn that goes round in circles, unless the person wants it to go on. A run just ends, and its
+// parent hears why.
+func (r *runner) askAboutLoop(ctx context.Context) error {
+	if !r.inRun {
+		answer := r.reporter.ask(ctx, question.Question{
+			Topic: question.Looping, Title: "The model keeps repeating the same calls, with the same results. Go on?",
+			Body:    []question.Line{{Text: r.branch.Head().Title, Style: question.Subject}},
+			Options: []question.Option{{ID: "n", Label: "Stop here"}, {ID: "y", Label: "Go on"}},
+		})
+		if answer.Option == "y" {
+			return nil
+		}
+	}
+	return cmp.Or[error](ctx.Err(), LimitError("stopped, because the model kept repeating the same calls with the same results: "+r.branch.Head().Title))
 }
 
 func (r *runner) continueCutReply(cuts int) error {

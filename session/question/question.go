@@ -10,6 +10,7 @@ type Topic string
 const (
 	Approval Topic = "approval" // may a call go ahead?
 	Spending Topic = "spending" // may a turn that has cost much go on?
+	Looping  Topic = "looping"  // may a turn that repeats itself go on?
 	Confirm  Topic = "confirm"  // a command wants to be sure
 	Pick     Topic = "pick"     // a command wants one of a list, which may be long
 )
