@@ -17,6 +17,7 @@ import (
 	"stet/session/jump"
 	"stet/session/question"
 	"stet/store"
+	"stet/store/checkpoint"
 )
 
 // details lists the events of one type so far.
@@ -93,7 +94,7 @@ func TestAStalePlanIsRefusedAndLosesNothing(t *testing.T) {
 	undo, err := d.Jumps().Undo()
 	check(t, err)
 	head := d.turn("printf two > a")
-	_, jumpErr := d.Jumps().Make(undo, jump.Both, false)
+	_, jumpErr := d.Jumps().Make(undo, jump.Both, checkpoint.Consent{})
 	if err := d.Resets().Apply(back); !errors.Is(err, session.ErrStalePlan) || !errors.Is(jumpErr, session.ErrStalePlan) || d.Tree().Head() != head {
 		t.Errorf("%v, %v, at node %d", err, jumpErr, d.Tree().Head())
 	}
@@ -101,7 +102,7 @@ func TestAStalePlanIsRefusedAndLosesNothing(t *testing.T) {
 
 	undo, err = d.Jumps().Undo()
 	check(t, errors.Join(err, d.Fork())) // the same node numbers, in another session
-	if _, err := d.Jumps().Make(undo, jump.Both, false); !errors.Is(err, session.ErrStalePlan) {
+	if _, err := d.Jumps().Make(undo, jump.Both, checkpoint.Consent{}); !errors.Is(err, session.ErrStalePlan) {
 		t.Errorf("a plan for another session gives %v", err)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"stet/session/memory"
 	"stet/session/question"
 	"stet/store"
+	"stet/store/checkpoint"
 )
 
 // operations calls each public method, by its name. Most may fail beside the others, but none may panic or race.
@@ -29,7 +30,7 @@ func operations(d *fixture) map[string]func(context.Context, *rand.Rand) {
 	jumping := func(plan func(*rand.Rand) (jump.Plan, error)) func(context.Context, *rand.Rand) {
 		return func(_ context.Context, r *rand.Rand) {
 			if p, err := plan(r); err == nil {
-				_, _ = d.Jumps().Make(p, jump.Scope(r.IntN(3)), r.IntN(2) == 0)
+				_, _ = d.Jumps().Make(p, jump.Scope(r.IntN(3)), checkpoint.Consent{Optional: r.IntN(2) == 0, Overwrite: r.IntN(2) == 0})
 			}
 		}
 	}
