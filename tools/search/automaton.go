@@ -7,18 +7,28 @@ import (
 	"unicode/utf8"
 )
 
-// maxStates bounds an automaton's memory, at about 1 KB a state. One that needs more starts afresh.
-const maxStates = 2000
+const (
+	// maxStates bounds an automaton's memory. One that needs more starts afresh.
+	maxStates = 2000
+	// Building a transition costs about as much as package regexp spends on this many bytes. An automaton may build a
+	// few on trust, and beyond those only what the text has paid for.
+	stepCost, freeSteps = 24, 200
+)
 
-// An automaton matches lines with one table look-up a byte, where package regexp takes some fifty times as long. Its
-// states are built as the text calls for them, so each worker has its own.
+// An automaton matches a line with one table look-up a byte. Its states are built as the text calls for them, so each
+// worker has its own. Some patterns need a new state at almost every byte; it leaves their lines to package regexp.
 type automaton struct {
-	prog *syntax.Prog
-	// table has a row of 256 for each state, and a state is known by the offset of its row.
+	*Pattern
+	alphabet
+	// table has a row for each state and a column for each class of characters. A state is known by its row's offset.
 	table  []int32
 	states []state
 	known  map[string]int32
-	wide   map[[2]int32]int32 // as table, for the characters beyond ASCII
+	credit int // bytes seen, less the cost of the transitions built
+
+	visited []int // by instruction: the last step that reached it
+	steps   int
+	todo    []uint32
 }
 
 type state struct {
@@ -26,95 +36,98 @@ type state struct {
 	before  rune     // stands for the last character, as far as ^ and \b can tell
 }
 
+// What a cell of the table holds, other than a state.
 const (
-	unbuilt   = 0
-	matched   = -1
-	lineStart = 256
-	lineEnd   = -1 // as package syntax has it
+	unbuilt = -iota
+	matched
+	failed
+	tooCostly // never stored
 )
 
+// lineEnd is the character before and after a line, as package syntax has it.
+const lineEnd = -1
+
+func newAutomaton(p *Pattern) *automaton {
+	a := &automaton{Pattern: p, alphabet: newAlphabet(p.prog), visited: make([]int, len(p.prog.Inst)), credit: freeSteps * stepCost}
+	a.reset()
+	return a
+}
+
+// reset leaves an unused row, so that no state is at offset 0, and the state in which a line starts.
 func (a *automaton) reset() {
-	a.table, a.states = append(a.table[:0], make([]int32, 256)...), append(a.states[:0], state{})
-	a.known, a.wide = map[string]int32{}, map[[2]int32]int32{}
+	a.table, a.states = append(a.table[:0], make([]int32, a.width)...), append(a.states[:0], state{})
+	a.known = map[string]int32{}
 	a.intern(state{before: lineEnd})
 }
 
-// find gives an offset in the first line of text that matches, or at that line's end, or else -1.
-func (a *automaton) find(text []byte) int {
-	if a.table == nil {
-		a.reset()
+// match says whether a line, which lacks its ending, matches.
+func (a *automaton) match(line []byte) bool {
+	if len(line) < a.minLength {
+		return false
 	}
-	at := int32(lineStart)
-	for i := 0; i < len(text); {
-		for table := a.table; i < len(text); i++ {
-			next := table[int(at)+int(text[i])]
+	a.credit += len(line)
+	at := a.width
+	for i := 0; at > 0; {
+		for table, classes := a.table, &a.byByte; i < len(line); i++ {
+			next := table[at+int32(classes[line[i]])]
 			if next <= unbuilt {
 				break
 			}
 			at = next
 		}
-		if i == len(text) {
-			break
+		r, size := utf8.DecodeRune(line[i:])
+		if size == 0 {
+			r = lineEnd
 		}
-		r, size := utf8.DecodeRune(text[i:])
-		if r != '\r' || i+1 < len(text) && text[i+1] != '\n' {
-			at = a.follow(at, r)
-		}
-		if at == matched {
-			return i
-		}
-		i += size
+		at, i = a.follow(at, r), i+size
 	}
-	if len(text) > 0 && text[len(text)-1] != '\n' && a.follow(at, '\n') == matched {
-		return len(text) - 1
+	if at == tooCostly {
+		return a.re.Match(line)
 	}
-	return -1
+	return at == matched
 }
 
-// follow gives the state after r. A carriage return stays out of the table, since it may be part of a line's ending.
+// follow gives the state after r.
 func (a *automaton) follow(from int32, r rune) int32 {
-	narrow := r < utf8.RuneSelf && r != '\r'
-	if narrow && a.table[from+r] != unbuilt {
-		return a.table[from+r]
-	} else if next := a.wide[[2]int32{from, r}]; next != unbuilt {
+	class := a.classOf(r)
+	if next := a.table[from+class]; next != unbuilt {
 		return next
 	}
-	s := a.states[from/256]
-	if len(a.states) > maxStates || len(a.wide) > 50*maxStates {
+	if a.credit < stepCost || class == noClass {
+		return tooCostly
+	}
+	a.credit -= stepCost
+	s := a.states[from/a.width]
+	if len(a.states) > maxStates {
 		a.reset()
 		from = a.intern(s)
 	}
 	next := a.step(s, r)
-	if narrow {
-		a.table[from+r] = next
-	} else {
-		a.wide[[2]int32{from, r}] = next
-	}
+	a.table[from+class] = next
 	return next
 }
 
 func (a *automaton) step(s state, r rune) int32 {
 	next := state{before: ' '}
-	if r == '\n' {
-		r, next.before = lineEnd, lineEnd
-	} else if syntax.IsWordChar(r) {
+	if a.words && syntax.IsWordChar(r) {
 		next.before = 'a'
 	}
-	seen := make([]bool, len(a.prog.Inst))
-	// A match may start anywhere.
-	for todo := append(slices.Clone(s.waiting), uint32(a.prog.Start)); len(todo) > 0; todo = todo[1:] {
-		if seen[todo[0]] {
+	a.steps++
+	a.todo = append(append(a.todo[:0], s.waiting...), uint32(a.prog.Start)) // a match may start anywhere
+	for i := 0; i < len(a.todo); i++ {
+		pc := a.todo[i]
+		if a.visited[pc] == a.steps {
 			continue
 		}
-		seen[todo[0]] = true
-		switch inst := &a.prog.Inst[todo[0]]; inst.Op {
+		a.visited[pc] = a.steps
+		switch inst := &a.prog.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
 			return matched
 		case syntax.InstAlt, syntax.InstAltMatch:
-			todo = append(todo, inst.Out, inst.Arg)
+			a.todo = append(a.todo, inst.Out, inst.Arg)
 		case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
 			if inst.Op != syntax.InstEmptyWidth || inst.MatchEmptyWidth(s.before, r) {
-				todo = append(todo, inst.Out)
+				a.todo = append(a.todo, inst.Out)
 			}
 		default:
 			if r != lineEnd && inst.MatchRune(r) {
@@ -122,20 +135,23 @@ func (a *automaton) step(s state, r rune) int32 {
 			}
 		}
 	}
+	if r == lineEnd || a.anchored && len(next.waiting) == 0 {
+		return failed
+	}
 	slices.Sort(next.waiting)
 	next.waiting = slices.Compact(next.waiting)
 	return a.intern(next)
 }
 
 func (a *automaton) intern(s state) int32 {
-	key := []byte{byte(s.before)}
+	key := append(make([]byte, 0, 64), byte(s.before))
 	for _, pc := range s.waiting {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
 	id, ok := a.known[string(key)]
 	if !ok {
 		id = int32(len(a.table))
-		a.known[string(key)], a.states, a.table = id, append(a.states, s), append(a.table, make([]int32, 256)...)
+		a.known[string(key)], a.states, a.table = id, append(a.states, s), append(a.table, make([]int32, a.width)...)
 	}
 	return id
 }

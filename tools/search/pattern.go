@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -21,6 +22,9 @@ type Pattern struct {
 	// Every match holds one of the needles, which are found far faster than the expression runs.
 	needles [][]byte
 	folded  bool // the needles are in lower case, and so must the text be
+
+	minLength int  // of a match, in bytes
+	anchored  bool // a match starts where its line does
 }
 
 // Compile reads an expression in RE2's syntax.
@@ -36,6 +40,7 @@ func Compile(expr string) (*Pattern, error) {
 		literals = nil
 	}
 	p := &Pattern{re: re, prog: prog, folded: slices.ContainsFunc(literals, func(l literal) bool { return l.folded })}
+	p.minLength, p.anchored = minLength(tree), prog.StartCond()&(syntax.EmptyBeginText|syntax.EmptyBeginLine) != 0
 	for _, l := range literals {
 		needle := []byte(l.text)
 		if p.folded {
@@ -44,6 +49,30 @@ func Compile(expr string) (*Pattern, error) {
 		p.needles = append(p.needles, needle)
 	}
 	return p, nil
+}
+
+// minLength counts each character as one byte, the least that it can have.
+func minLength(re *syntax.Regexp) (n int) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return len(re.Rune)
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return 1
+	case syntax.OpCapture, syntax.OpPlus:
+		return minLength(re.Sub[0])
+	case syntax.OpRepeat:
+		return re.Min * minLength(re.Sub[0])
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			n += minLength(sub)
+		}
+	case syntax.OpAlternate:
+		n = math.MaxInt
+		for _, sub := range re.Sub {
+			n = min(n, minLength(sub))
+		}
+	}
+	return n
 }
 
 type literal struct {
@@ -113,21 +142,22 @@ func lower(dst, src []byte) []byte {
 
 // scratch is what one worker reuses from file to file.
 type scratch struct {
-	lowered []byte
-	automaton
+	lowered   []byte
+	automaton *automaton
 }
 
 // lines calls found with the start of each matching line until it returns false.
 func (p *Pattern) lines(data []byte, s *scratch, found func(start int) bool) {
 	hay := data
-	s.prog = p.prog
+	if s.automaton == nil {
+		s.automaton = newAutomaton(p)
+	}
 	if p.folded {
 		s.lowered = lower(s.lowered, data)
 		hay = s.lowered
 	}
 	next := slices.Repeat([]int{-1}, len(p.needles))
 	for from := 0; from < len(data); {
-		end := len(data)
 		if p.needles != nil {
 			for i, needle := range p.needles {
 				if next[i] >= from {
@@ -143,13 +173,10 @@ func (p *Pattern) lines(data []byte, s *scratch, found func(start int) bool) {
 				return
 			}
 			from += bytes.LastIndexByte(data[from:at], '\n') + 1
-			_, end = lineAt(data, at)
 		}
-		if n := s.find(data[from:min(end, len(data))]); n >= 0 {
-			if !found(from + bytes.LastIndexByte(data[from:from+n], '\n') + 1) {
-				return
-			}
-			_, end = lineAt(data, from+n)
+		line, end := lineAt(data, from)
+		if s.automaton.match(line) && !found(from) {
+			return
 		}
 		from = end
 	}
@@ -157,6 +184,13 @@ func (p *Pattern) lines(data []byte, s *scratch, found func(start int) bool) {
 
 // lineAt gives the line at start without its ending, and where the next one starts.
 func lineAt(data []byte, start int) (line []byte, next int) {
-	line, _, _ = bytes.Cut(data[start:], []byte("\n"))
-	return bytes.TrimSuffix(line, []byte("\r")), start + len(line) + 1
+	line = data[start:]
+	if n := bytes.IndexByte(line, '\n'); n >= 0 {
+		line = line[:n]
+	}
+	next = start + len(line) + 1
+	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
+		line = line[:n]
+	}
+	return line, next
 }

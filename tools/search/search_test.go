@@ -49,6 +49,24 @@ func TestMoreStatesThanAreKept(t *testing.T) {
 		}
 	}
 	agrees(t.Fatalf, "[ax].{14}$", string(text))
+	agrees(t.Fatalf, "[ax].{14}$", strings.Repeat(strings.Repeat("b", 99)+"\n", 5000)+string(text)) // with credit to build them
+}
+
+func TestMoreClassesThanThereIsRoomFor(t *testing.T) {
+	const letters = "абвгдежзийклмнопрстуфхцчшщ"
+	agrees(t.Fatalf, "(?i)"+strings.Join(strings.Split(letters, ""), "?")+"$", strings.Join(strings.Split(letters+"Щ", ""), "\n"))
+}
+
+func TestShortLinesCostNoStates(t *testing.T) {
+	pattern, err := Compile(`^.{300,}$`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := new(scratch)
+	pattern.lines([]byte(strings.Repeat(strings.Repeat("x", 299)+"\n", 10)), s, func(int) bool { return true })
+	if s.automaton.steps > 0 {
+		t.Errorf("%d transitions were built", s.automaton.steps)
+	}
 }
 
 func FuzzPattern(f *testing.F) {
