@@ -23,6 +23,7 @@ type Config struct {
 	KeepAlive           bool
 	LongCache           bool
 	ContextBudget       int
+	CheckpointLimit     int64 // bytes, for each project
 	Notify              bool
 	Theme               string
 	Permissions         Permissions
@@ -93,7 +94,8 @@ func Load(project string) (*Config, error) {
 
 // merge derives the settings in force from the layers.
 func (c *Config) merge() {
-	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000)}
+	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000),
+		CheckpointMB: new(2048)}
 	var warnings []error
 	for _, l := range c.layers {
 		warnings = append(warnings, l.notes...)
@@ -105,6 +107,7 @@ func (c *Config) merge() {
 	}
 	c.Model, c.Effort, c.Mode, c.Theme = all.Model, all.Effort, all.Mode, all.Theme
 	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
+	c.CheckpointLimit = int64(*all.CheckpointMB) << 20
 
 	c.Permissions, c.MCP = Permissions{}, map[string]MCPServer{}
 	c.providers, c.models = builtInProviders(), modelTable{}

@@ -18,6 +18,7 @@ type settings struct {
 	KeepAlive     *bool                   `toml:"keep_alive,omitempty"`
 	LongCache     *bool                   `toml:"long_cache,omitempty"`
 	ContextBudget *int                    `toml:"context_budget,omitempty"`
+	CheckpointMB  *int                    `toml:"checkpoint_mb,omitempty"`
 	Notify        *bool                   `toml:"notify,omitempty"`
 	Theme         string                  `toml:"theme,omitempty"`
 	Permissions   Permissions             `toml:"permissions,omitempty"`
@@ -149,6 +150,7 @@ func (l *layer) checkValues() error {
 	c.oneOf("theme", &l.Theme, "auto", "dark", "light")
 	c.oneOf("effort", &l.Effort, "none", "minimal", "low", "medium", "high", "xhigh", "max")
 	c.that(l.ContextBudget == nil || *l.ContextBudget >= leastBudget, "context_budget", fmt.Sprintf("counts tokens and must be at least %d", leastBudget))
+	c.that(l.CheckpointMB == nil || *l.CheckpointMB >= 1 && *l.CheckpointMB <= 1<<30, "checkpoint_mb", "counts megabytes and must be from 1 to 1073741824")
 	for _, name := range sortedKeys(l.Providers) {
 		c, p := c.in("providers", name), l.Providers[name]
 		c.that(isName(name, "-_"), "", "must be named with letters, digits, - and _")
