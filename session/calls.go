@@ -25,7 +25,7 @@ type callRunner struct {
 	*cursor
 	copy    *workspace.Copy
 	briefer *briefer
-	changes *changeLog
+	changes *runChanges // nil for the conversation
 	limits  permit.Limits
 	mayAsk  bool
 	invoker func(group *subagent.Group, limits permit.Limits, callID string) skillHandler
@@ -114,9 +114,6 @@ func (r *callRunner) answer(out tools.Outcome, facts []notice.Fact) error {
 
 // closeOpen answers the calls that a crash or a failed write left open. Nothing is run again.
 func (r *callRunner) closeOpen() error {
-	if len(r.branch.Open) > 0 {
-		r.adoptRunChanges()
-	}
 	for len(r.branch.Open) > 0 {
 		out := interrupted("Interrupted: stet stopped before this call finished. It may have run in part or not at all; check before repeating it.")
 		if err := r.answer(out, nil); err != nil {
@@ -130,7 +127,7 @@ func (r *callRunner) closeOpen() error {
 func (r *callRunner) caller(callID string) tools.Caller {
 	head := r.head()
 	c := tools.Caller{
-		Known: r.known, Limits: r.limitsWithPins(), Track: r.track,
+		Known: r.known, Limits: r.limitsWithPins(), Changed: r.changes.add,
 		Output: func(tail string) { r.reporter.emit(event.Printed{CallID: callID, Tail: tail}) },
 		Recall: func(query string) string {
 			found, err := compact.Recall(r.tree, head, query)

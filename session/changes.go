@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -9,89 +8,87 @@ import (
 	"stet/store/checkpoint"
 )
 
-// changeLog is what a branch's calls have done to the files since its last stored result. It is safe for concurrent use.
-type changeLog struct {
-	parent *changeLog // of the branch that a run works for, whose result holds the run's changes too
+// runChanges is what a sub-agent's calls have done to the files since its last result, to be shown with the next. The
+// conversation's own results hold every change, straight from the recorder. It is safe for concurrent use.
+type runChanges struct {
+	parent *runChanges // nil for a run that the conversation started
 
 	mu      sync.Mutex
-	pending pendingChanges
+	pending checkpoint.Delta
 }
 
-type pendingChanges struct {
-	checkpoint.Delta
-	commit string // git's HEAD before the first change
-}
-
-func (p *pendingChanges) add(more pendingChanges) {
-	if len(p.Changes) == 0 && len(more.Changes) > 0 {
-		p.commit = more.commit
-	}
-	p.Changes, p.Skipped = append(p.Changes, more.Changes...), append(p.Skipped, more.Skipped...)
-}
-
-func (l *changeLog) add(more pendingChanges) {
-	l.mu.Lock()
-	l.pending.add(more)
-	l.mu.Unlock()
-	if l.parent != nil {
-		l.parent.add(more)
+// add does nothing for the conversation, which has no runChanges.
+func (l *runChanges) add(d checkpoint.Delta) {
+	for ; l != nil; l = l.parent {
+		l.mu.Lock()
+		l.pending.Add(d)
+		l.mu.Unlock()
 	}
 }
 
-func (l *changeLog) take() pendingChanges {
+func (l *runChanges) take() checkpoint.Delta {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	taken := l.pending
-	l.pending = pendingChanges{}
+	l.pending = checkpoint.Delta{}
 	return taken
-}
-
-// putBack puts changes before those that have come since they were taken.
-func (l *changeLog) putBack(taken pendingChanges) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	taken.add(l.pending)
-	l.pending = taken
-}
-
-// track runs a change under a checkpoint, and logs it.
-func (r *callRunner) track(ctx context.Context, paths []string, change func()) error {
-	if err := r.env.changing.enter(ctx); err != nil {
-		return err
-	}
-	defer r.env.changing.leave()
-	commit := checkpoint.GitHead(r.copy.Root).Commit
-	delta, err := r.copy.Checkpoints.Track(ctx, paths, change)
-	r.changes.add(pendingChanges{delta, commit})
-	return err
 }
 
 // appendWithChanges stores a node with the changes to files that are not on the branch yet.
 func (r *callRunner) appendWithChanges(n *store.Node, body *store.Body) error {
-	pending := r.changes.take()
-	n.Changes, n.Skipped, n.Commit = pending.Changes, pending.Skipped, pending.commit
 	n.Spill, n.Saved = body.Effect.Spill, body.Effect.Saved
-	err := r.append(n, body, nil)
-	if err != nil {
-		r.changes.putBack(pending) // the result that later closes the call will carry them
+	if r.inRun {
+		return r.appendWith(r.changes.take(), n, body)
+	}
+	return r.copy.Recorder.Store(false, func(d checkpoint.Delta) error { return r.appendWith(d, n, body) })
+}
+
+func (r *callRunner) appendWith(d checkpoint.Delta, n *store.Node, body *store.Body) error {
+	n.Changes, n.Skipped, n.Commit, n.Heads = d.Changes, d.Skipped, d.Commit, d.Heads
+	return r.append(n, body, nil)
+}
+
+// storeJobChanges ends the conversation's turn with what jobs have changed since its last result, so that this is
+// undone with that turn and not with the next. With all, it includes the files that they are still writing.
+func (r *callRunner) storeJobChanges(all bool) error {
+	if r.inRun || len(r.branch.Open) > 0 || !r.tree.Saved() {
+		return nil
+	}
+	return r.copy.Recorder.Store(all, func(d checkpoint.Delta) error {
+		if d.Empty() {
+			return nil
+		}
+		return r.appendWith(d, &store.Node{Kind: store.KindMark, Title: "files changed by a job"}, &store.Body{})
+	})
+}
+
+// recoverChanges takes over what a dead process's commands, jobs and sub-agents had changed, so that a jump undoes it.
+func (r *callRunner) recoverChanges() error {
+	err := r.copy.Recorder.Enter(r.tree.ID, r.branch.Head().Changes)
+	if len(r.branch.Open) > 0 {
+		r.copy.Recorder.Adopt(r.unreportedRunChanges())
 	}
 	return err
 }
 
-// adoptRunChanges takes over what the sub-agents of an unfinished reply had changed, so that a rewind undoes it.
-func (r *callRunner) adoptRunChanges() {
+// unreportedRunChanges is what the sub-agents of an unfinished reply have stored, and none of its results holds.
+// After a power cut, the recorder may not know of it.
+func (r *callRunner) unreportedRunChanges() (d checkpoint.Delta) {
 	sinceReply := r.tree.Above(r.head(), isReply)
-	reply, pending := sinceReply[0], r.changes.take()
-	known := append(store.Changes(sinceReply), pending.Changes...)
+	reply, known := sinceReply[0], store.Changes(sinceReply)
 	for _, n := range r.tree.Subtree(reply.Parent) {
+		var fresh []checkpoint.Change
 		for _, change := range n.Changes {
 			if n.InRun && n.ID > reply.ID && !slices.Contains(known, change) {
 				known = append(known, change)
-				pending.add(pendingChanges{checkpoint.Delta{Changes: []checkpoint.Change{change}}, n.Commit})
+				fresh = append(fresh, change)
 			}
 		}
+		if len(fresh) > 0 {
+			d.Add(checkpoint.Delta{Changes: fresh, Commit: n.Commit, Heads: n.Heads})
+		}
 	}
-	r.changes.putBack(pending)
+	return d
 }
 
 func isReply(n *store.Node) bool { return n.Kind == store.KindReply }

@@ -109,7 +109,10 @@ func (s *Session) enterStored(tree *store.Tree) error {
 	if err == nil && s.opts.Mode == "" && stored.Stricter(config.ModeAuto) && stored.Stricter(s.workspace.Policy.Mode()) {
 		s.SetMode(stored)
 	}
-	return c.main.calls.closeOpen()
+	if err := c.main.calls.closeOpen(); err != nil {
+		return err
+	}
+	return c.main.calls.storeJobChanges(false)
 }
 
 func (s *Session) enter(tree *store.Tree) (*conversation, error) {
@@ -120,8 +123,14 @@ func (s *Session) enter(tree *store.Tree) (*conversation, error) {
 	if err := c.main.load(tree.Head()); err != nil {
 		return nil, err
 	}
+	old := s.conversation()
+	if old != nil {
+		if err := old.main.calls.storeJobChanges(true); err != nil {
+			return nil, err
+		}
+	}
+	unrecovered := c.main.calls.recoverChanges()
 	s.mu.Lock()
-	old := s.current
 	s.current = c
 	s.mu.Unlock()
 	if old != nil {
@@ -129,6 +138,9 @@ func (s *Session) enter(tree *store.Tree) (*conversation, error) {
 		old.release()
 	}
 	c.reporter.emit(event.Entered{})
+	if unrecovered != nil {
+		c.reporter.warn("What was running when stet last stopped may not be undoable: " + unrecovered.Error())
+	}
 	c.main.keepAlive.start()
 	return c, nil
 }

@@ -14,7 +14,7 @@ import (
 	"stet/store/checkpoint"
 )
 
-// Jumps plans and makes moves of the head. Planning changes nothing, and may be done beside any other operation.
+// Jumps plans and makes moves of the head. Planning moves no file, and may be done beside any other operation.
 type Jumps struct{ s *Session }
 
 // Jumps gives the operations that move the head.
@@ -51,6 +51,11 @@ func (j Jumps) Redo() (jump.Plan, error) {
 }
 
 func (j Jumps) plan(choose func(jump.Planner, *conversation) (jump.Plan, error)) (jump.Plan, error) {
+	// During a turn, its next result takes what jobs have changed.
+	err := j.s.change(func(c *conversation) error { return c.main.calls.storeJobChanges(true) })
+	if err != nil && !errors.Is(err, ErrBusy) {
+		return jump.Plan{}, err
+	}
 	_, end, err := j.s.operations.begin(context.Background(), false)
 	if err != nil {
 		return jump.Plan{}, err

@@ -41,6 +41,11 @@ func (p *prompter) store(ctx context.Context, prompt input.Prompt, steers bool) 
 	if err := p.calls.closeOpen(); err != nil {
 		return err
 	}
+	if !steers {
+		if err := p.calls.storeJobChanges(false); err != nil {
+			return err
+		}
+	}
 	if !prompt.AtStart {
 		p.env.workspace.RefreshGuidance()
 	}

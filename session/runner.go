@@ -46,11 +46,11 @@ func newRunner(env *environment, c *conversation, files *workspace.Copy, as role
 	r.requester = &requester{cursor: at, kind: as.kind, onResponse: as.onResponse}
 	r.compactor = &compactor{cursor: at, requester: r.requester, briefer: r.briefer}
 	r.calls = &callRunner{
-		cursor: at, copy: files, briefer: r.briefer, changes: &changeLog{},
+		cursor: at, copy: files, briefer: r.briefer,
 		limits: as.limits, mayAsk: !as.onTheSide(), invoker: r.invoker,
 	}
 	if as.parent != nil {
-		r.calls.changes.parent = as.parent.calls.changes
+		r.calls.changes = &runChanges{parent: as.parent.calls.changes}
 	}
 	r.prompter = &prompter{cursor: at, copy: files, briefer: r.briefer, compactor: r.compactor, calls: r.calls}
 	return r

@@ -55,7 +55,6 @@ type environment struct {
 	operations operations
 	steering   steering
 	renewals   *renewals
-	changing   gate // one change to the files at a time, so that the record has their true order
 }
 
 // now has no monotonic reading, which would stand still while a laptop sleeps.
@@ -74,7 +73,7 @@ func Open(opts Options, client Client) (*Session, error) {
 		return nil, err
 	}
 	w.Policy.SetMode(cmp.Or(opts.Mode, w.Policy.Mode()))
-	env := &environment{opts: opts, workspace: w, models: newModels(opts.Connect), renewals: newRenewals(), changing: newGate()}
+	env := &environment{opts: opts, workspace: w, models: newModels(opts.Connect), renewals: newRenewals()}
 	env.reporter = reporter{client: client, now: env.now, asking: newGate()}
 	s := &Session{environment: env}
 	recovered := jump.Recover(w.Copy.Checkpoints, w.Store)

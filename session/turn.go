@@ -57,6 +57,9 @@ func (s *Session) Shell(ctx context.Context, line input.Shell) error {
 		if err := r.calls.closeOpen(); err != nil {
 			return err
 		}
+		if err := r.calls.storeJobChanges(false); err != nil {
+			return err
+		}
 		out := r.copy.Tools.Shell(ctx, r.calls.caller(""), line.Command)
 		command := r.copy.Tools.Redact(plain.Valid(line.Command))
 		text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)

@@ -58,8 +58,9 @@ type Node struct {
 	Overwritten bool `json:"overwritten,omitzero"`
 
 	Changes []checkpoint.Change `json:"changes,omitempty"`
-	Skipped []string            `json:"skipped,omitempty"` // changed, but too large to checkpoint
+	Skipped []string            `json:"skipped,omitempty"` // changed, with no copy kept
 	Commit  string              `json:"commit,omitempty"`  // git's HEAD before the changes
+	Heads   map[string]string   `json:"heads,omitempty"`   // the same in other repositories that hold changed files, by folder
 	Spill   string              `json:"spill,omitempty"`   // the file with the whole of a shortened result
 	Saved   int                 `json:"saved,omitzero"`    // bytes that lean results kept out of the history
 }

@@ -47,7 +47,7 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 	case args.Background && c.jobs.running() >= maxJobs:
 		return Outcome{}, fmt.Errorf("%d jobs are running, which is the limit; kill one first", maxJobs)
 	case c.personal:
-		return c.execute(ctx, args, permit.Decision{})
+		return c.execute(ctx, args, permit.Decision{ReadOnly: permit.ReadOnly(args.Command)})
 	case strings.Contains(args.Command, redact.Blank) && !permit.ReadOnly(args.Command):
 		return Outcome{}, errBlank
 	}

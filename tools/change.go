@@ -48,7 +48,7 @@ func (c call) change(ctx context.Context, name string, how revise) (Outcome, err
 	if refused := c.obey(ctx, d, name, r.outcome.Effect.Diff); refused != nil || err != nil {
 		return Outcome{}, cmp.Or(refused, err)
 	}
-	return c.track(ctx, []string{d.Path}, func() (Outcome, error) {
+	return c.track(ctx, d.Path, func() (Outcome, error) {
 		c.writing.Lock()
 		defer c.writing.Unlock()
 		if err := c.unmoved(permit.Write, target, d); err != nil {

@@ -121,7 +121,11 @@ func (g *guard) review(ctx context.Context, change sandbox.Change) {
 	if refused == nil {
 		return
 	}
-	kept, err := g.opts.Sandbox.TakeBack(change)
+	var kept string
+	_, err := asker.track(context.WithoutCancel(ctx), change.Path, func() (out Outcome, err error) { // or /redo would bring it back
+		kept, err = g.opts.Sandbox.TakeBack(change)
+		return out, err
+	})
 	if err != nil {
 		g.block("a change to "+name, fmt.Sprintf("but it could not be taken back (%v), so the user must look at that file", err))
 		return

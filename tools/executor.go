@@ -13,6 +13,7 @@ import (
 	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
+	"stet/store/checkpoint"
 	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -31,7 +32,8 @@ const (
 // Options say where and under which rules an Executor works.
 type Options struct {
 	Root     string
-	SpillDir string // for the whole of shortened outputs; made on first use
+	SpillDir string               // for the whole of shortened outputs; made on first use
+	Recorder *checkpoint.Recorder // may be nil
 	Policy   *permit.Policy
 	Sandbox  *sandbox.Sandbox
 	Secrets  *secrets.Set // what to blank; nil blanks only what gives itself away
@@ -54,10 +56,10 @@ type Caller struct {
 	Approve func(context.Context, Approval) Answer
 	// Output gets the last few lines of a running command, now and then.
 	Output func(tail string)
-	// Track runs a change under the checkpoint lock. Nil paths mean a command, which may change anything.
-	Track  func(ctx context.Context, paths []string, change func()) error
-	Skill  func(ctx context.Context, skill, task string) (report string, err error)
-	Recall func(query string) string
+	// Changed is told what the branch's calls, and its jobs, have done to the files.
+	Changed func(checkpoint.Delta)
+	Skill   func(ctx context.Context, skill, task string) (report string, err error)
+	Recall  func(query string) string
 }
 
 // Outcome is a call's result. Text is never empty, is valid UTF-8, holds no secret and has at most 50 KB.
@@ -202,26 +204,6 @@ func (x *Executor) cleanDiff(diff string) string {
 		return firstLines(diff, maxDiff) + "\n\\ The rest of the diff is too long to show\n"
 	}
 	return diff
-}
-
-// track runs change, under the checkpoint lock if there is one.
-func (c call) track(ctx context.Context, paths []string, change func() (Outcome, error)) (out Outcome, err error) {
-	// The sandbox's own files are nobody's work.
-	if c.Track == nil || len(paths) == 1 && c.opts.Sandbox.Name(paths[0]) != paths[0] {
-		return change()
-	}
-	ran := false
-	failure := c.Track(ctx, paths, func() {
-		ran = true
-		out, err = attempt(ctx, change)
-	})
-	switch {
-	case !ran:
-		return out, fmt.Errorf("nothing was changed: %w", failure)
-	case failure != nil && ctx.Err() == nil:
-		*c.remarks = joinLines(*c.remarks, fmt.Sprintf("[no checkpoint of this change: %v]", failure))
-	}
-	return out, err
 }
 
 // joinLines puts each part that is not empty on a line of its own.

@@ -6,12 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"stet/internal/config"
 	"stet/internal/llm"
 	"stet/internal/text/redact"
+	"stet/store/checkpoint"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")
@@ -127,23 +129,21 @@ func TestEditIsNoWayToReadAGuardedFile(t *testing.T) {
 	}
 }
 
-func TestChangesAreTracked(t *testing.T) {
+func TestChangesAreRecorded(t *testing.T) {
 	r := newFixture(t, config.ModeYolo)
-	var windows []string
-	r.caller.Track = func(_ context.Context, paths []string, change func()) error {
-		windows = append(windows, fmt.Sprint(paths))
-		change()
-		return nil
-	}
+	pool := filepath.Join(t.TempDir(), "pool")
+	r.opts.Recorder = checkpoint.NewRecorder(checkpoint.Open(pool, r.dir))
+	var changed []string
+	r.caller.Changed = func(d checkpoint.Delta) { changed = append(changed, d.Changes[0].Path) }
 	r.write("a", "x").says()
 	r.bash("cat a").says()
 	r.bash("touch b").says()
 	r.Shell(r.ctx, r.caller, "touch c")
-	if got, want := fmt.Sprint(windows), "[["+r.path("a")+"] [] []]"; got != want {
-		t.Fatalf("tracked %s, want %s", got, want)
+	if got := fmt.Sprint(changed); got != "[a b c]" {
+		t.Fatalf("recorded %s", got)
 	}
-	r.caller.Track = func(context.Context, []string, func()) error { return errors.New("disk full") }
-	r.write("a", "y").fails("nothing was changed: disk full")
+	must(t, errors.Join(os.RemoveAll(pool), os.WriteFile(pool, nil, 0o600)))
+	r.write("a", "y").fails("nothing was changed", "cannot write a checkpoint")
 	r.holds("a", "x")
 }
 

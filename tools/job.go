@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"stet/store/checkpoint"
 	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/shell"
@@ -29,6 +30,7 @@ type Job struct {
 
 type job struct {
 	*shell.Process
+	recording   checkpoint.Recording
 	command     string
 	guard       *guard
 	connections *connections

@@ -14,48 +14,52 @@ import (
 
 // execute starts a command that has been permitted, and waits for it unless it is to be a job.
 func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Outcome, error) {
-	run := func() (Outcome, error) {
-		j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
-		// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
-		err := c.launch(ctx, j, j.guard.confined() && watch.Available() == nil)
-		if errors.Is(err, watch.ErrUnavailable) {
-			err = c.launch(ctx, j, false)
-		}
-		if err != nil {
-			return Outcome{}, fmt.Errorf("the command could not start: %w", err)
-		}
-		defer j.connections.release()
-		if args.Background {
-			return c.background(j, args.Timeout), nil
-		}
-		return c.foreground(ctx, j, timeoutOf(args.Timeout))
+	j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
+	worthScanning := !d.ReadOnly && !args.Background
+	// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
+	err := c.launch(ctx, j, j.guard.confined() && watch.Available() == nil, worthScanning)
+	if errors.Is(err, watch.ErrUnavailable) {
+		err = c.launch(ctx, j, false, worthScanning)
 	}
-	// What a job changes later lies in no window that a checkpoint could bracket.
-	if d.ReadOnly || args.Background {
-		return run()
+	if err != nil {
+		return Outcome{}, fmt.Errorf("the command could not start: %w", err)
 	}
-	return c.track(ctx, nil, run)
+	defer j.connections.release()
+	if args.Background {
+		return c.background(j, args.Timeout), nil
+	}
+	defer func() { c.remarkUnrecorded(j.recording.Flush()) }()
+	return c.foreground(ctx, j, timeoutOf(args.Timeout))
 }
 
 // launch gives a job its process.
-func (c call) launch(ctx context.Context, j *job, watched bool) (err error) {
+func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (err error) {
 	if !watched {
 		j.guard.offerEnvFiles(ctx)
 	}
 	if j.connections, err = j.guard.openConnections(ctx, watched); err != nil {
 		return err
 	}
+	if j.recording, err = c.startRecording(ctx, watched, worthScanning); err != nil {
+		j.connections.end()
+		return err
+	}
+	connections, recording := j.connections, j.recording
+	end := func() {
+		connections.end()
+		_ = recording.Close() // what fails is listed as skipped
+	}
 	start := (*exec.Cmd).Start
 	if watched {
 		start = func(cmd *exec.Cmd) error {
-			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: sandbox.Wrappers(), Ended: j.connections.end})
+			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: sandbox.Wrappers(), Ended: end})
 		}
 	}
 	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
 		return j.guard.command(append(env, j.connections.env()...), watched)
 	})
 	if err != nil {
-		j.connections.end()
+		end()
 	} else if !watched {
 		j.AfterGone(j.connections.end)
 	}
@@ -65,6 +69,9 @@ func (c call) launch(ctx context.Context, j *job, watched bool) (err error) {
 // handle decides on a system call of the job's.
 func (j *job) handle(ctx context.Context, e *watch.Event) watch.Reply {
 	if reply := j.guard.decide(ctx, e); !reply.Continues() {
+		return reply
+	}
+	if reply := j.record(ctx, e); !reply.Continues() {
 		return reply
 	}
 	return j.connections.handle(ctx, e)

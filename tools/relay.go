@@ -131,16 +131,19 @@ func (c call) callMCP(ctx context.Context, args mcpArgs) (out Outcome, err error
 		return out, err
 	}
 	// A server may change the project's files as a command does.
-	return c.track(ctx, nil, func() (out Outcome, err error) {
-		text, images, failed, err := c.opts.MCP.Call(ctx, args.Tool, input)
-		out.Text, out.Failed = text, failed
-		for _, image := range images {
-			if fitted, err := picture.Fit(image.Data); err == nil {
-				out.Images = append(out.Images, fitted)
-			} else {
-				out.Text = joinLines(out.Text, fmt.Sprintf("[an image was left out: %v]", err))
-			}
-		}
+	recording, err := c.startRecording(ctx, false, true)
+	if err != nil {
 		return out, err
-	})
+	}
+	defer func() { c.remarkUnrecorded(recording.Close()) }()
+	text, images, failed, err := c.opts.MCP.Call(ctx, args.Tool, input)
+	out.Text, out.Failed = text, failed
+	for _, image := range images {
+		if fitted, err := picture.Fit(image.Data); err == nil {
+			out.Images = append(out.Images, fitted)
+		} else {
+			out.Text = joinLines(out.Text, fmt.Sprintf("[an image was left out: %v]", err))
+		}
+	}
+	return out, err
 }

@@ -125,9 +125,6 @@ func (pl Planner) cautions(passed []*store.Node, p Plan) (cautions []string) {
 	if !slices.ContainsFunc(passed, mayHaveRunCommands) {
 		return cautions
 	}
-	if why := pl.Checkpoints.Off(); why != "" {
-		return append(cautions, "What commands changed is not restored: "+why)
-	}
 	return append(cautions, "What commands did to build output and dependency folders, or outside the project, is not restored.")
 }
 

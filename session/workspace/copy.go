@@ -10,6 +10,7 @@ import (
 	"stet/store/checkpoint"
 	"stet/tools"
 	"stet/tools/sandbox"
+	"stet/tools/watch"
 )
 
 // Copy is a working copy of the project: its files, the tools that work on them, and their checkpoints. A runner
@@ -19,6 +20,7 @@ type Copy struct {
 	ExtraDirs   []string
 	Tools       *tools.Executor
 	Checkpoints *checkpoint.Pool
+	Recorder    *checkpoint.Recorder
 	Sandbox     *sandbox.Sandbox
 
 	warming sync.WaitGroup
@@ -28,19 +30,37 @@ type Copy struct {
 func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbox) *Copy {
 	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box}
 	c.Checkpoints = checkpoint.Open(w.Store.CheckpointDir(), append([]string{root}, extraDirs...)...)
+	c.Recorder = checkpoint.NewRecorder(c.Checkpoints)
 	c.Tools = tools.New(tools.Options{
-		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox,
+		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox, Recorder: c.Recorder,
 		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP,
 	})
 	return c
 }
 
-// Warm gets the checkpoints and the sandbox ready in the background, while the model thinks.
+// Warm gets the sandbox ready in the background while the model thinks, and the first scan if commands will need one.
 func (c *Copy) Warm(mode config.Mode) {
-	c.Checkpoints.Warm()
-	if mode != config.ModeYolo {
-		c.warming.Go(func() { _ = c.Sandbox.Available() }) // a failure is reported to the first command
+	c.warming.Go(func() {
+		if mode == config.ModeYolo || c.Unwatched() != nil {
+			c.Checkpoints.Warm()
+		}
+	})
+}
+
+// Unwatched says why the commands of modes other than yolo are recorded by scans, or is nil if their writes are watched.
+func (c *Copy) Unwatched() error {
+	if err := c.Sandbox.Available(); err != nil {
+		return err
 	}
+	return watch.Available()
+}
+
+// Unrecorded says why those commands may change files for good, and is empty if a jump can undo all that they do.
+func (c *Copy) Unrecorded() string {
+	if c.Unwatched() == nil {
+		return ""
+	}
+	return c.Checkpoints.Off()
 }
 
 // Close ends every process that works on the copy.
@@ -48,6 +68,7 @@ func (c *Copy) Close() {
 	c.warming.Wait()
 	c.Tools.Close()
 	c.Sandbox.Close()
+	c.Recorder.Close()
 	c.Checkpoints.Close()
 }
 

@@ -60,7 +60,7 @@ func Open(p Place) (*Workspace, error) {
 		Root: p.Root, ExtraDirs: p.ExtraDirs, Readable: readable, Private: privateDirs(), Mode: config.Mode(cfg.Mode),
 		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Deny: cfg.Permissions.Deny, Save: cfg.SaveRule,
 		Sandbox: box, Sandboxed: func() bool { return box.Available() == nil },
-		Checkpointed: func() bool { return w.Copy.Checkpoints.Off() == "" },
+		Checkpointed: func() bool { return w.Copy.Unrecorded() == "" },
 	})
 	if err != nil {
 		return nil, err

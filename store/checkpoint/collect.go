@@ -23,17 +23,15 @@ func (p *Pool) Collect(keep []Change) (freed int64, err error) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	h, err := p.lock(ctx, filelock.Exclusive)
+	lock, err := p.lock(ctx, filelock.Exclusive)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return 0, errors.New("saved files were not deleted, as stet is running a command in this project; try again when it ends")
 	} else if err != nil {
 		return 0, err
 	}
-	defer h.release()
-	if err := h.newEpoch(); err != nil {
-		return 0, err
-	}
-	keep = slices.Clone(keep)
+	defer filelock.Release(lock)
+	unstored, _ := p.unstored()
+	keep = slices.Concat(keep, unstored)
 	var log []byte
 	for _, c := range p.readLog(0) {
 		running := c.Process != os.Getpid() && unix.Kill(c.Process, 0) == nil
@@ -70,5 +68,5 @@ func (p *Pool) Collect(keep []Change) (freed int64, err error) {
 		}
 	}
 	// A short secret could be guessed from its hash, so those go as well.
-	return freed, errors.Join(os.RemoveAll(p.path("stats")), atomicfile.Write(p.path("log"), bytes.NewReader(log), 0o600))
+	return freed, errors.Join(os.RemoveAll(p.path("stats")), os.RemoveAll(p.path("scan")), atomicfile.Write(p.path("log"), bytes.NewReader(log), 0o600))
 }

@@ -1,9 +1,12 @@
 package checkpoint
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"stet/internal/files/realpath"
 	"stet/internal/files/walk"
 	"stet/internal/text/plain"
 )
@@ -41,4 +44,43 @@ func GitHead(dir string) (head Head) {
 		head.Commit = value
 	}
 	return head
+}
+
+// heads is where git stood before some changes.
+type heads struct {
+	pool   *Pool
+	commit string            // in the project's own repository
+	others map[string]string // by the name of the repository's folder
+	seen   map[string]bool   // folders that have been looked at
+}
+
+func (p *Pool) newHeads() *heads {
+	root := p.places().roots[0]
+	h := &heads{pool: p, commit: GitHead(root).Commit, seen: map[string]bool{}}
+	for dir := root; !h.seen[dir]; dir = filepath.Dir(dir) {
+		h.seen[dir] = true
+	}
+	return h
+}
+
+// note adds the repository that holds a folder, if it is not the project's own.
+func (h *heads) note(dir string) {
+	for ; !h.seen[dir]; dir = filepath.Dir(dir) {
+		h.seen[dir] = true
+		if exists(filepath.Join(dir, ".git")) {
+			if h.others == nil {
+				h.others = map[string]string{}
+			}
+			h.others[plain.Valid(h.pool.name(dir))] = GitHead(dir).Commit
+			return
+		}
+	}
+}
+
+// holding gives the other repositories in which something has changed.
+func (h *heads) holding(changes []Change) map[string]string {
+	maps.DeleteFunc(h.others, func(folder, _ string) bool {
+		return !slices.ContainsFunc(changes, func(c Change) bool { return realpath.Inside(folder, c.Path) })
+	})
+	return h.others
 }

@@ -19,22 +19,52 @@ import (
 type project struct {
 	testing.TB
 	*Pool
-	root string
+	root     string
+	recorder *Recorder
 }
 
 func newProject(t testing.TB, setup string) project {
 	p := project{TB: t, root: realpath.Of(t.TempDir())}
-	p.Pool = Open(filepath.Join(t.TempDir(), "pool"), p.root)
-	t.Cleanup(p.Close)
+	p.open(filepath.Join(t.TempDir(), "pool"), p.root)
 	p.sh(setup)
 	return p
 }
 
 // another is the project as a second process sees it.
 func (p project) another() project {
-	p.Pool = Open(p.dir, p.root)
-	p.Cleanup(p.Close)
+	p.open(p.dir, p.root)
 	return p
+}
+
+func (p *project) open(dir string, roots ...string) {
+	p.Pool = Open(dir, roots...)
+	p.recorder = NewRecorder(p.Pool)
+	p.Cleanup(p.Close)
+	p.Cleanup(p.recorder.Close)
+}
+
+// stored takes what has been recorded, as a session does.
+func (p project) stored() (delta Delta) {
+	p.Helper()
+	p.must(p.recorder.Store(false, func(d Delta) error {
+		delta = d
+		return nil
+	}))
+	return delta
+}
+
+// track records change as an edit of the given paths or, given none, as a scanned command.
+func (p project) track(paths []string, change func()) Delta {
+	p.Helper()
+	if len(paths) > 0 {
+		p.must(p.recorder.Edit(p.Context(), paths, change, nil))
+		return p.stored()
+	}
+	command, err := p.recorder.Command(p.Context(), false, nil)
+	p.must(err)
+	change()
+	p.must(command.Close())
+	return p.stored()
 }
 
 func (p project) must(err error) {
@@ -62,9 +92,7 @@ func (p project) run(script string, files ...string) Delta {
 	for i := range files {
 		files[i] = p.abs(files[i])
 	}
-	delta, err := p.Track(p.Context(), files, func() { p.sh(script) })
-	p.must(err)
-	return delta
+	return p.track(files, func() { p.sh(script) })
 }
 
 func (p project) jump(undo, redo []Change, force bool) Restored {

@@ -117,7 +117,7 @@ func (p *Pool) recoverOne(path string, moved func(tag string) bool) (note string
 		return "", drop(path)
 	}
 	var back Restored
-	err = p.exclusively(context.Background(), func(string) (err error) {
+	err = p.exclusively(context.Background(), func() (err error) {
 		back, err = p.rollBack(j.Changes)
 		return err
 	})

@@ -1,19 +1,19 @@
 package checkpoint
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 )
 
-// claim is a line of the log. It tells other processes whose changes these are, and Collect that they may not have
-// reached a session file yet. Neither matters after a power cut, so the log is never flushed.
+// claim is a line of the log. It tells scans whose changes these are, and Collect that they may not have reached a
+// session file yet. Neither matters after a power cut, so the log is never flushed.
 type claim struct {
 	Process int       `json:"pid"`
 	Time    time.Time `json:"time"`
@@ -38,39 +38,44 @@ func (p *Pool) appendLog(changes []Change) error {
 	return errors.Join(err, file.Close())
 }
 
-func (p *Pool) logSize() int64 {
-	info, err := os.Stat(p.path("log"))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
-func (p *Pool) readLog(from int64) (claims []claim) {
+func (p *Pool) readLog(from int64) []claim {
 	file, err := os.Open(p.path("log"))
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	lines := bufio.NewScanner(io.NewSectionReader(file, from, math.MaxInt64))
-	lines.Buffer(nil, math.MaxInt)
-	for lines.Scan() {
-		var c claim
-		if json.Unmarshal(lines.Bytes(), &c) == nil {
-			claims = append(claims, c)
-		}
-	}
-	return claims
+	return slices.Collect(jsonLines[claim](io.NewSectionReader(file, from, math.MaxInt64)))
 }
 
-// without takes out of a command's changes what other processes did while it ran.
-func without(changes []Change, others []claim) []Change {
-	var all []Change
-	for _, other := range others {
-		all = append(all, other.Changes...)
+// logPosition is where the log ended at some time. The offset holds until Collect replaces the file.
+type logPosition struct {
+	time   time.Time
+	offset int64
+	inode  uint64
+}
+
+func (p *Pool) logEnd() logPosition {
+	st := lstat(filepath.Join(p.places().pool, "log"))
+	return logPosition{time.Now(), st.Size, st.Ino}
+}
+
+// claimedSince lists the changes that any process has recorded since then.
+func (p *Pool) claimedSince(at logPosition) (changes []Change) {
+	if p.logEnd().inode != at.inode {
+		at.offset = 0
 	}
+	for _, c := range p.readLog(at.offset) {
+		if !c.Time.Before(at.time) {
+			changes = append(changes, c.Changes...)
+		}
+	}
+	return changes
+}
+
+// without takes out of a scan's changes what is known to be the work of others.
+func without(changes, others []Change) []Change {
 	theirs := map[string]Change{}
-	for _, c := range Net(all) {
+	for _, c := range Net(others) {
 		theirs[c.Path] = c
 	}
 	for i, c := range changes {

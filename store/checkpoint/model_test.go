@@ -83,18 +83,18 @@ func (w *world) mutate() {
 }
 
 // expectAccount checks that changes are exactly what has happened since before.
-func (w *world) expectAccount(before map[string]State, changes []Change) {
-	w.Helper()
+func (p project) expectAccount(before map[string]State, changes []Change) {
+	p.Helper()
 	files := maps.Clone(before)
 	for _, c := range changes {
 		if files[c.Path] != c.Before || c.Before == c.After {
-			w.Fatalf("%+v, but it was %+v", c, files[c.Path])
+			p.Fatalf("%+v, but it was %+v", c, files[c.Path])
 		}
 		if files[c.Path] = c.After; !c.After.Exists() {
 			delete(files, c.Path)
 		}
 	}
-	w.expectTree(files)
+	p.expectTree(files)
 }
 
 func TestAgainstModel(t *testing.T) {
@@ -123,8 +123,7 @@ func (w *world) play(alone bool) {
 				}
 				only, change = []string{path}, func() { w.put(path) }
 			}
-			delta, err := w.Track(w.Context(), only, change)
-			w.must(err)
+			delta := w.track(only, change)
 			w.expectAccount(before, delta.Changes)
 			maps.DeleteFunc(persons, func(sum string, _ bool) bool { return hashes(delta.Changes)[sum] })
 			head = &node{head, delta.Changes, w.snapshot()}

@@ -3,21 +3,21 @@
 // A project has one pool, shared by its sessions and processes:
 //
 //	objects/   file contents, compressed and named by their SHA-256
-//	blobs/     file contents as they are: large deleted files, and what the first release stored
-//	held/      links to files that running commands have deleted
-//	stats      hashes by size and time stamps, so that a new process need not read every file
+//	objects/   file contents, compressed and named by their SHA-256
+//	blobs/     likewise, but as they are
+//	held/      files that a running command has deleted
+//	running/   what processes have recorded and their sessions have not stored yet
+//	scan/      the tree as it was last scanned, with copies of its small files
 //	log        the changes that each process has recorded
-//	commands   shared by the commands that are running
+//	commands   shared by the processes that are between two scans
 //	journals/  restores whose caller has yet to commit
-//	lock       shared by all work, held alone by Collect, which also rewrites it
+//	lock       shared by all work, held alone by Collect
 package checkpoint
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,30 +28,32 @@ import (
 	"stet/internal/files/filelock"
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 
 	"golang.org/x/sync/semaphore"
 )
 
-// LargeFile is the size past which a command's changes to a file are not kept.
+// LargeFile is the size past which a file is copied only when it is about to be destroyed.
 const LargeFile = 16 << 20
 
 // Pool is one process's handle on a project's checkpoints. It is safe for concurrent use.
 type Pool struct {
-	// Transient, if set before the first scan, picks out folders that count as absent.
-	Transient func(path string) bool
-
 	dir    string
 	places func() places
 	limits limits
-	off    atomic.Pointer[string] // what the latest scan found; nil before the first
+
+	largeFiles sync.Map // their State by stamp
 
 	grown atomic.Int64 // bytes stored since the cap was last checked
 
-	window  *semaphore.Weighted // held around each change; guards journal
+	window  *semaphore.Weighted // held around each edit and restore; guards journal
 	journal *os.File
 
-	scanning *semaphore.Weighted // guards tree; apart from window, so that no edit waits for Warm
-	tree     tree
+	scanning   *semaphore.Weighted // guards the next two
+	tree       tree
+	scannedNow int                   // commands that are running between scans
+	off        atomic.Pointer[error] // what the latest scan lacked; nil before the first
+	surveyed   atomic.Int64          // entries so far, as a sign of progress
 
 	life context.Context
 	end  context.CancelFunc
@@ -59,20 +61,24 @@ type Pool struct {
 
 // limits bound what is kept for commands. Edits know none.
 type limits struct {
-	entries    int
-	file, tree int64
+	entries       int   // in a scan, or in a folder that is moved
+	file          int64 // see LargeFile
+	copy          int64 // of a file that is about to be overwritten
+	tree, ignored int64 // of the files that a scan copies
 }
 
 // places are real paths.
 type places struct {
-	roots []string
-	own   string // stet's data, which no scan may take for the project's
-	unfit string // why the roots are never scanned
+	roots   []string
+	watched []string // the roots, with the rest of their repositories
+	pool    string
+	own     string // stet's data, which no scan may take for the project's
+	unfit   error  // why the roots are never scanned
 }
 
 // Open names the pool in dir for the project in the first root and the further folders in the others. It does no I/O.
 func Open(dir string, roots ...string) *Pool {
-	p := &Pool{dir: dir, limits: limits{entries: 100_000, file: LargeFile, tree: 2 << 30},
+	p := &Pool{dir: dir, limits: limits{entries: 500_000, file: LargeFile, copy: 1 << 30, tree: 4 << 30, ignored: 512 << 20},
 		window: semaphore.NewWeighted(1), scanning: semaphore.NewWeighted(1)}
 	p.places = sync.OnceValue(func() places { return locate(dir, roots) })
 	p.life, p.end = context.WithCancel(context.Background())
@@ -94,19 +100,24 @@ func acquireWithin(s *semaphore.Weighted, patience time.Duration) bool {
 }
 
 func locate(dir string, roots []string) places {
-	at := places{own: realpath.Of(dir)}
+	at := places{pool: realpath.Of(dir), own: realpath.Of(dir)}
 	if len(roots) == 0 {
-		return places{roots: []string{"/"}, unfit: "there is no project folder"}
+		return places{roots: []string{"/"}, unfit: errors.New("there is no project folder")}
 	}
 	seen := map[string]bool{}
 	for _, root := range roots {
-		if root = realpath.Of(root); seen[root] {
+		root = realpath.Of(root)
+		if seen[root] {
 			continue
 		}
 		seen[root] = true
 		at.roots = append(at.roots, root)
-		if root == "/" || home.Dir() != "" && realpath.Inside(root, realpath.Of(home.Dir())) {
-			at.unfit = root + " holds your whole home folder"
+		at.watched = append(at.watched, root)
+		if holdsHome(root) {
+			at.unfit = errors.New(root + " holds your whole home folder")
+		}
+		if repo, ok := walk.FindRepo(root); ok && !holdsHome(repo.Top) {
+			at.watched = append(at.watched, repo.Top, realpath.Of(repo.Common))
 		}
 	}
 	// The sessions lie beside the pool, and restoring one of those would rewrite history.
@@ -117,6 +128,10 @@ func locate(dir string, roots []string) places {
 		}
 	}
 	return at
+}
+
+func holdsHome(dir string) bool {
+	return dir == "/" || home.Dir() != "" && realpath.Inside(dir, realpath.Of(home.Dir()))
 }
 
 // name is how a Change spells an absolute path.
@@ -137,22 +152,15 @@ func (p *Pool) abs(name string) string {
 
 func (p *Pool) path(parts ...string) string { return filepath.Join(p.dir, filepath.Join(parts...)) }
 
-// hold is a lock on the pool among processes.
-type hold struct {
-	file  *os.File
-	epoch string // changes whenever blobs may have been deleted
-}
-
-// lock takes the pool with a lock of either kind, creating it if need be.
-func (p *Pool) lock(ctx context.Context, kind filelock.Kind) (*hold, error) {
-	if err := os.MkdirAll(p.path("blobs"), 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(p.path("lock"), os.O_RDWR|os.O_CREATE, 0o600)
+// lock takes the pool among processes, creating it if need be. The caller releases the file.
+func (p *Pool) lock(ctx context.Context, kind filelock.Kind) (file *os.File, err error) {
+	err = inFolder(p.path("lock"), func() error {
+		file, err = os.OpenFile(p.path("lock"), os.O_RDWR|os.O_CREATE, 0o600)
+		return err
+	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errPool, err)
 	}
-	h := &hold{file: file}
 	for err = filelock.Try(file, kind); errors.Is(err, filelock.ErrHeld); {
 		select {
 		case <-ctx.Done():
@@ -161,39 +169,36 @@ func (p *Pool) lock(ctx context.Context, kind filelock.Kind) (*hold, error) {
 			err = filelock.Try(file, kind)
 		}
 	}
-	if err == nil {
-		var epoch []byte
-		epoch, err = io.ReadAll(file)
-		if h.epoch = string(epoch); err == nil && h.epoch == "" {
-			err = h.newEpoch()
-		}
-	}
 	if err != nil {
-		h.release()
-		return nil, fmt.Errorf("cannot lock %s: %w", file.Name(), err)
+		filelock.Release(file)
+		return nil, fmt.Errorf("%w: locking %s: %w", errPool, file.Name(), err)
 	}
-	return h, nil
+	return file, nil
 }
 
-func (h *hold) release() { filelock.Release(h.file) }
-
-func (h *hold) newEpoch() error {
-	h.epoch = rand.Text()
-	_, err := h.file.WriteAt([]byte(h.epoch), 0)
-	return err
+// shared runs work with Collect kept out, so that the blobs which it saves stay until it has named them somewhere.
+func (p *Pool) shared(work func() error) error {
+	file, err := p.lock(context.Background(), filelock.Shared)
+	if err != nil {
+		return err
+	}
+	defer filelock.Release(file)
+	return work()
 }
 
-// exclusively runs work as this process's only change, with Collect kept out. Other processes carry on, since one
-// terminal must not wait for another's test run; the log tells their changes from ours.
-func (p *Pool) exclusively(ctx context.Context, work func(epoch string) error) error {
+// sharedIfPossible is shared for work that must be done in any case. Where the lock cannot be had, Collect cannot run.
+func (p *Pool) sharedIfPossible(work func() error) error {
+	if file, err := p.lock(context.Background(), filelock.Shared); err == nil {
+		defer filelock.Release(file)
+	}
+	return work()
+}
+
+// exclusively is shared for work that must not overlap this process's edits and restores.
+func (p *Pool) exclusively(ctx context.Context, work func() error) error {
 	if err := p.window.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer p.window.Release(1)
-	h, err := p.lock(ctx, filelock.Shared)
-	if err != nil {
-		return err
-	}
-	defer h.release()
-	return work(h.epoch)
+	return p.shared(work)
 }

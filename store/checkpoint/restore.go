@@ -42,7 +42,7 @@ func (p *Pool) Restore(plan Plan, consent Consent) (done Restored, err error) {
 	if len(plan.Steps) == 0 {
 		return done, nil
 	}
-	err = p.exclusively(context.Background(), func(string) error {
+	err = p.exclusively(context.Background(), func() error {
 		work := p.newPlanner()
 		steps := p.arrange(work.steps(plan.undo, plan.redo))
 		if err := plan.covers(steps, consent); err != nil {

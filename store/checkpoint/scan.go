@@ -1,157 +1,36 @@
 package checkpoint
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
+	"hash/crc32"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"stet/internal/files/realpath"
-	"stet/internal/files/walk"
 )
 
-// tick is more than the step of a file system's clock, unless that counts whole seconds.
-const tick = 25 * time.Millisecond
-
-var errTooLarge = errors.New("the project is too large")
-
-// stamp changes whenever a file does, given a tick in between. Nobody can set Changed back.
-type stamp struct {
-	Size, Modified, Changed int64
-	Inode                   uint64
-}
-
-func stampOf(st *unix.Stat_t) stamp { return stamp{st.Size, st.Mtim.Nano(), st.Ctim.Nano(), st.Ino} }
-
-// older says whether a file's time is safely before t, so that a write after t gets a different one.
-func older(fileTime int64, t time.Time) bool {
-	margin := tick
-	if fileTime%int64(time.Second) == 0 {
-		margin += 2 * time.Second
-	}
-	return fileTime < t.Add(-margin).UnixNano()
-}
-
-// entry is a path as last scanned.
-type entry struct {
-	State
-	stamp
-	seen    uint32 // the latest scan that found it as it was
-	settled bool   // the stamp vouches for the state
-	opaque  bool   // too large or unreadable: it exists, but in no known state
-}
-
-// tree is the roots as last scanned.
-type tree struct {
-	entries map[string]*entry
-	omitted map[string]bool // ignored or unreadable paths
-	scans   uint32
-	epoch   string // when the entries' blobs were last known to be there
-	unsaved int
-}
-
-// difference is a path that a scan did not find as the tree had it.
-type difference struct {
-	name     string
-	old, new entry
-}
-
-// survey is the cheap half of a scan, which reads no file.
-type survey struct {
-	suspects []difference
-	omitted  map[string]bool
-}
-
-// survey marks the entries of t that still hold, and lists the other paths. Past a limit it fails with errTooLarge.
-// Given the zero tree, it checks the limits and no more.
-func (p *Pool) survey(ctx context.Context, t *tree, epoch string) (survey, error) {
-	var mu sync.Mutex
-	var count, size atomic.Int64
-	found, at := survey{omitted: map[string]bool{}}, p.places()
-	omit := func(name string) {
-		mu.Lock()
-		defer mu.Unlock()
-		found.omitted[name] = true
-	}
-	apart := []string{p.name(at.own), at.roots[0]} // as a root above it spells the first
-	for _, root := range at.roots {
-		apart = append(apart, p.name(root))
-	}
-	for i, root := range at.roots {
-		prefix := ""
-		if i > 0 {
-			prefix = p.name(root) + "/"
-		}
-		opt := walk.Options{Folders: true, Omitted: func(path string) { omit(prefix + path) }}
-		err := walk.Walk(ctx, root, opt, func(e walk.Entry) error {
-			var st unix.Stat_t
-			name := prefix + e.Path
-			if e.Type.IsDir() && slices.Contains(apart, name) || e.Lstat(&st) != nil {
-				omit(name)
-				return fs.SkipDir
-			}
-			if e.Type.IsDir() && p.Transient != nil && p.Transient(filepath.Join(root, e.Path)) {
-				return fs.SkipDir
-			}
-			if count.Add(1) > int64(p.limits.entries) {
-				return fmt.Errorf("%w: over %d files that are not ignored", errTooLarge, p.limits.entries)
-			}
-			if !p.large(&st) && size.Add(st.Size) > p.limits.tree {
-				return fmt.Errorf("%w: over %d MB in files that are not ignored", errTooLarge, p.limits.tree>>20)
-			}
-			if t.entries == nil {
-				return nil
-			}
-			now, old := stampOf(&st), t.entries[name]
-			if old != nil && old.settled && old.stamp == now && (t.epoch == epoch || old.Hash == "" || p.has(old.Hash, now.Size)) {
-				old.seen = t.scans
-				return nil
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			found.suspects = append(found.suspects, difference{name: name, new: entry{stamp: now, opaque: p.large(&st)}})
-			return nil
-		})
-		if err != nil && !missing(err) {
-			return found, err
-		}
-	}
-	return found, nil
-}
-
-// scan brings the tree up to date, saving new contents, and returns what differed.
+// scan brings a tree up to date, copying new contents, and returns what differed.
 // A tree that has outgrown the limits is an error; the paths known before are compared all the same if thorough is set.
-func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]difference, error) {
-	t := &p.tree
-	if t.entries == nil {
-		known := p.loadStats()
-		if len(known) == 0 || p.knownOff() { // counting first keeps a vast tree from filling memory
-			if _, err := p.survey(ctx, t, ""); err != nil {
-				return nil, err
-			}
-		}
-		t.entries = known
-	}
+func (p *Pool) scan(ctx context.Context, t *tree, thorough bool) ([]difference, error) {
 	t.scans++
 	began := time.Now()
-	found, partial := p.survey(ctx, t, epoch)
-	if partial != nil {
-		if errors.Is(partial, errTooLarge) {
-			defer func() { t.entries = nil }()
-		}
-		if found.suspects = nil; !thorough {
-			return nil, partial
-		}
+	found, lacking, partial := p.survey(ctx, t)
+	if ctx.Err() == nil {
+		p.off.Store(new(cmp.Or(partial, lacking)))
 	}
-	diffs := found.suspects
+	if partial != nil && !thorough {
+		return nil, partial
+	}
+	var diffs []difference
+	if partial == nil {
+		diffs = found.suspects
+	}
 	for i := range diffs {
 		if old := t.entries[diffs[i].name]; old != nil {
 			old.seen, diffs[i].old = t.scans, *old
@@ -163,46 +42,69 @@ func (p *Pool) scan(ctx context.Context, epoch string, thorough bool) ([]differe
 			continue
 		}
 		d := difference{name: name, old: *old}
-		// A path that has become ignored is not gone.
-		var st unix.Stat_t
-		if path := p.abs(name); thorough && (partial != nil || p.hidden(found.omitted, name)) {
-			if err := unix.Lstat(path, &st); !missing(err) && realpath.Of(filepath.Dir(path)) == filepath.Dir(path) {
-				d.new = entry{stamp: stampOf(&st), opaque: err != nil || p.large(&st)}
-			}
+		if thorough && (partial != nil || p.hidden(found.omitted, name)) { // passed over, which is not the same as gone
+			d.new.stamp = stampAt(p.abs(name))
 		}
 		diffs = append(diffs, d)
 	}
-	err := each(ctx, runtime.GOMAXPROCS(0), diffs, func(d *difference) (err error) {
-		if d.new.settled = older(d.new.Changed, began); d.new.opaque || d.new.stamp == (stamp{}) {
-			return nil
-		}
-		if d.new.State, err = p.read(p.abs(d.name), true); err != nil && !errors.Is(err, errPool) {
-			d.new.State, d.new.opaque, err = State{}, true, nil
-		}
-		return err
+	err := each(ctx, runtime.GOMAXPROCS(0), diffs, func(d *difference) error {
+		d.new.trusted = older(d.new.Changed, began)
+		return p.copyEntry(t, d)
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i, d := range diffs {
-		if i >= listed || !d.new.Exists() && !d.new.opaque {
+		if i >= listed || !d.new.exists() {
 			delete(t.entries, d.name)
-			continue
-		}
-		e := d.new
-		t.entries[d.name] = &e
-		if e.settled {
-			t.unsaved++
+		} else {
+			t.entries[d.name] = new(d.new)
 		}
 	}
-	if t.omitted = found.omitted; partial == nil {
-		t.epoch = epoch
-	}
-	return diffs, partial
+	t.omitted = found.omitted
+	return slices.DeleteFunc(diffs, func(d difference) bool { return d.old.sameState(d.new) }), partial
 }
 
-func (p *Pool) large(st *unix.Stat_t) bool {
-	return st.Mode&unix.S_IFMT == unix.S_IFREG && st.Size > p.limits.file
+// copyEntry reads what is at a path into d.new. Only a fault of the pool is an error.
+func (p *Pool) copyEntry(t *tree, d *difference) (err error) {
+	e, path := &d.new, p.abs(d.name)
+	switch {
+	case e.Mode&unix.S_IFMT == unix.S_IFLNK:
+		e.link, err = os.Readlink(path)
+	case !e.regular() || e.Size > p.limits.file:
+	case e.Size > maxPacked:
+		e.hash, err = p.hashFile(path, e.Size, true)
+	default:
+		e.copy, err = t.pack(path, d.old)
+	}
+	if errors.Is(err, errPool) {
+		return err
+	}
+	if missing(err) {
+		*e = entry{}
+	}
+	return nil
+}
+
+// pack copies a small file, unless it is as it was.
+func (t *tree) pack(path string, old entry) (packed, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0) // an os.File would double the system calls
+	if err != nil {
+		return packed{}, err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	buffer := buffers.Get().(*[maxChunk]byte)
+	defer buffers.Put(buffer)
+	n, err := unix.Read(fd, buffer[:maxPacked])
+	if err != nil {
+		return packed{}, err
+	}
+	if old.copy.length != 0 && old.copy.sum == crc32.ChecksumIEEE(buffer[:n]) {
+		if was, err := t.copies.get(old.copy); err == nil && bytes.Equal(was, buffer[:n]) {
+			return old.copy, nil
+		}
+	}
+	return t.copies.add(buffer[:n])
 }
 
 // hidden says whether a path is omitted or lies below one that is, within its root.
@@ -213,4 +115,48 @@ func (p *Pool) hidden(omitted map[string]bool, name string) bool {
 		}
 	}
 	return false
+}
+
+// refresh scans the pool's tree before a command, when what differs is nobody's work. The caller holds scanning.
+func (p *Pool) refresh(ctx context.Context) (changed bool, err error) {
+	err = p.shared(func() error {
+		if err := p.prepareTree(); err != nil {
+			return err
+		}
+		if len(p.tree.entries) == 0 && p.Off() != "" && !p.scannable() { // counting first keeps a vast tree from filling memory
+			return p.knownOff()
+		}
+		diffs, err := p.scan(ctx, &p.tree, false)
+		changed = len(diffs) > 0
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		p.off.Store(&err)
+	}
+	return changed, err
+}
+
+// scannable says whether scans are worth making, as far as is known.
+func (p *Pool) scannable() bool {
+	err := p.knownOff()
+	return err == nil || errors.Is(err, errIgnoredTooLarge)
+}
+
+// Warm scans in the background, so that the next scanned command finds little to copy. It also retries where a scan failed.
+func (p *Pool) Warm() {
+	if p.life.Err() != nil || !p.scanning.TryAcquire(1) {
+		return
+	}
+	go func() {
+		defer p.scanning.Release(1)
+		if p.places().unfit != nil || p.scannedNow > 0 {
+			return
+		}
+		if p.knownOff() != nil {
+			p.off.Store(new(p.measure()))
+		}
+		if changed, err := p.refresh(p.life); changed && err == nil {
+			_ = p.tree.save(p.path("scan", "tree")) // failing costs the next process time, no more
+		}
+	}()
 }

@@ -48,12 +48,14 @@ type listener struct {
 	ctx      context.Context
 	end      context.CancelFunc
 	handlers sync.WaitGroup // those that have detached
+	followed sync.Map       // by thread, the *atomic.Bool that says whether its last call has returned
 }
 
 // waiting ties an event to the call that waits for its reply.
 type waiting struct {
 	listener *listener
 	id       uint64
+	number   uint32
 	detached atomic.Bool
 }
 
@@ -76,7 +78,8 @@ func listen(fd int, opts Options) {
 func (l *listener) serve() {
 	var n notification
 	for l.receive(&n) {
-		e := &Event{Thread: int(n.thread), waiting: waiting{listener: l, id: n.id}}
+		e := &Event{Thread: int(n.thread), waiting: waiting{listener: l, id: n.id, number: n.number}}
+		l.noteReturn(e.Thread)
 		var reply Reply
 		if l.reported(&n) && e.decode(&n) && (e.Op != Read || l.Reads) {
 			reply = l.Handle(l.ctx, e)

@@ -21,5 +21,8 @@ func (*Event) Detach() {}
 // Waiting says whether the caller is still there.
 func (*Event) Waiting() bool { return false }
 
+// Returned gives a function that says, at any later time, whether the call is over.
+func (*Event) Returned() func() bool { return nil }
+
 // Socket returns a duplicate of the call's socket, which the handler closes.
 func (*Event) Socket() (*os.File, error) { return nil, ErrUnavailable }

@@ -16,6 +16,7 @@ type scope struct {
 	fold    bool            // core.ignoreCase
 	tracked func() []string // sorted, relative to top
 	ignored bool            // the folder is ignored, and entered only for what git tracks in it
+	omitted bool            // the folder is ignored with all that it holds
 }
 
 // Ignored says whether a walk from root leaves out path, which is absolute or relative to root and need not exist.
@@ -87,6 +88,9 @@ func (s scope) has(name string) bool {
 
 // enter adds what the folder itself holds.
 func (s scope) enter(has func(name string) bool) scope {
+	if s.omitted {
+		return s
+	}
 	if has(".git") {
 		if repo, ok := repoAt(s.dir); ok {
 			s = topScope(s.dir, repo)
@@ -98,8 +102,8 @@ func (s scope) enter(has func(name string) bool) scope {
 	return s
 }
 
-func (s scope) child(path string, ignored bool) scope {
-	s.dir, s.ignored = path+"/", ignored
+func (s scope) child(path string, omitted, ignored bool) scope {
+	s.dir, s.omitted, s.ignored = path+"/", omitted, ignored
 	return s
 }
 
@@ -111,7 +115,7 @@ func (s scope) descend(folders string) (_ scope, omitted bool) {
 		if omitted {
 			return s, true
 		}
-		s = s.child(s.dir+name, ignored)
+		s = s.child(s.dir+name, false, ignored)
 	}
 	return s, false
 }
@@ -119,16 +123,21 @@ func (s scope) descend(folders string) (_ scope, omitted bool) {
 // judge decides about an entry of the folder. What is ignored is omitted unless git tracks it or something in it.
 func (s scope) judge(path string, isDir bool) (omitted, ignored bool) {
 	name := path[len(s.dir):]
-	if strings.EqualFold(name, ".git") {
+	if s.omitted || strings.EqualFold(name, ".git") {
 		return true, true
 	}
 	if !s.ignored && !s.rules.ignore(path, name, isDir) {
 		return false, false
 	}
+	return !s.tracks(path, isDir), true
+}
+
+// tracks says whether the index has path or, for a folder, anything beneath it.
+func (s scope) tracks(path string, isDir bool) bool {
 	tracked, rel := s.tracked(), path[len(s.top):]
 	if _, found := slices.BinarySearch(tracked, rel); found || !isDir {
-		return !found, true
+		return found
 	}
 	i, _ := slices.BinarySearch(tracked, rel+"/")
-	return i == len(tracked) || !strings.HasPrefix(tracked[i], rel+"/"), true
+	return i < len(tracked) && strings.HasPrefix(tracked[i], rel+"/")
 }

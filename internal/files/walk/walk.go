@@ -27,6 +27,7 @@ var ErrLimit = errors.New("too many files")
 type Options struct {
 	Limit   int  // the most entries to report; 0 for no limit
 	Folders bool // report folders too, each before its content; the callback may answer fs.SkipDir
+	Ignored bool // report what is ignored too, and .git
 	// Omitted hears, concurrently, of each path that is ignored or cannot be read, but not of what lies below it.
 	Omitted func(path string)
 }
@@ -35,6 +36,8 @@ type Options struct {
 type Entry struct {
 	Path string      // relative to the root
 	Type fs.FileMode // 0, fs.ModeSymlink or fs.ModeDir
+	// Ignored is set on what only Options.Ignored has brought in.
+	Ignored bool
 
 	folder int
 	name   string
@@ -137,7 +140,7 @@ func (w *walker) read(s scope) (below []scope, err error) {
 		}
 		path, kind := s.dir+e.Name(), e.Type()
 		omitted, ignored := s.judge(path, kind.IsDir())
-		if omitted || kind&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+		if omitted && !w.Ignored || kind&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 			w.omit(path)
 			continue
 		}
@@ -145,7 +148,7 @@ func (w *walker) read(s scope) (below []scope, err error) {
 			if w.Limit > 0 && w.count.Add(1) > int64(w.Limit) {
 				return nil, ErrLimit
 			}
-			err := w.visit(Entry{Path: path[w.base:], Type: kind, folder: fd, name: e.Name()})
+			err := w.visit(Entry{Path: path[w.base:], Type: kind, Ignored: omitted, folder: fd, name: e.Name()})
 			if errors.Is(err, fs.SkipDir) {
 				continue
 			} else if err != nil {
@@ -153,7 +156,7 @@ func (w *walker) read(s scope) (below []scope, err error) {
 			}
 		}
 		if kind.IsDir() {
-			below = append(below, s.child(path, ignored))
+			below = append(below, s.child(path, omitted, ignored))
 		}
 	}
 	return below, nil

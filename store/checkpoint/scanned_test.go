@@ -20,15 +20,16 @@ import (
 func TestWhatACommandChanged(t *testing.T) {
 	const big = "echo 123456789012345678901234567890 "
 	for _, c := range []struct{ name, setup, command, changed, skipped string }{
-		{"ignored", "echo '*.o' >.gitignore", "touch a.o a.c", "a.c", ""},
-		{"becomes ignored", "mkdir d; touch d/a d/b d/c", "echo d >.gitignore; echo x >d/b; rm d/c", ".gitignore d/b d/c", ""},
-		{"ignored link for a folder", "mkdir d e; touch d/a e/a", "echo d >.gitignore; rm -r d; ln -s e d", ".gitignore d d/a", ""},
-		{"no longer ignored", "echo d >.gitignore; mkdir d; touch d/a d/b; sleep 0.05", "rm .gitignore; echo x >d/b", ".gitignore", "d/b"},
-		{"moved out of hiding", "echo .env >.gitignore; echo key >.env; touch -t 200101010101 .env", "mv .env saved; touch new", "new", "saved"},
-		{"large", big + "| tee a >b; touch c", big + "| tee -a a c >d", "", "a c d"},
+		{"ignored", "echo '*.log' >.gitignore", "touch a.log a.c", "a.c a.log", ""},
+		{"compiled", "printf '*.o\\napp' >.gitignore", "touch a.o a.c; printf '\\177ELF' >app; chmod +x app", "a.c", ""},
+		{"dependencies", "mkdir node_modules; touch node_modules/a", "rm -r node_modules; mkdir -p x/__pycache__/y", "x", ""},
+		{"becomes output", "mkdir dist; touch go.mod dist/a dist/b dist/c", "echo dist >.gitignore; echo x >dist/b; rm dist/c", ".gitignore dist/b dist/c", ""},
+		{"no longer output", "echo dist >.gitignore; mkdir dist; touch go.mod dist/a dist/b; sleep 0.05", "rm .gitignore; echo x >dist/b", ".gitignore", "dist/b"},
+		{"moved out of output", "mkdir .venv; echo key >.venv/f; touch -t 200101010101 .venv/f", "mv .venv/f saved; rmdir .venv; touch new", "new", "saved"},
+		{"large", big + "| tee a b >e; touch c", big + "| tee -a a c >d; rm b; mv e f", "b c d e f", "a"},
 		{"same size and time", "echo a >f; touch -t 200101010101 f; sleep 0.05", "echo b >f; touch -t 200101010101 f", "f", ""},
 		{"only touched", "touch f", "touch f; mkfifo pipe", "", ""},
-		{"tracked though ignored", "git init -q; echo '*.o' >.gitignore; touch a.o b.o; git add -f a.o", "echo x | tee a.o >b.o; git add -u", "a.o", ""},
+		{"tracked though ignored", "git init -q; echo '*.o' >.gitignore; touch a.o b.o; git add -f a.o", "echo x | tee a.o >b.o", "a.o", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -58,56 +59,70 @@ func TestEditsAreAlwaysSaved(t *testing.T) {
 func TestNothingRunsUnsaved(t *testing.T) {
 	p := newProject(t, "touch f")
 	p.must(os.WriteFile(p.dir, nil, 0o600))
-	for _, only := range [][]string{{p.abs("f")}, nil} {
-		if _, err := p.Track(t.Context(), only, func() { t.Error("it ran") }); err == nil {
-			t.Error("no error")
-		}
+	if p.recorder.Edit(t.Context(), []string{p.abs("f")}, func() { t.Error("it ran") }, nil) == nil {
+		t.Error("no error for an edit")
 	}
-	if p.Off() == "" {
-		t.Error("checkpoints are still on")
+	if _, err := p.recorder.Command(t.Context(), false, nil); err == nil || p.Off() == "" {
+		t.Errorf("for a command: %v, %q", err, p.Off())
 	}
-	p.run("rm f") // so that a full disk can be cleared
+	if delta := p.run("rm f"); len(delta.Skipped) != 1 { // so that a full disk can be cleared
+		t.Errorf("%+v", delta)
+	}
 }
 
 func TestWaitingEndsWithContext(t *testing.T) {
 	p := newProject(t, "")
-	_, err := p.Track(t.Context(), nil, func() {
+	p.track([]string{p.abs("f")}, func() {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		if _, err := p.Track(ctx, nil, func() { t.Error("it ran") }); !errors.Is(err, context.DeadlineExceeded) {
+		if err := p.recorder.Edit(ctx, nil, func() { t.Error("it ran") }, nil); !errors.Is(err, context.DeadlineExceeded) {
 			t.Error(err)
 		}
 	})
-	p.must(err)
-	p.expect([]string{p.Off()}, "")
 }
 
-func TestInterruptedCommandIsRecorded(t *testing.T) {
-	p := newProject(t, "")
-	ctx, cancel := context.WithCancel(t.Context())
-	delta, err := p.Track(ctx, nil, func() { p.sh("echo x >f"); cancel() })
+func TestScannedCommandsOverlap(t *testing.T) {
+	p := newProject(t, "echo 0 | tee f >g")
+	before := p.snapshot()
+	first, err := p.recorder.Command(t.Context(), false, nil)
 	p.must(err)
-	p.expect(paths(delta.Changes), "f")
+	p.sh("echo 1 | tee f >g")
+	p.must(p.recorder.Edit(t.Context(), []string{p.abs("g")}, func() { p.sh("echo 2 >g") }, nil))
+	second, err := p.recorder.Command(t.Context(), false, nil)
+	p.must(err)
+	p.sh("echo 2 >f")
+	p.must(first.Close())
+	p.sh("echo 3 >f")
+	p.must(second.Close())
+	delta := p.stored()
+	p.expectAccount(before, delta.Changes)
+	if slices.ContainsFunc(delta.Changes, func(c Change) bool { return c.Author == ByAnyStet }) {
+		t.Errorf("it took its own command for another stet's: %+v", delta.Changes)
+	}
 }
 
 func TestAnotherProcessKeepsItsChanges(t *testing.T) {
 	p := newProject(t, "")
-	delta, err := p.Track(t.Context(), nil, func() {
+	delta := p.track(nil, func() {
 		p.another().run("echo x >theirs", "theirs")
 		p.sh("touch ours")
 	})
-	p.must(err)
 	p.expect(paths(delta.Changes), "ours")
 }
 
 func TestUndoSparesWhatAnotherRunningCommandMayHaveMade(t *testing.T) {
 	p := newProject(t, "")
-	_, err := p.another().Track(t.Context(), nil, func() {
+	p.another().track(nil, func() {
 		ours := p.run("echo x >theirs").Changes // as if the outer command had just written it
 		p.expect(Names(p.jump(ours, nil, false).Left), "theirs")
 	})
-	p.must(err)
 	p.expect(Names(p.jump(p.run("touch alone").Changes, nil, false).Left))
+}
+
+func (p project) warm() {
+	p.Warm()
+	p.must(p.scanning.Acquire(p.Context(), 1))
+	p.scanning.Release(1)
 }
 
 func TestOff(t *testing.T) {
@@ -118,43 +133,62 @@ func TestOff(t *testing.T) {
 	if !slices.Equal(paths(delta.Changes), []string{"a"}) || len(delta.Skipped) != 1 || !strings.Contains(p.Off(), "over 3 files") {
 		t.Fatalf("on outgrowing the limit: %+v, %q", delta, p.Off())
 	}
-	p.expect(paths(p.run("rm c d e").Changes))
-	p.Warm()
-	p.must(p.scanning.Acquire(t.Context(), 1))
-	p.scanning.Release(1)
+	p.expect(p.run("rm c d e").Skipped, "what a command changed (the project is too large to scan: over 3 files)")
+	p.warm()
 	p.expect(paths(p.run("rm b").Changes), "b")
 
 	t.Setenv("HOME", p.root)
-	if p = p.another(); p.Off() == "" || Open(p.dir, "/").Off() == "" {
+	p = p.another()
+	if p.Off() == "" || Open(p.dir, "/").Off() == "" {
 		t.Error("on in a home folder or in /")
 	}
 	p.expect(paths(p.run("touch f").Changes))
 	p.expect(paths(p.run("rm f", "f").Changes), "f")
 }
 
+func TestTooManyIgnoredFilesLeaveTheRestScanned(t *testing.T) {
+	p := newProject(t, "echo data >.gitignore; mkdir data; touch data/1 data/2 data/3 data/4")
+	p.limits.entries = 3
+	delta := p.run("touch a; rm data/1")
+	p.expect(paths(delta.Changes), "a")
+	if len(delta.Skipped) != 1 || p.Off() == "" {
+		t.Errorf("nothing says what is left out: %q, %q", delta.Skipped, p.Off())
+	}
+}
+
+func TestAScanBringsBackWhatWasDestroyed(t *testing.T) {
+	p := newProject(t, "git init -q; echo data >.gitignore; mkdir data; seq 100000 >data/large; echo 1 >data/small; git add -A")
+	p.limits.file = 50_000
+	before := p.snapshot()
+	p.jump(p.run("rm -rf data .git").Changes, nil, true)
+	p.expectTree(before)
+}
+
 func TestRoots(t *testing.T) {
 	p := newProject(t, "mkdir inner; echo inner >.gitignore")
 	other := realpath.Of(t.TempDir())
-	p.Pool = Open(p.root+"/data/stet/pool", p.root, other, p.root+"/inner", p.root)
+	p.open(p.root+"/data/stet/pool", p.root, other, p.root+"/inner", p.root)
 	p.expect(paths(p.run("touch inner/f data/stet/session "+other+"/g").Changes), other+"/g", "inner/f")
 }
 
 func TestARootAboveTheFirstNamesNoFileTwice(t *testing.T) {
 	p := newProject(t, "mkdir in")
-	p.Pool = Open(p.dir, p.root+"/in", p.root)
+	p.open(p.dir, p.root+"/in", p.root)
 	p.expect(paths(p.run("echo 1 > in/a; echo 2 > b").Changes), p.root+"/b", "a")
 }
 
-func TestStatsSpareANewProcess(t *testing.T) {
+func TestANewProcessCopiesOnlyWhatHasChanged(t *testing.T) {
 	p := newProject(t, "for i in $(seq 40); do echo $i >$i; done; sleep 0.05")
 	p.run("")
-	p.must(os.Truncate(p.object(p.snapshot()["7"].Hash), 0)) // as after a power cut
 	p = p.another()
 	p.sh("echo x >8")
-	diffs, err := p.scan(t.Context(), "new", false)
-	if p.must(err); len(diffs) != 2 {
-		t.Fatalf("read %d files, want the changed one and the one with a damaged copy", len(diffs))
+	p.must(p.prepareTree())
+	diffs, err := p.scan(t.Context(), &p.tree, false)
+	if err != nil || len(diffs) != 1 {
+		t.Fatalf("%d files differ, %v", len(diffs), err)
 	}
+	p.must(p.tree.copies.file.Truncate(20)) // as after a power cut
+	p = p.another()
 	p.jump(p.run("rm 7").Changes, nil, false)
 	p.expectOutput("cat 7", "7")
 }
@@ -169,7 +203,7 @@ func TestCollect(t *testing.T) {
 	p.must(err)
 	p.must(os.WriteFile(p.path("log"), line, 0o600))
 	p.sh("rm b")
-	if freed, err := p.another().Collect(kept); freed != 2*onDisk(1) || err != nil {
+	if freed, err := p.another().Collect(kept); freed != onDisk(1) || err != nil {
 		t.Fatalf("freed %d, %v", freed, err)
 	}
 	p.expect(Names(p.jump(nil, purged, true).Left), "b")
@@ -217,22 +251,15 @@ func BenchmarkScan(b *testing.B) {
 		p := filled(b, files)
 		for _, kind := range []string{"first", "new-process", "unchanged"} {
 			b.Run(fmt.Sprint(kind, "/", files), func(b *testing.B) {
+				p.run("")
 				for b.Loop() {
 					if kind == "first" {
-						p.dir = b.TempDir()
+						p.open(b.TempDir(), p.root)
+					} else if kind == "new-process" {
+						p = p.another()
 					}
-					if kind != "unchanged" {
-						p.Pool = Open(p.dir, p.root)
-					}
-					p.must(p.exclusively(b.Context(), func(epoch string) error {
-						defer p.saveStats()
-						_, err := p.scan(b.Context(), epoch, false)
-						return err
-					}))
+					p.run("")
 				}
-				p.dir = p.TempDir()
-				p.Pool = Open(p.dir, p.root)
-				p.run("")
 			})
 		}
 	}
@@ -243,7 +270,6 @@ func BenchmarkEdit(b *testing.B) {
 	path, text, n := p.abs("f"), strings.Repeat("a line of source code\n", 400), 0
 	for b.Loop() {
 		n++
-		_, err := p.Track(b.Context(), []string{path}, func() { p.must(os.WriteFile(path, fmt.Appendln(nil, text, n), 0o644)) })
-		p.must(err)
+		p.track([]string{path}, func() { p.must(os.WriteFile(path, fmt.Appendln(nil, text, n), 0o644)) })
 	}
 }

@@ -1,0 +1,136 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"stet/internal/text/plain"
+)
+
+// closing is what comes of an entry when it is flushed.
+type closing struct {
+	id      int
+	by      *watched
+	change  Change
+	skipped bool
+	err     error
+}
+
+// flushLocked turns the chosen entries into changes. Those still in use go on from their present state.
+// The caller holds flushing.
+func (r *Recorder) flushLocked(entries []*touched, chosen func(*touched) bool) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	var mu sync.Mutex
+	byCommand := map[*watched][]closing{}
+	return r.pool.sharedIfPossible(func() (err error) {
+		_ = each(context.Background(), runtime.GOMAXPROCS(0), entries, func(entry **touched) error {
+			t := *entry
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			if !t.gone && t.id != 0 && chosen(t) {
+				c := r.close(t)
+				mu.Lock()
+				defer mu.Unlock()
+				byCommand[c.by] = append(byCommand[c.by], c)
+			}
+			return nil
+		})
+		for w, closed := range byCommand {
+			err = errors.Join(err, w.deliverAll(closed))
+		}
+		return err
+	})
+}
+
+// close ends an entry's change, and then drops the entry or, if it is in use, begins the next.
+func (r *Recorder) close(t *touched) closing {
+	p, inUse := r.pool, !t.finished && t.inUse()
+	c := closing{id: t.id, by: t.by[len(t.by)-1], change: Change{Path: p.name(t.path)}}
+	st := lstat(t.path)
+	keep := st.Size <= p.limits.file && !t.unsaved || c.by.edit || inUse && st.Size <= p.limits.copy
+	if t.lost != nil {
+		c.skipped, t.stamp = t.stamp != stampOf(&st), stampOf(&st)
+	} else {
+		c.change, c.err = t.change(p, &st, keep)
+		c.skipped = c.err != nil
+		t.before, t.stamp, t.held, t.unsaved, t.lost = c.change.After, vouching(&st, time.Now()), "", !keep, c.err
+	}
+	if !inUse {
+		t.gone = true
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.touched, t.path)
+		return c
+	}
+	t.id, t.by = r.nextID(), slices.DeleteFunc(t.by, (*watched).isClosed)
+	if len(t.by) == 0 { // it has closed just now, and is about to flush
+		t.by = append(t.by, c.by)
+	}
+	r.log.note(t)
+	return c
+}
+
+// change is what has become of the entry's path, which st describes.
+func (t *touched) change(p *Pool, st *unix.Stat_t, keep bool) (c Change, err error) {
+	c.Path = p.name(t.path)
+	switch {
+	case t.after != nil:
+		c.After = *t.after
+	case t.unchanged(st):
+		c.After = t.before
+	default:
+		c.After, err = t.state(p, st, keep)
+		if t.finished && stampOf(st) != t.finalStamp {
+			c.Author = ByUnknown
+		}
+	}
+	before, beforeErr := p.release(t.held, t.before, t.path, c.After)
+	c.Before = before
+	return c, errors.Join(err, beforeErr)
+}
+
+// release completes the state of a file that may have been held. If the call failed, the file is still at its path.
+func (p *Pool) release(held Held, before State, path string, now State) (State, error) {
+	if held == "" {
+		return before, nil
+	}
+	kept, there := lstat(p.heldPath(held)), lstat(path)
+	if kept.Mode != 0 && kept.Ino == there.Ino && kept.Dev == there.Dev {
+		before.Hash = now.Hash
+		return before, os.Remove(p.heldPath(held))
+	}
+	adopted, err := p.adopt(held)
+	before.Hash = adopted.Hash
+	return before, err
+}
+
+func (w *watched) deliverAll(closed []closing) (err error) {
+	var d Delta
+	var ids []int
+	for _, c := range closed {
+		ids = append(ids, c.id)
+		if c.skipped {
+			d.Skipped = append(d.Skipped, plain.Valid(c.change.Path))
+		} else if c.change.Before != c.change.After {
+			d.Changes = append(d.Changes, c.change)
+		}
+		if err == nil {
+			err = c.err
+		}
+	}
+	if !w.edit {
+		d.Changes = w.pool.sift(d.Changes)
+	}
+	heads := w.takeHeads()
+	d.Commit, d.Heads = heads.commit, heads.holding(d.Changes)
+	return errors.Join(err, w.deliver(d, ids, w.notify))
+}
