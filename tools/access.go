@@ -25,6 +25,7 @@ type access struct {
 // decide is the guard's watch.Handler.
 func (g *guard) decide(ctx context.Context, e *watch.Event) watch.Reply {
 	a := access{g, e}
+	g.run.Attach(e.Thread)
 	switch {
 	case e.Unreadable && e.Op.ChangesFiles():
 		g.block("a program that hides its calls", toLeave)
@@ -159,7 +160,7 @@ func (g *guard) granted(path string, write bool) bool {
 // open widens the command's view, and lets the call go ahead.
 func (a access) open(grant sandbox.Grant) watch.Reply {
 	a.Detach()
-	if err := a.run.Open(a.Thread, grant); err != nil {
+	if err := a.run.Open(grant); err != nil {
 		return a.refuse("opening", grant.Path, err.Error()+"; "+toLeave)
 	}
 	return watch.Reply{}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -20,6 +21,9 @@ import (
 
 // change decides on a call that writes, moves or removes a file.
 func (a access) change(ctx context.Context) watch.Reply {
+	if a.Op == watch.Rename && a.isWorktree(a.From) && a.opts.Sandbox.MayAddWorktree(a.Path) && a.opts.Sandbox.MoveWorktree(a.From, a.Path) == nil {
+		return a.made(sandbox.Grant{Path: a.Path, Write: true, Folder: true})
+	}
 	// A second name, or an open for both, would show what reading may not.
 	source := a.From
 	if a.Op == watch.Write && a.Flags&syscall.O_ACCMODE != syscall.O_WRONLY && a.Flags&syscall.O_TRUNC == 0 {
@@ -42,6 +46,14 @@ func (a access) write(ctx context.Context, path string, removes bool) watch.Repl
 	reach := a.run.Reach(path)
 	switch {
 	case reach.Write && reach.Tool:
+		// Whoever patches a dependency's source there patches it for every project of the person's.
+		if !isDependencySource(path) || slices.Contains([]string{"go", "cargo"}, a.program()) {
+			return watch.Reply{}
+		}
+		a.Detach()
+		if !a.allows(ctx, a.need(permit.Write, path), "changing "+a.short(path)) {
+			return watch.Fail(syscall.EACCES)
+		}
 		return watch.Reply{}
 	case reach.Scratch && a.Op == watch.Mkdir && a.gitVerb() == "worktree" && a.opts.Sandbox.MayAddWorktree(path):
 		return a.addWorktree(path)
@@ -72,6 +84,10 @@ func (a access) write(ctx context.Context, path string, removes bool) watch.Repl
 	return a.writeInside(ctx, path, removes, reach.Covered)
 }
 
+func isDependencySource(path string) bool {
+	return (strings.Contains(path, "/registry/src/") || strings.Contains(path, "/pkg/mod/") && strings.Contains(path, "@")) && exists(path)
+}
+
 // writeOutside asks about a path that the command's view does not let it write.
 func (a access) writeOutside(ctx context.Context, path string, removes bool, reach sandbox.Reach) watch.Reply {
 	if unix.Access(path, unix.W_OK) != nil && unix.Access(filepath.Dir(path), unix.W_OK) != nil && exists(filepath.Dir(path)) {
@@ -82,7 +98,7 @@ func (a access) writeOutside(ctx context.Context, path string, removes bool, rea
 		return a.addWorktree(path)
 	}
 	needed := path
-	if reach.Tool {
+	if reach.Tool && realpath.Inside(realpath.Of(home.Dir()), reach.Mount) {
 		needed = reach.Mount // an installer writes all over it
 	}
 	d := a.need(permit.Write, needed)
@@ -120,6 +136,12 @@ func (a access) made(grant sandbox.Grant) watch.Reply {
 	return watch.Supply(file)
 }
 
+// isWorktree reports whether git is about to move or remove a worktree that has a mount of its own.
+func (a access) isWorktree(path string) bool {
+	reach := a.run.Reach(path)
+	return reach.Write && reach.Mount == path && path != a.root() && a.gitVerb() == "worktree"
+}
+
 func (a access) addWorktree(path string) watch.Reply {
 	a.opts.Sandbox.AddWorktree(path)
 	return a.made(sandbox.Grant{Path: path, Write: true, Folder: true})
@@ -132,12 +154,12 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	}
 	kind, secret := a.run.Kind(path), sandbox.Secret(path)
 	switch {
-	case a.Op == watch.Rmdir && a.opts.Sandbox.IsWorktree(path):
+	case a.Op == watch.Rmdir && a.isWorktree(path):
 		if a.opts.Sandbox.DropWorktree(path) != nil {
 			return watch.Fail(syscall.ENOTEMPTY)
 		}
 		return watch.Fail(0)
-	case a.Op == watch.Rename && removes && (a.run.Pinned(path) || a.opts.Sandbox.IsWorktree(path)):
+	case a.Op == watch.Rename && removes && a.run.Pinned(path):
 		return a.refuse("moving", path, "the sandbox has a mount there; "+toLeave)
 	case kind == sandbox.Ordinary && !secret && !covered:
 		return watch.Reply{}
@@ -167,10 +189,10 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 }
 
 // harmlessConfig reports whether a call leaves git's config without a new key that runs a program. If it has seen one,
-// it words the question. Git writes a new config beside the old one, and renames it.
+// it words the question. Git writes a new config beside the old one, and renames it; libgit2 links it.
 func (a access) harmlessConfig(path string, d *permit.Decision) bool {
 	before, _ := plain.ReadFile(path, maxFile)
-	if a.Op != watch.Rename || path == a.From {
+	if a.From == "" || a.From == path {
 		return a.Op == watch.Chmod || a.Op == watch.Write && before == ""
 	}
 	after, err := plain.ReadFile(a.From, maxFile)

@@ -146,6 +146,7 @@ func (c call) output(j *job) (out Outcome) {
 	}
 	// Some providers refuse a NUL.
 	whole = c.clean(strings.ReplaceAll(whole, "\x00", "␀"))
+	j.noteUnseen(whole)
 	kind, limit := lean.KindOf(j.command), maxLog
 	if kind == lean.Text {
 		limit = maxText

@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"stet/internal/files/home"
+	"stet/internal/files/realpath"
 	"stet/internal/text/linediff"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -88,6 +90,27 @@ func (j *job) finish(ctx context.Context) {
 	for _, hint := range hints {
 		if _, told := g.told.LoadOrStore(hint, true); !told {
 			g.note(hint + "; if that is why this failed, " + toLeave)
+		}
+	}
+}
+
+// noteUnseen tells which of the paths that a failed command speaks of are there for the person and not for it. A program
+// that only looks whether a file exists is not watched, since every build would pay for that.
+func (j *job) noteUnseen(output string) {
+	g := j.guard
+	if !g.confined() || !j.failed() {
+		return
+	}
+	words := strings.FieldsFunc(output[max(len(output)-4096, 0):], func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`‘’“”:,()[]", r) })
+	for _, word := range words {
+		if !strings.Contains(word, "/") || strings.HasPrefix(word, "//") {
+			continue
+		}
+		at := g.opts.Sandbox.Locate(home.Resolve(g.root(), word))
+		reach := g.run.Reach(at.Path)
+		name, system := home.Shorten(at.Path), realpath.Inside("/proc", at.Path) || realpath.Inside("/dev", at.Path)
+		if at.Sight == sandbox.OutOfSight && !system && !reach.Read && !reach.Private() && exists(at.Path) && !g.hasNoted(name) {
+			g.note(name + " exists, but is out of the sandbox's sight. If it is needed, name it in the command to have the user asked")
 		}
 	}
 }

@@ -42,9 +42,10 @@ func TestSandboxLetsGitWorkUnasked(t *testing.T) {
 	r.wasAsked("edit(~/work/origin.git/**)")
 
 	r.needsWatcher()
-	r.bash("rm ../x/y.txt; git worktree remove ../x").says()
+	r.open(config.ModeAuto).bash("rm ../x/y.txt; git worktree move ../x ../y && git -C ../y status -s").is("(no output)")
+	r.bash("git worktree remove ../y").says()
 	r.script("git worktree add -q ../z other; git -C ../z switch -qc z --track origin/other; git switch -q renamed").says()
-	r.person("test ! -e ../x -a -e ../z/.mcp.json")
+	r.person("test ! -e ../x -a ! -e ../y -a -e ../z/.mcp.json")
 	r.wasAsked()
 }
 

@@ -195,6 +195,10 @@ func TestSandboxAsksWhileTheCommandWaits(t *testing.T) {
 	r.caller.Approve = nil
 	r.script("cat ../lib/a.txt 2>/dev/null | cat; true").says("read(" + r.home + "/work/lib/**)").blocked("reading ~/work/lib/a.txt")
 	r.script("cat ~/.tool/rc 2>/dev/null || true").says("read(" + r.home + "/.tool/rc)").blocked("reading ~/.tool/rc")
+	r.script("ls ../lib").fails("~/work/lib exists, but is out of the sandbox's sight")
+	r.put("go.mod", "replace example.com/lib => ../lib\n")
+	r.put("../lib/go.mod", "")
+	r.bash("go build").fails("read(" + r.home + "/work/lib/**)")
 	r.script("echo x > ~/lost.txt").fails().blocked("changing ~/lost.txt")
 	r.script("echo 'Read-only file system; Connection refused'; cat missing").fails().lacks("sandbox")
 }
@@ -220,6 +224,11 @@ func TestSandboxAndFileToolsShareTheirOwnFolders(t *testing.T) {
 	r.script("ln -s ~/.ssh/id_rsa /tmp/key").says()
 	r.read("/tmp/key").fails("declined")
 	r.edit("~/go/pkg/mod/m@v1/a.go", "m", "n").fails()
+	r.bash("sed -i s/m/n/ ~/go/pkg/mod/m@v1/a.go").fails("declined")
+	r.needsWatcher()
+	r.script("echo patched >> ~/go/pkg/mod/m@v1/a.go").fails().blocked("changing ~/go/pkg/mod/m@v1/a.go")
+	r.answers(Once).script("mkdir ~/go/bin; echo x > ~/go/bin/tool").says()
+	r.holds("../../go/bin/tool", "x\n")
 }
 
 func TestSandboxLeavesNoTraceInTheProject(t *testing.T) {

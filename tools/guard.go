@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,8 @@ import (
 
 // maxNotes bounds what one result says of the sandbox.
 const maxNotes = 8
+
+const blockPrefix = "the sandbox blocked "
 
 // A guard goes with one command for as long as it runs. It asks the person when the command needs more than the
 // sandbox gives, and remembers what was blocked. It is safe for concurrent use.
@@ -114,7 +115,7 @@ func (g *guard) waited() time.Duration {
 
 // block notes that the sandbox kept the command from something.
 func (g *guard) block(what, why string) {
-	if g.note(fmt.Sprintf("the sandbox blocked %s: %s", what, why)) {
+	if g.note(blockPrefix + what + ": " + why) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.blocked = append(g.blocked, what)
@@ -132,6 +133,12 @@ func (g *guard) note(text string) bool {
 	return true
 }
 
+func (g *guard) hasNoted(name string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(g.notes, func(text string) bool { return strings.Contains(text, name) })
+}
+
 // report adds the new notes to a result's text, for the model, and what was blocked to its summary, for the person.
 func (g *guard) report(out *Outcome) {
 	g.mu.Lock()
@@ -141,6 +148,9 @@ func (g *guard) report(out *Outcome) {
 			text = "and more of the kind"
 		}
 		out.Text = joinLines(out.Text, "["+text+"]")
+		if strings.HasPrefix(text, blockPrefix) {
+			out.Effect.Blocks = append(out.Effect.Blocks, g.clean(text))
+		}
 	}
 	if len(g.blocked) > 0 {
 		summary := out.Effect.Summary + ", sandbox blocked " + plain.Line(g.Redact(strings.Join(g.blocked, ", ")), 120)

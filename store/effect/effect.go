@@ -6,6 +6,7 @@ package effect
 type Record struct {
 	Summary string   `json:"summary,omitempty"` // the outcome in a few words: "120 lines", "exit 1"
 	Refused bool     `json:"refused,omitzero"`  // a rule, the mode or the lack of anyone to ask kept it from running
+	Blocks  []string `json:"blocks,omitempty"`  // what the sandbox kept a command from, each with the way to allow it
 	Diff    string   `json:"diff,omitempty"`    // unified, for edit and write
 	Spill   string   `json:"spill,omitempty"`   // the file that holds the whole of a shortened output
 	Saved   int      `json:"saved,omitzero"`    // bytes that folding and pointers kept out of the history

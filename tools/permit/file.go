@@ -157,7 +157,7 @@ func (s *state) widen(path string) string {
 	}
 	for _, wider := range []string{walk.ProjectTop(dir), dir} {
 		tooWide := strings.Count(wider, "/") < 2 || realpath.Inside(wider, s.root) || realpath.Inside(wider, homeDir) ||
-			wider == "/var/tmp" || strings.HasPrefix(wider, homeDir+"/.") && !realpath.Inside(s.root, wider)
+			wider == "/var/tmp" || s.sight(wider).Sight == sandbox.Partly || strings.HasPrefix(wider, homeDir+"/.") && !realpath.Inside(s.root, wider)
 		if !tooWide {
 			return wider
 		}

@@ -2,10 +2,13 @@ package permit
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"stet/internal/text/plain"
 	"stet/tools/sandbox"
 )
 
@@ -54,6 +57,9 @@ func overSSH(address string) bool {
 // addCall notes what a call needs that its arguments do not show as paths.
 func (r *reach) addCall(t *trial, c call, f footprint) {
 	r.outside = cmp.Or(r.outside, c.needsOutside(), c.gitNeedsOutside(f))
+	for _, at := range c.localDependencies(f) {
+		r.add(t, Read, at, f)
+	}
 	_, sub, args := gitCommand(c)
 	if address := c.gitRemote(f); address != "" && !overSSH(address) {
 		path, isFile := strings.CutPrefix(address, "file://")
@@ -79,6 +85,30 @@ func (r *reach) addCall(t *trial, c call, f footprint) {
 		}
 		r.worktrees = append(r.worktrees, path)
 	}
+}
+
+// manifests are where build tools are told of packages in other folders, which they look for without opening a file.
+var manifests = map[string]string{
+	"go": "go.mod go.work", "cargo": "Cargo.toml", "npm": "package.json", "pnpm": "package.json", "yarn": "package.json",
+	"uv": "pyproject.toml", "poetry": "pyproject.toml",
+}
+
+// localDependencies are the folders beside the project that a build tool's manifest names.
+func (c call) localDependencies(f footprint) (found []place) {
+	dir := f.dirs[len(f.dirs)-1]
+	for name := range strings.FieldsSeq(manifests[c.name()]) {
+		text, _ := plain.ReadFile(filepath.Join(dir, name), maxCommand)
+		for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':`, r) }) {
+			if !strings.HasPrefix(word, "../") && (!strings.HasPrefix(word, "/") || strings.HasPrefix(word, "//")) {
+				continue
+			}
+			at := f.locate(dir, word)
+			if _, err := os.Stat(filepath.Join(at.real, strings.Fields(manifests[c.name()])[0])); err == nil {
+				found = append(found, at)
+			}
+		}
+	}
+	return found
 }
 
 // gitRemote is the address that a git command talks to, if it does.

@@ -78,11 +78,12 @@ func (r *reach) add(t *trial, kind Kind, at place, f footprint) {
 		}
 	case kind == Read && seen.Sight == sandbox.Partly:
 		r.note("the sandbox shows only part of " + home.Shorten(at.real) + "; name a path in it to have the user asked")
-	case !t.outside(kind, at.real), seen.Sight == sandbox.Cache, kind == Write && t.readOnly != "":
+	case !t.outside(kind, at.real), kind == Write && t.readOnly != "":
+	case kind == Read && slices.ContainsFunc(r.grants, func(g sandbox.Grant) bool { return realpath.Inside(g.Path, at.real) }):
 	case slices.ContainsFunc(r.worktrees, func(dir string) bool { return realpath.Inside(dir, at.real) }):
 	case missing == nil && slices.Contains(f.folders, at):
 	case missing != nil && slices.Contains(f.removed, at):
-	case kind == Write && slices.Contains(f.moved, at) && !realpath.Inside(t.widen(at.real), filepath.Dir(at.real)):
+	case kind == Write && seen.Sight != sandbox.Cache && slices.Contains(f.moved, at) && !realpath.Inside(t.widen(at.real), filepath.Dir(at.real)):
 		r.outside = "the command removes or replaces " + home.Shorten(at.real) + ", which is outside the project"
 	default:
 		d := t.need(kind, at.real)

@@ -46,8 +46,13 @@ func (v view) pinned() (dirs []string) {
 }
 
 // arguments describe an effective view to bubblewrap.
-func (v view) arguments() (args []string, err error) {
-	var seal []string
+func (v view) arguments(ownProc bool) (args []string, err error) {
+	kernel := []string{"--dev", "/dev", "--proc", "/proc"}
+	if !ownProc {
+		// Other processes are then listed, but their memory, environment and files stay closed.
+		kernel = []string{"--dev", "/dev", "--ro-bind", "/proc", "/proc"}
+	}
+	args, seal := slices.Clone(kernel), []string{"--remount-ro", "/"}
 	pinned := v.pinned()
 	for _, m := range v {
 		switch {
@@ -76,6 +81,9 @@ func (v view) arguments() (args []string, err error) {
 			args = append(args, "--ro-bind", cmp.Or(m.source, os.DevNull), m.path)
 		default:
 			args = append(args, "--ro-bind-try", cmp.Or(m.source, m.path), m.path)
+		}
+		if m.path == "/" {
+			args, seal = append(args, kernel...), nil
 		}
 	}
 	if len(args)+len(seal) > maxArguments {

@@ -77,6 +77,11 @@ func TestToolchainsAreShownWhereverTheyAreInstalled(t *testing.T) {
 	if got != "1234[registry]" {
 		t.Errorf("got %q", got)
 	}
+	for path, want := range map[string]Sight{"/usr/local/go/go.env": Toolchain, "/etc/app.env": Visible, r.home + "/opt/one/lib/word": Toolchain, r.home: Partly} {
+		if got := r.Locate(path).Sight; got != want {
+			t.Errorf("%s has the sight %d, want %d", path, got, want)
+		}
+	}
 	r.ok(None, "test -e $CARGO_HOME/registry/new")
 	r.refused(Project, "touch ~/opt/one/bin/x", "touch ~/.local/bin/x")
 }

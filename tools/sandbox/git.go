@@ -99,6 +99,11 @@ func (s *Sandbox) repositoryMounts(r repository, forGit bool) []mount {
 		return nil
 	}
 	written, read := append([]string{r.common}, s.worktrees...), r.worktrees()
+	for _, top := range read {
+		if s.holder != nil && exists(s.mark(top)) {
+			written = append(written, top)
+		}
+	}
 	switch {
 	case realpath.Inside(r.top, realHome()): // a repository of the person's dotfiles is no reason to show their home
 	case forGit:

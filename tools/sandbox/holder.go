@@ -98,7 +98,8 @@ func procIsMasked() bool {
 }
 
 func (h *holder) try() error {
-	out, err := h.command([]string{"--ro-bind", "/", "/", "--", "true"}).CombinedOutput()
+	args, _ := view{{path: "/", access: reading}}.arguments(h.ownProc)
+	out, err := h.command(append(args, "true")).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, plain.Line(string(out), 200))
 	}
@@ -148,7 +149,7 @@ func (h *holder) enterArguments() []string {
 	return args
 }
 
-// command runs bubblewrap inside the holder's namespaces. args are mounts, then "--" and the program. It gets a process
+// command runs bubblewrap inside the holder's namespaces. The command gets a process
 // table of its own, whose first process stays in the caller's process group and takes all the others with it.
 func (h *holder) command(args []string) *exec.Cmd {
 	own := []string{"bwrap", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
@@ -158,13 +159,7 @@ func (h *holder) command(args []string) *exec.Cmd {
 	} else {
 		own = append(own, "--unshare-user", "--uid", strconv.Itoa(os.Geteuid()), "--gid", strconv.Itoa(os.Getegid()))
 	}
-	last := []string{"--dev", "/dev", "--proc", "/proc", "--remount-ro", "/"}
-	if !h.ownProc {
-		// Other processes are then listed, but their memory, environment and files stay closed.
-		last = []string{"--dev", "/dev", "--ro-bind", "/proc", "/proc", "--remount-ro", "/"}
-	}
-	end := slices.Index(args, "--")
-	return exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args[:end], last, args[end:])...)
+	return exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args)...)
 }
 
 func (h *holder) ended() bool {

@@ -15,7 +15,7 @@ import (
 // toolSettings say which registry, mirror or version a tool is to use. The private home gets a copy of each.
 const toolSettings = `$npm_config_userconfig ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml $XDG_CONFIG_HOME/pnpm/rc $XDG_CONFIG_HOME/pip/pip.conf
 	~/.pip/pip.conf $XDG_CONFIG_HOME/uv/uv.toml ~/.condarc $CARGO_HOME/config.toml $CARGO_HOME/config ~/.m2/settings.xml ~/.m2/toolchains.xml
-	$GRADLE_USER_HOME/gradle.properties ~/.gemrc $XDG_CONFIG_HOME/mise/config.toml`
+	$GRADLE_USER_HOME/gradle.properties ~/.gemrc $RUSTUP_HOME/settings.toml $XDG_CONFIG_HOME/mise/config.toml`
 
 // credential matches a setting that holds one, as a line of a key and its value or as an XML element, and the user's
 // part of an address.

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,6 +22,7 @@ type Run struct {
 	spec    Spec
 	hooks   string // the folder that the repository's config names for them
 	current atomic.Pointer[view]
+	mounts  atomic.Pointer[os.File] // its mount namespace
 
 	mu       sync.Mutex
 	opened   []string          // mount points that a grant has made in the private folders
@@ -145,8 +145,8 @@ func (r *Run) Pinned(dir string) bool {
 	return slices.ContainsFunc(r.view(), func(m mount) bool { return m.access >= frozen && m.path != dir && realpath.Inside(dir, m.path) })
 }
 
-// Open widens the view of the running command, of which thread is a part. It lifts the cover over a path, or shows it.
-func (r *Run) Open(thread int, g Grant) error {
+// Open widens the view of the running command. It lifts the cover over a path, or shows it.
+func (r *Run) Open(g Grant) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for {
@@ -165,15 +165,18 @@ func (r *Run) Open(thread int, g Grant) error {
 		case m.access == reading && m.path == g.Path && mounted:
 			// A new mount would not reach a process that stands in this one.
 			change, path, v = "make-writable", g.Path, append(without, added...)
-		case slices.ContainsFunc(v, func(m mount) bool { return m.access != linking && m.path != g.Path && realpath.Inside(g.Path, m.path) }):
-			return fmt.Errorf("%s cannot be opened while the command runs", g.Path)
-		case g.Write:
-			change, path, v = "show-writable", g.Path, append(slices.Clip(v), added...)
 		default:
-			change, path, v = "show", g.Path, append(slices.Clip(v), added...)
+			beneath := func(m mount) bool { return m.path != g.Path && realpath.Inside(g.Path, m.path) }
+			if slices.ContainsFunc(v, func(m mount) bool { return beneath(m) && m.access != linking && m.access != reading }) {
+				return fmt.Errorf("%s cannot be opened while the command runs", g.Path)
+			}
+			change, path, v = "show", g.Path, append(slices.DeleteFunc(slices.Clone(v), beneath), added...)
+			if g.Write {
+				change = "show-writable"
+			}
 		}
 		if change != "" {
-			if err := r.changeMount(thread, change, path); err != nil {
+			if err := r.changeMount(change, path); err != nil {
 				return err
 			}
 		}
@@ -182,17 +185,24 @@ func (r *Run) Open(thread int, g Grant) error {
 	}
 }
 
-func (r *Run) changeMount(thread int, change, path string) error {
-	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/mnt", thread))
-	if err != nil {
-		return err
+// Attach takes hold of the command's mounts, by one of its threads, so that Open works whichever process ends meanwhile.
+func (r *Run) Attach(thread int) {
+	if r.mounts.Load() != nil {
+		return
 	}
-	err = r.sandbox.runHelper(change, []*os.File{namespace}, path)
+	file, err := os.Open(fmt.Sprintf("/proc/%d/ns/mnt", thread))
+	if err == nil && !r.mounts.CompareAndSwap(nil, file) {
+		_ = file.Close()
+	}
+}
+
+func (r *Run) changeMount(change, path string) error {
+	err := r.sandbox.runHelper(change, []*os.File{r.mounts.Load()}, path)
 	// The kernel has dropped a cover whose file was replaced from outside.
 	if change == "uncover" && err != nil && strings.Contains(err.Error(), "invalid argument") {
 		err = nil
 	}
-	return errors.Join(err, namespace.Close())
+	return err
 }
 
 // Created notes that the command makes a file with the name of a secret, which is then none until someone else changes it.
@@ -219,6 +229,7 @@ func (r *Run) Close() {
 	for _, path := range r.spec.Worktrees {
 		_ = r.sandbox.DropWorktree(path) // it is empty only if git failed
 	}
+	_ = r.mounts.Swap(nil).Close()
 	r.created, r.opened, r.spec.Worktrees = nil, nil, nil
 }
 

@@ -116,7 +116,7 @@ func (s *Sandbox) Prepare(spec Spec, dir string) (*Run, error) {
 	if runtime.GOOS == "darwin" {
 		r.Cmd = s.seatbeltCommand(r)
 	} else {
-		args, err := r.view().effective().arguments()
+		args, err := r.view().effective().arguments(s.holder.ownProc)
 		if err != nil {
 			return nil, err
 		}
@@ -165,7 +165,7 @@ func (s *Sandbox) revive() error {
 	})
 	h, err := startHolder()
 	finding.Wait()
-	s.standing = newView(append(tools, s.fixedMounts(git)...))
+	s.standing = newView(append(s.fixedMounts(git), tools...))
 	if err != nil {
 		return err
 	}

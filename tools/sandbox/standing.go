@@ -13,13 +13,14 @@ import (
 	"stet/internal/files/realpath"
 )
 
-// systemFolders hold the operating system and what its package managers install.
+// systemFolders hold the operating system and what its package managers install. Those listed within /usr are no
+// part of a toolchain, so a name such as .env still means a secret there.
 func systemFolders() []string {
 	if runtime.GOOS == "darwin" {
 		return strings.Fields("/usr /bin /sbin /etc /opt /nix /System /Library /Applications /var/db /var/select")
 	}
 	return strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix /gnu /snap /home/linuxbrew/.linuxbrew
-		/var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/lib/alternatives /var/lib/ca-certificates /var/lib/snapd/snap`)
+		/usr/src /usr/local/src /usr/local/etc /var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/lib/alternatives /var/lib/ca-certificates /var/lib/snapd/snap`)
 }
 
 // systemSecrets are what root could read among the system's files.
@@ -66,7 +67,7 @@ func (s *Sandbox) privateMounts(h *holder) (mounts []mount, err error) {
 		add(home, kept)
 	}
 	// People move these elsewhere, and their tools must still be able to write them.
-	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "CARGO_HOME", "GRADLE_USER_HOME"} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "CARGO_HOME", "RUSTUP_HOME", "GRADLE_USER_HOME"} {
 		dir := realpath.Of(os.Getenv(name))
 		if filepath.IsAbs(os.Getenv(name)) && !realpath.Inside(home, dir) && !insideAny(s.project, dir) && !holdsAny(dir, s.project) {
 			add(dir, kept+"/."+strings.ToLower(name))

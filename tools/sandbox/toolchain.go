@@ -14,7 +14,7 @@ import (
 )
 
 // installed is where version managers and installers put toolchains. Others are found through PATH.
-const installed = `$GOROOT ~/sdk ~/.gvm $RUSTUP_HOME $CARGO_HOME/bin $PYENV_ROOT $RBENV_ROOT $NVM_DIR $VOLTA_HOME $ASDF_DATA_DIR
+const installed = `/usr /nix /gnu /snap $GOROOT ~/sdk ~/.gvm $RUSTUP_HOME/toolchains $CARGO_HOME/bin $PYENV_ROOT $RBENV_ROOT $NVM_DIR $VOLTA_HOME $ASDF_DATA_DIR
 	~/.asdf ~/.tool-versions $MISE_DATA_DIR $XDG_DATA_HOME/mise $XDG_STATE_HOME/mise/trusted-configs $FNM_DIR $XDG_DATA_HOME/fnm
 	$XDG_DATA_HOME/uv/python $XDG_DATA_HOME/uv/tools $XDG_DATA_HOME/pipx ~/.local/pipx $XDG_DATA_HOME/virtualenvs ~/.virtualenvs
 	$XDG_CACHE_HOME/pypoetry/virtualenvs ~/.local/lib $VIRTUAL_ENV $CONDA_PREFIX $MAMBA_ROOT_PREFIX ~/.conda/envs $JAVA_HOME ~/.jdks
@@ -131,14 +131,13 @@ func programFolders(project []string) (dirs []string) {
 	system := existing(systemFolders())
 	var bins []string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if !filepath.IsAbs(dir) || insideAny(system, realpath.Of(dir)) && dir != "/usr/local/bin" {
-			dirs = append(dirs, dir) // it may be reached through a link from elsewhere
-			continue
-		}
-		if insideAny(project, filepath.Clean(dir)) {
+		if !filepath.IsAbs(dir) || insideAny(project, filepath.Clean(dir)) {
 			continue
 		}
 		bins = append(bins, dir)
+		if insideAny(system, realpath.Of(dir)) && dir != "/usr/local/bin" {
+			continue // its links stay in the system
+		}
 		for _, entry := range firstEntries(dir, maxPrograms) {
 			if entry.Type()&os.ModeSymlink != 0 {
 				target := realpath.Of(dir + "/" + entry.Name())
@@ -152,7 +151,7 @@ func programFolders(project []string) (dirs []string) {
 	slices.Sort(bins)
 	for _, dir := range slices.Compact(bins) {
 		dirs = append(dirs, dir)
-		if prefix := filepath.Dir(dir); !insideAny(system, dir) && isInstallation(prefix) {
+		if prefix := filepath.Dir(dir); isInstallation(prefix) {
 			dirs = append(dirs, prefix)
 		}
 	}

@@ -1,6 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,23 +43,40 @@ func (s *Sandbox) AddWorktree(path string) {
 func (s *Sandbox) addWorktree(path string) {
 	_ = os.MkdirAll(path, 0o777) // git will say that it cannot either
 	s.worktrees = append(s.worktrees, path)
+	// Without the mark, the next stet asks before it writes there.
+	_, _ = os.MkdirAll(s.marks(), 0o700), os.WriteFile(s.mark(path), nil, 0o600)
 }
 
-// IsWorktree reports whether a path is the folder of a worktree that a command has added.
-func (s *Sandbox) IsWorktree(path string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Contains(s.worktrees, path)
+// marks is the folder, out of every command's reach, that tells the worktrees that commands made from the person's own.
+func (s *Sandbox) marks() string { return cmp.Or(s.opts.Home, s.holder.dir+"/home") + "-worktrees" }
+
+func (s *Sandbox) mark(path string) string {
+	return fmt.Sprintf("%s/%.8x", s.marks(), sha256.Sum256([]byte(path)))
 }
 
-// DropWorktree removes such a folder if it is empty. A command cannot, since it is a mount.
+// DropWorktree removes a worktree's folder if it is empty. A command cannot, since it is a mount.
 func (s *Sandbox) DropWorktree(path string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
+	s.forgetWorktree(path)
+	return nil
+}
+
+// MoveWorktree renames a worktree's folder, which a command cannot either.
+func (s *Sandbox) MoveWorktree(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	s.forgetWorktree(from)
+	s.AddWorktree(to)
+	return nil
+}
+
+func (s *Sandbox) forgetWorktree(path string) {
 	s.mu.Lock()
 	s.worktrees = slices.DeleteFunc(s.worktrees, func(other string) bool { return other == path })
+	_ = os.Remove(s.mark(path))
 	s.mu.Unlock()
 	s.removeMountPoint(path)
-	return nil
 }

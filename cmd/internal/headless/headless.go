@@ -135,6 +135,8 @@ func (p *Printer) emit(e event.Event) {
 			p.note("reset: " + d.Body.Reset.Reason)
 		case d.Body.Result != nil && d.Body.Effect.Refused:
 			p.note(d.Node.Title + ": " + d.Body.Result.Text)
+		case d.Body.Result != nil && len(d.Body.Effect.Blocks) > 0:
+			p.note(d.Node.Title + ": " + strings.Join(d.Body.Effect.Blocks, "\n  "))
 		}
 	case event.Billed:
 		write(p, line{Type: "request", Run: name(e.Run), Request: new(report.RequestOf(d.Request))})
