@@ -41,7 +41,8 @@ func TestLongOutputIsSavedWhole(t *testing.T) {
 	r.opts.Policy.SetMode(config.ModeYolo)
 
 	r.bash("head -c 12000000 /dev/zero | tr '\\0' x").says("bytes left out")
-	if out = r.bash("yes again | head -500").says("again\n[last line 499 more times]\n[whole: read spill:"); out.Effect.Saved < 2900 {
+	out = r.bash("yes again | head -500").says("again\n[last line 499 more times]\n[whole: read spill:")
+if out.Effect.Saved < 2900 {
 		t.Fatal(out.Effect.Saved)
 	}
 	text := strings.Repeat("--- PASS: \x1b[1m\r\n", 99)

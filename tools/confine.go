@@ -20,7 +20,7 @@ import (
 const toLeave = `to ask for a run outside the sandbox, start the command with the line "` + permit.LeaveMark + `"`
 
 func (c call) newGuard(script string, d permit.Decision) *guard {
-	return &guard{call: c, script: script, level: d.Confine, scope: d.Scope, notes: d.Notes}
+	return &guard{call: c, script: script, level: d.Confine, scope: d.Scope, notes: d.Notes, deletes: d.Deletes}
 }
 
 // confined reports whether the command runs in the sandbox.

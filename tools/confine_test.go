@@ -38,7 +38,7 @@ func newBoxFixture(t testing.TB, files map[string]string) *boxFixture {
 	r := &boxFixture{fixture: newFixture(t, config.ModeAuto), home: realpath.Of(t.TempDir())}
 	r.dir = r.home + "/work/app"
 	t.Setenv("HOME", r.home)
-	for _, name := range strings.Fields("XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME GOPATH GOMODCACHE GOCACHE CARGO_HOME GIT_CONFIG_GLOBAL npm_config_userconfig") {
+	for name := range strings.FieldsSeq("XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME GOPATH GOMODCACHE GOCACHE CARGO_HOME GIT_CONFIG_GLOBAL npm_config_userconfig") {
 		t.Setenv(name, "")
 		must(t, os.Unsetenv(name))
 	}
@@ -135,12 +135,11 @@ func (r result) lacks(part string) result {
 }
 
 // blocked checks that a block is named to the model and to the person.
-func (r result) blocked(what string) result {
+func (r result) blocked(what string) {
 	r.t.Helper()
-	if !strings.Contains(r.Text, "the sandbox blocked "+what) || !strings.Contains(r.Effect.Summary, what) {
+	if !strings.Contains(r.Text, "the sandbox blocked "+what) || !strings.Contains(r.Effect.Summary, what) || len(r.Effect.Blocks) == 0 {
 		r.t.Fatalf("the block of %s is not named in %q: %s", what, r.Effect.Summary, r.Text)
 	}
-	return r
 }
 
 func TestSandboxShowsNothingElseOfTheHomeFolder(t *testing.T) {
@@ -328,6 +327,16 @@ func TestSandboxChangesNothingInPlanMode(t *testing.T) {
 	r.holds("main.txt", "main\n")
 	if watched() {
 		out.blocked("changing main.txt")
+	}
+}
+
+func TestSandboxAsksAboutAJobThatDeletesUnrecorded(t *testing.T) {
+	r := newBoxFixture(t, nil).open(config.ModeAuto)
+	out := r.do(callOf("bash", bashArgs{Command: "rm main.txt", Background: true}))
+	if watched() {
+		out.says("started job")
+	} else {
+		out.fails("declined")
 	}
 }
 

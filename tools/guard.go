@@ -28,6 +28,7 @@ type guard struct {
 	scope       sandbox.Scope
 	closedPorts []uint16 // the person's, where the sandbox has their loopback
 	run         *sandbox.Run
+	deletes     bool
 	watched     bool
 	reviewing   sync.Mutex
 

@@ -34,6 +34,11 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 
 // launch gives a job its process.
 func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (err error) {
+	if !watched && !worthScanning && j.guard.deletes {
+		if err := c.obey(ctx, c.opts.Policy.Unsaved("", "here no checkpoint holds what a background job deletes"), j.command, ""); err != nil {
+			return err
+		}
+	}
 	if !watched {
 		j.guard.offerEnvFiles(ctx)
 	}

@@ -46,6 +46,7 @@ func (t *trial) command() Decision {
 		}
 	}
 	d.ReadOnly = reading || d.Confine == sandbox.ReadOnly
+	d.Deletes = t.mode != config.ModeYolo && !d.ReadOnly && d.Verdict == Allow && slices.ContainsFunc(s.calls, call.deletes)
 	d.Reached = f.reached()
 	return d
 }

@@ -1,13 +1,11 @@
 package permit
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"stet/internal/config"
-	"stet/store/checkpoint"
 	"stet/tools/sandbox"
 )
 
@@ -61,33 +59,22 @@ func TestDenyHoldsInEveryMode(t *testing.T) {
 	}
 }
 
-func TestAutoAsksBeforeDestroying(t *testing.T) {
+func TestAutoAsksOnlyAboutWhatNoCheckpointReaches(t *testing.T) {
 	root := project(t)
-	if err := os.WriteFile(root+"/src/big.bin", nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Truncate(root+"/src/big.bin", checkpoint.LargeFile+1); err != nil {
-		t.Fatal(err)
-	}
-	p := policy(t, root, Options{Sandboxed: yes, Checkpointed: yes, Allow: []string{"bash(git *)", "bash(rm run.log)"}})
-	expect(t, p, Limits{}, "bash", verdicts{
-		Allow: {
-			"go test ./...", "git commit -am 'fix: x'", "rm main.go", "rm ../extra/x.txt", "rm -rf secrets", "rm -f missing.log", "rm latest", "git clean -fd",
-			"git clean -nx", "git reset HEAD~1", "git stash", "rm run.log", "go test > new.log", "echo x >> run.log", "mv main.go src",
-			"rm -rf /tmp/scratch", "echo .env >> .gitignore", "cat .env.example", "ls -la .env", "cat /etc/hostname", "i=$((i+1)); echo $i",
-			"find secrets -name '*.txt' -delete", "python3 - <<'E'\nprint(1)\nE", "cat .git/config", "grep -r x --exclude=.env .",
-			`d=$(mktemp -d); cp main.go "$d"; rm -rf "$d"`, "$(go env GOPATH)/bin/staticcheck ./...",
-			"find . -name '*.md' -delete", "find . -type f -name '*.orig' -delete",
-		},
-		Ask: {
-			"git clean -fdx", "git clean -ffd", "git -C src clean -X -f", "git reset --hard", "git reset --har HEAD~1", "git stash drop",
-			"git branch -D x", "git push -f", "git checkout -f", "rm -rf .git", "rm .git/HEAD", "rm -rf build", "rm -r docs", "rm -rf *", "rm -rf .",
-			"rm -rf ..", "rm -rf latest/", "cd docs && rm *.log", "rm $X", "ls | xargs rm", "find . -delete", `find . -exec rm {} +`, "rm -r src",
-			"echo > run.log", "mv main.go run.log", "bash -c 'rm -rf build'", "if then", "$X",
-			`d=$(mktemp -d); d=build; rm -rf "$d"`, "$BIN/rm -rf build", "bin/$X",
-			"find . -name '*.log' -delete", "find . -name HEAD -delete", "find . -name x -o -delete", "find . ! -name x -delete",
-		},
+	opts := Options{Sandboxed: yes, Checkpointed: yes, Allow: []string{"bash(git *)", "bash(git push -f origin mine)"}}
+	discarding := []string{"git clean -fdx", "git reset --har HEAD~1", "git stash drop", "git branch -D x", "git checkout -f"}
+	expect(t, policy(t, root, opts), Limits{}, "bash", verdicts{
+		Allow: append(discarding, "go test ./...", "git commit -am 'fix: x'", "rm -rf build", "rm $X", "find . -delete", "echo > run.log", "rm ../extra/x.txt",
+			"echo .env >> .gitignore", "cat .env.example", "ls -la .env", "i=$((i+1)); echo $i", "python3 - <<'E'\nprint(1)\nE", "cat .git/config",
+			"grep -r x --exclude=.env .", "$(go env GOPATH)/bin/staticcheck ./...", "git push -f origin mine"),
+		Ask: {"git push -f", "git push origin :x", "git worktree remove -f ../x", "git -C ../notes reset --hard", "rm -rf .git", "rm -rf *e*/../.env", "if then", "$X"},
 	})
+	opts.Root = root + "/src"
+	inFolder, err := New(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, inFolder, Limits{}, "bash", verdicts{Ask: discarding, Allow: {"git clean -nx", "git reset HEAD~1", "git stash"}})
 }
 
 func TestConfinement(t *testing.T) {
@@ -103,7 +90,7 @@ func TestConfinement(t *testing.T) {
 	}{
 		{config.ModeAuto, true, true, Limits{}, "make", Allow, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "touch x", Allow, sandbox.Project},
-		{config.ModeAuto, true, true, Limits{}, "rm -r build", Ask, sandbox.Project},
+		{config.ModeAuto, true, true, Limits{}, "rm -r build", Allow, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "cat .env", Ask, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "echo x > .git/hooks/pre-commit", Ask, sandbox.Project},
 		{config.ModeAuto, true, true, Limits{}, "mkdir .stet", Ask, sandbox.Project},

@@ -64,6 +64,7 @@ type Decision struct {
 	Leaves   bool     // what is asked for would act outside the sandbox
 	Notes    []string // what the model is to know of the paths that the command names
 	ReadOnly bool     // the command is known to change nothing
+	Deletes  bool     // it removes files, and is asked about if that cannot be recorded
 	Reached  []string // the first few files and folders of the project that the command enters, reads or writes
 }
 

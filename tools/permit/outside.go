@@ -12,7 +12,7 @@ import (
 	"stet/tools/sandbox"
 )
 
-// LeaveMark, as a command's first line, asks for a run outside the sandbox.
+// LeaveMark is the first line of a command that asks for a run outside the sandbox.
 const LeaveMark = "# unconfined"
 
 func asksToLeave(command string) bool {

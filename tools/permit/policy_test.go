@@ -148,7 +148,8 @@ func TestEveryListOfASkillMustAdmit(t *testing.T) {
 func TestRulesAreSavedOnceAndRevoked(t *testing.T) {
 	var saved []string
 	p := policy(t, project(t), Options{Mode: config.ModeAsk, Save: func(rule string) error {
-		if saved = append(saved, rule); len(saved) > 1 {
+		saved = append(saved, rule)
+		if len(saved) > 1 {
 			return errors.New("disk full")
 		}
 		return nil

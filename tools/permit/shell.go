@@ -20,11 +20,9 @@ const (
 // A script is all that a command line can do, whichever of its branches run.
 type script struct {
 	calls         []call
-	reads, writes []word          // by redirection
-	replaces      []word          // those of writes that do not append
-	temporary     map[string]bool // variables that only ever hold a name from mktemp
-	opaque        string          // why some of what it runs cannot be told
-	intricate     bool            // has syntax that can change what its calls do, so no pattern vouches for it
+	reads, writes []word // by redirection
+	opaque        string // why some of what it runs cannot be told
+	intricate     bool   // has syntax that can change what its calls do, so no pattern vouches for it
 }
 
 func parseShell(text string) (*syntax.File, error) {
@@ -36,7 +34,7 @@ func parseShell(text string) (*syntax.File, error) {
 }
 
 func parseScript(text string) *script {
-	s := &script{temporary: map[string]bool{}}
+	s := new(script)
 	s.add(text, 0)
 	return s
 }
@@ -67,10 +65,6 @@ func (s *script) add(text string, depth int) {
 			s.intricate = s.intricate || !localName(node.Name.Value)
 		case *syntax.Assign:
 			s.intricate = s.intricate || node.Index != nil || node.Array != nil
-			if node.Name != nil {
-				was, seen := s.temporary[node.Name.Value]
-				s.temporary[node.Name.Value] = (was || !seen) && fromMktemp(node.Value)
-			}
 		case *syntax.ParamExp:
 			s.intricate = s.intricate || !inertParam(node)
 		case *syntax.CmdSubst:
@@ -81,18 +75,6 @@ func (s *script) add(text string, depth int) {
 		}
 		return true
 	})
-}
-
-func fromMktemp(value *syntax.Word) bool {
-	if value == nil || readWord(value).text != unknown {
-		return false
-	}
-	for node := range syntax.Preorder(value) {
-		if c, ok := node.(*syntax.CallExpr); ok {
-			return len(c.Args) > 0 && c.Args[0].Lit() == "mktemp"
-		}
-	}
-	return false
 }
 
 // localName reports whether setting a variable leaves programs as they are. Those that they heed are in upper case,
@@ -151,9 +133,6 @@ func (s *script) redirect(r *syntax.Redirect) {
 			return
 		}
 		s.writes = append(s.writes, target)
-		if r.Op != syntax.AppOut && r.Op != syntax.AppAll {
-			s.replaces = append(s.replaces, target)
-		}
 	}
 }
 

@@ -20,10 +20,9 @@ const (
 
 // A word is one argument, with its quotes removed.
 type word struct {
-	text     string
-	shape    string // text with unknown in place of each unquoted glob or brace character
-	splits   bool   // holds an unquoted expansion, so it may become any number of words
-	variable string // the one that it starts with, if any
+	text   string
+	shape  string // text with unknown in place of each unquoted glob or brace character
+	splits bool   // holds an unquoted expansion, so it may become any number of words
 }
 
 func literal(text string) word { return word{text: text, shape: text} }
@@ -41,7 +40,6 @@ func (w word) mayBeFlag() bool {
 func readWord(w *syntax.Word) word {
 	var text, shape strings.Builder
 	var splits bool
-	var variable string
 	add := func(s string) { text.WriteString(s); shape.WriteString(s) }
 	var read func(parts []syntax.WordPart, quoted bool)
 	read = func(parts []syntax.WordPart, quoted bool) {
@@ -69,12 +67,9 @@ func readWord(w *syntax.Word) word {
 			case *syntax.DblQuoted:
 				read(part.Parts, true)
 			case *syntax.ParamExp:
-				if text.Len() == 0 && plainParam(part) {
-					variable = part.Param.Value
-					if variable == "HOME" {
-						add("~")
-						continue
-					}
+				if text.Len() == 0 && plainParam(part) && part.Param.Value == "HOME" {
+					add("~")
+					continue
 				}
 				add(unknown)
 				splits = splits || !quoted || part.Param == nil || part.Param.Value == "@"
@@ -92,7 +87,7 @@ func readWord(w *syntax.Word) word {
 			return word{text: unknown + s[1:], shape: unknown + s[1:], splits: splits}
 		}
 	}
-	return word{text.String(), shape.String(), splits, variable}
+	return word{text.String(), shape.String(), splits}
 }
 
 // expands reports whether the unquoted character that s starts with begins a glob or a brace list in w.

@@ -88,17 +88,15 @@ func (r *fixture) ok(level Level, script string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// refused runs scripts that must each fail, and returns the last one's output.
-func (r *fixture) refused(level Level, scripts ...string) (output string) {
+// refused runs scripts that must each fail.
+func (r *fixture) refused(level Level, scripts ...string) {
 	r.t.Helper()
 	for _, script := range scripts {
 		out, err := r.command(level, script).CombinedOutput()
-		output = string(out)
-		if err == nil || strings.Contains(output, "bwrap:") {
+		if err == nil || strings.Contains(string(out), "bwrap:") {
 			r.t.Errorf("%s: %v\n%s", script, err, out)
 		}
 	}
-	return output
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

@@ -120,5 +120,6 @@ func (h *history) explains(path, text string) bool {
 }
 
 func conflictMarker(line string) bool {
-	return line == "=======" || len(line) > 8 && strings.Contains("<<<<<<< >>>>>>> ||||||| ", line[:8])
+	marker, _, _ := strings.Cut(line, " ")
+	return line == "=======" || marker == "<<<<<<<" || marker == ">>>>>>>" || marker == "|||||||"
 }

@@ -164,7 +164,7 @@ func (r *Run) Open(g Grant) error {
 			return nil
 		case m.access == reading && m.path == g.Path && mounted:
 			// A new mount would not reach a process that stands in this one.
-			change, path, v = "make-writable", g.Path, append(without, added...)
+			change, path, v = "make-writable", g.Path, slices.Concat(without, added)
 		default:
 			beneath := func(m mount) bool { return m.path != g.Path && realpath.Inside(g.Path, m.path) }
 			if slices.ContainsFunc(v, func(m mount) bool { return beneath(m) && m.access != linking && m.access != reading }) {
