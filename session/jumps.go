@@ -127,7 +127,7 @@ func (c *conversation) storeMarks(outcome *jump.Outcome) error {
 	add := func(mark *store.Node) error {
 		return r.append(mark, &store.Body{State: store.State{Differ: jump.Paths(checkpoint.Files(mark.Changes))}}, nil)
 	}
-	marks := outcome.Marks(c.tree, checkpoint.GitHead(r.copy.Root).Commit)
+	marks := outcome.Marks(c.tree, r.copy.Checkpoints)
 	if marks.Left != nil {
 		if err := add(marks.Left); err != nil {
 			return err

@@ -29,6 +29,7 @@ func (s *Session) Send(ctx context.Context, p input.Prompt) (answer Answer, err 
 		c.reporter.emit(event.TurnStarted{Prompt: p})
 		answer, err = c.turn(ctx, p)
 		answer.Node, answer.Total = c.main.head(), c.meter.endTurn()
+		c.trimCheckpoints()
 		c.reporter.emit(event.TurnEnded{Total: answer.Total, Err: err})
 		return err
 	})
@@ -64,6 +65,7 @@ func (s *Session) Shell(ctx context.Context, line input.Shell) error {
 		command := r.copy.Tools.Redact(plain.Valid(line.Command))
 		text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
 		c.forgetJumps()
+		defer c.trimCheckpoints()
 		return r.calls.appendWithChanges(&store.Node{Kind: store.KindNotice, Title: "!" + command},
 			&store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect})
 	})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,8 +25,10 @@ type Summary struct {
 	Prompts int       `json:"prompts"`
 	Updated time.Time `json:"updated"`
 	Size    int64     `json:"size"`
-	Spent   []Spent   `json:"spent"`
-	Problem string    `json:"problem,omitempty"` // why it cannot be read
+	// Checkpoints is the space that its saved files take, which other sessions may share. It is nil in an old index.
+	Checkpoints *int64  `json:"checkpoints"`
+	Spent       []Spent `json:"spent"`
+	Problem     string  `json:"problem,omitempty"` // why it cannot be read
 }
 
 // Spent is what a session spent on one model in one day.
@@ -43,35 +46,40 @@ func (s Summary) Total() (total cache.Total) {
 	return total
 }
 
+// Bytes is the space that the session takes, with its checkpoints.
+func (s Summary) Bytes() int64 { return s.Size + *cmp.Or(s.Checkpoints, new(int64)) }
+
 // Sessions summarises the project's sessions, the last used first. The index is only a cache of this: an entry
 // is rebuilt whenever its file has changed, so no step has to maintain it.
 func (p *Project) Sessions() []Summary {
-	path := filepath.Join(p.Dir, "index.json")
+	path := p.indexPath()
 	var index map[string]Summary
 	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &index) != nil {
 		index = nil
 	}
 	var list []Summary
-	settled, changed := map[string]Summary{}, false
+	lasting, changed := map[string]Summary{}, false
 	for _, file := range p.files() {
 		s, ok := index[idOf(file.Name())]
-		stale := !ok || !s.Updated.Equal(file.ModTime()) || s.Size != file.Size()
+		stale := !ok || s.Checkpoints == nil || !s.Updated.Equal(file.ModTime()) || s.Size != file.Size()
 		if stale {
 			s = p.summarise(file)
 		}
 		// A file written within this tick of the clock could change again without showing it.
 		list = append(list, s)
 		if s.Problem == "" && time.Since(s.Updated) > time.Second {
-			settled[s.ID], changed = s, changed || stale
+			lasting[s.ID], changed = s, changed || stale
 		}
 	}
-	if changed || len(settled) != len(index) {
-		if data, err := json.Marshal(settled, jsontext.AllowInvalidUTF8(true)); err == nil {
+	if changed || len(lasting) != len(index) {
+		if data, err := json.Marshal(lasting, jsontext.AllowInvalidUTF8(true)); err == nil {
 			_ = atomicfile.Write(path, bytes.NewReader(data), 0o600) // the list is right without it
 		}
 	}
 	return list
 }
+
+func (p *Project) indexPath() string { return filepath.Join(p.Dir, "index.json") }
 
 // Recent gives the first prompts of the last few sessions, without reading more of them.
 func (p *Project) Recent(limit int, except string) (found []Summary) {
@@ -111,13 +119,13 @@ func (p *Project) firstPrompt(id string) (title string) {
 }
 
 func (p *Project) summarise(file fs.FileInfo) Summary {
-	s := Summary{ID: idOf(file.Name()), Folder: p.Folder, Updated: file.ModTime(), Size: file.Size()}
+	s := Summary{ID: idOf(file.Name()), Folder: p.Folder, Updated: file.ModTime(), Size: file.Size(), Checkpoints: new(int64)}
 	t, err := p.Open(s.ID)
 	if err != nil {
 		s.Problem = err.Error()
 		return s
 	}
-	s.Folder = t.Folder
+	s.Folder, *s.Checkpoints = t.Folder, p.checkpoints().SizeOf(Changes(t.Nodes()))
 	for _, n := range t.Nodes() {
 		if n.Kind == KindPrompt {
 			s.Prompts++

@@ -141,6 +141,9 @@ func eachRecord(tx *bbolt.Tx, t table, from int, visit func(record) error) error
 	cursor := bucket.Cursor()
 	for key, data := cursor.Seek(keyBytes(from)); key != nil; key, data = cursor.Next() {
 		r, err := recordAt(t, key, data)
+		if err == nil && r.key < from {
+			err = damage{errors.New("its records are out of order")}
+		}
 		if err == nil {
 			err = visit(r)
 		}

@@ -65,7 +65,9 @@ func (s *salvage) readTables(path string) error {
 			return eachRecord(tx, t, 0, func(r record) error {
 				r.payload = bytes.Clone(r.payload)
 				s.take(r)
-				reached++
+				if tx.Bucket([]byte{byte(t)}).Get(keyBytes(r.key)) != nil { // a search takes another way than a scan
+					reached++
+				}
 				return nil
 			})
 		})

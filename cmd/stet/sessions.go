@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -34,16 +35,34 @@ func sessionsCommand() *cobra.Command {
 				title = plain.Line(s.Folder, 200) + "\t" + title
 			}
 			rows = append(rows, []string{s.ID, report.Span(time.Since(s.Updated)), strconv.Itoa(s.Prompts),
-				report.Percent(s.Total().Hit()), report.Cost(s.Total()), report.Bytes(s.Size), title})
+				report.Percent(s.Total().Hit()), report.Cost(s.Total()), report.Bytes(s.Bytes()), title})
 			if s.Problem != "" {
 				warn(s.Problem)
 			}
 		}
-		return printTable(rows)
+		if err := printTable(rows); err != nil {
+			return err
+		}
+		return printLines("", spaceUsed(all))
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "list those of every folder")
 	cmd.AddCommand(removeCommand(), pruneCommand(), purgeCommand(), repairCommand())
 	return jsonFlag(cmd, &asJSON)
+}
+
+// spaceUsed gives the whole, since sessions share checkpoints and their sizes do not add up to it.
+func spaceUsed(all bool) string {
+	var u store.Usage
+	for _, p := range projects(all) {
+		one := p.Usage()
+		u = store.Usage{Sessions: u.Sessions + one.Sessions, Checkpoints: u.Checkpoints + one.Checkpoints, Output: u.Output + one.Output, Other: u.Other + one.Other}
+	}
+	limit := ""
+	if cfg, err := config.Load("."); err == nil && !all { // a mistake in the settings is no reason to withhold the list
+		limit = " (limit " + report.Bytes(cfg.CheckpointLimit) + ")"
+	}
+	return fmt.Sprintf("On disk: checkpoints %s%s, sessions %s, long outputs %s, commands' caches and the rest %s.",
+		report.Bytes(u.Checkpoints), limit, report.Bytes(u.Sessions), report.Bytes(u.Output), report.Bytes(u.Other))
 }
 
 func projects(all bool) []*store.Project {

@@ -23,26 +23,27 @@ type Marks struct {
 	Arrival *store.Node // becomes the head; nil if the plan's node does, or if only the files were to move
 }
 
-// Marks works out the nodes for a jump whose files have moved. commit is git's HEAD now.
-func (o Outcome) Marks(tree *store.Tree, commit string) (marks Marks) {
+// Marks works out the nodes for a jump whose files have moved.
+func (o Outcome) Marks(tree *store.Tree, pool *checkpoint.Pool) (marks Marks) {
 	from, to := o.Plan.From, o.Plan.To
 	// What stays on disk is carried over to the new branch, and is as old as it was.
 	carry := func(title string, changes []checkpoint.Change) *store.Node {
 		if len(changes) == 0 {
 			return nil
 		}
-		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Changes: changes, Commit: o.Plan.commit}
+		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Changes: changes, Commit: o.Plan.then.commit, Heads: o.Plan.then.others}
 	}
+	commit, heads := pool.Heads(o.Changes)
 	switch o.Scope {
 	case FilesOnly:
 		if len(o.Changes) > 0 {
-			marks.Arrival = &store.Node{Kind: store.KindMark, Title: "files moved to node " + to.String(), Changes: slices.Concat(o.Kept, o.Changes), Commit: commit}
+			marks.Arrival = &store.Node{Kind: store.KindMark, Title: "files moved to node " + to.String(), Changes: slices.Concat(o.Kept, o.Changes), Commit: commit, Heads: heads}
 		}
 	case ConversationOnly:
 		marks.Arrival = carry("files kept from node "+from.String(), lasting(tree.Between(to, from)))
 	case Both:
 		if len(o.Kept) > 0 {
-			marks.Left = &store.Node{Kind: store.KindMark, Title: "your changes, as a jump found them", Overwritten: true, Changes: o.Kept, Commit: commit}
+			marks.Left = &store.Node{Kind: store.KindMark, Title: "your changes, as a jump found them", Overwritten: true, Changes: o.Kept, Commit: commit, Heads: heads}
 		}
 		marks.Arrival = carry("files left alone", o.Pending)
 	}

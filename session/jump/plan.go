@@ -4,8 +4,10 @@ package jump
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
+	"stet/internal/files/home"
 	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
 	"stet/session/input"
@@ -40,7 +42,13 @@ type Plan struct {
 	// turn, and are often the reason to try it again.
 	KeepsSettings bool
 
-	commit string // git's HEAD when the files changed
+	then gitHeads // when the files changed
+}
+
+// gitHeads is where git's HEAD is: in the project's repository, and by folder in others, such as submodules.
+type gitHeads struct {
+	commit string
+	others map[string]string
 }
 
 // Default is the safe scope: the files move only if all of them can.
@@ -78,16 +86,37 @@ func (pl Planner) To(id store.ID) (Plan, error) {
 	p.Destination, p.Outlook = pl.destination(p.To), pl.Outlook(p.To)
 	up, down := pl.Tree.Legs(p.From, p.To)
 	p.Files = pl.Checkpoints.Plan(store.Changes(up), store.Changes(down))
-	passed, present := slices.Concat(up, down), checkpoint.GitHead(pl.Root).Commit
-	p.commit = present
-	movesFiles := slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
-	for _, n := range passed {
-		if len(checkpoint.Files(n.Changes)) > 0 && n.Commit != present {
-			p.commit, p.GitMoved = n.Commit, movesFiles
-		}
-	}
+	passed := slices.Concat(up, down)
+	var moved bool
+	p.then, moved = pl.gitThen(passed)
+	p.GitMoved = moved && slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
 	p.Cautions = pl.cautions(passed, p)
 	return p, nil
+}
+
+// gitThen gives the heads as they were when the nodes changed files, and whether any has moved since.
+func (pl Planner) gitThen(nodes []*store.Node) (then gitHeads, moved bool) {
+	headOf := func(folder string) string { return checkpoint.GitHead(home.Resolve(pl.Root, folder)).Commit }
+	own, now := headOf("."), map[string]string{}
+	then = gitHeads{own, map[string]string{}}
+	for _, n := range nodes {
+		if len(checkpoint.Files(n.Changes)) == 0 {
+			continue
+		}
+		if n.Commit != own {
+			then.commit, moved = n.Commit, true
+		}
+		for folder, commit := range n.Heads {
+			if _, seen := now[folder]; !seen {
+				now[folder], then.others[folder] = headOf(folder), commit
+			}
+			// A repository that is gone or has been moved has no newer commit for its files to belong to.
+			if _, err := os.Lstat(home.Resolve(pl.Root, folder+"/.git")); err == nil && commit != now[folder] {
+				then.others[folder], moved = commit, true
+			}
+		}
+	}
+	return then, moved
 }
 
 func (pl Planner) destination(id store.ID) string {

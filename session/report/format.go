@@ -123,6 +123,9 @@ func Bytes(n int64) string {
 	if n < 1<<20 {
 		return fmt.Sprintf("%d KB", (n+1023)>>10)
 	}
+	if n >= 1<<30 {
+		return fmt.Sprintf("%.1f GB", float64(n)/(1<<30))
+	}
 	return fmt.Sprintf("%.1f MB", float64(n)/(1<<20))
 }
 

@@ -67,13 +67,14 @@ type Session struct {
 	Prompts int       `json:"prompts"`
 	Updated time.Time `json:"updated"`
 	Usage   Usage     `json:"usage"`
+	Bytes   int64     `json:"bytes"`
 	Problem string    `json:"problem,omitempty"`
 }
 
 // SessionsOf converts summaries.
 func SessionsOf(sessions []store.Summary) (list []Session) {
 	for _, s := range sessions {
-		list = append(list, Session{s.ID, s.Folder, s.Title, s.Prompts, s.Updated, UsageOf(s.Total()), s.Problem})
+		list = append(list, Session{s.ID, s.Folder, s.Title, s.Prompts, s.Updated, UsageOf(s.Total()), s.Bytes(), s.Problem})
 	}
 	return list
 }

@@ -98,7 +98,10 @@ func (p *Pool) saveChunks(content io.Reader) (string, error) {
 	if err := errors.Join(group.Wait(), scanner.Err()); err != nil {
 		return "", err
 	}
-	if len(chunks) == 1 {
+	switch len(chunks) {
+	case 0:
+		return p.saveChunk(nil)
+	case 1:
 		return *chunks[0], nil
 	}
 	var list []byte
@@ -106,7 +109,7 @@ func (p *Pool) saveChunks(content io.Reader) (string, error) {
 		list = append(list, *chunk+"\n"...)
 	}
 	sum := hex.EncodeToString(whole.Sum(nil))
-	if p.has(sum, size) { // a file that shrank may now equal a chunk, which no list may replace
+	if size <= maxChunk && p.hasObject(sum) { // it may be some file's chunk, which no list may replace
 		return sum, nil
 	}
 	return sum, p.putObject(sum, chunkList, size, list)

@@ -140,8 +140,7 @@ func (w *world) play(alone bool) {
 			for _, n := range nodes {
 				keep = append(keep, n.changes...)
 			}
-			_, err := w.another().Collect(keep)
-			w.must(err)
+			w.collect(keep)
 		default:
 			target, force := nodes[w.IntN(len(nodes))], !alone && w.IntN(3) == 0
 			undo, redo := legs(head, target)

@@ -91,7 +91,7 @@ func (p *planner) steps(undo, redo []Change) (steps []Step) {
 	}
 	for i, s := range steps {
 		if !s.Blocked && !p.available(s.Want) {
-			steps[i].block("its saved copy is gone")
+			steps[i].block("it has no saved copy: that was dropped for space, erased or never made")
 		}
 	}
 	blockRepositoriesWhole(steps)

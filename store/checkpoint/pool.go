@@ -3,13 +3,13 @@
 // A project has one pool, shared by its sessions and processes:
 //
 //	objects/   file contents, compressed and named by their SHA-256
-//	objects/   file contents, compressed and named by their SHA-256
 //	blobs/     likewise, but as they are
 //	held/      files that a running command has deleted
 //	running/   what processes have recorded and their sessions have not stored yet
 //	scan/      the tree as it was last scanned, with copies of its small files
 //	log        the changes that each process has recorded
 //	commands   shared by the processes that are between two scans
+//	size       an estimate of the space that the contents take
 //	journals/  restores whose caller has yet to commit
 //	lock       shared by all work, held alone by Collect
 package checkpoint

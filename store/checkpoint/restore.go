@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -155,4 +156,13 @@ func (p *planner) save(steps []Step) error {
 		}
 		return nil
 	})
+}
+
+// Heads gives git's HEAD as it is now: in the project's repository, and in the others that hold changed files.
+func (p *Pool) Heads(changes []Change) (commit string, others map[string]string) {
+	h := p.newHeads()
+	for _, c := range changes {
+		h.note(filepath.Dir(p.abs(c.Path)))
+	}
+	return h.commit, h.others
 }

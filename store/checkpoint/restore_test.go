@@ -95,8 +95,7 @@ func TestRecover(t *testing.T) {
 				p.abandon()
 			}
 			p.sh(c.then)
-			_, err = p.another().Collect(nil)
-			p.must(err)
+			p.collect(nil)
 			note, err := p.another().Recover(func(tag string) bool { return c.moved && tag == "jump" })
 			if err != nil || !strings.Contains(note, c.note) || (note == "") != (c.note == "") {
 				t.Fatalf("%q, %v", note, err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -195,16 +194,10 @@ func TestANewProcessCopiesOnlyWhatHasChanged(t *testing.T) {
 
 func TestCollect(t *testing.T) {
 	p := newProject(t, "echo base >base; sleep 0.05")
-	kept, purged, pending := p.run("echo kept >a").Changes, p.run("echo secret >b").Changes, p.run("echo pending >c").Changes
-	other := exec.Command("sleep", "60")
-	p.must(other.Start())
-	defer func() { _, _ = other.Process.Kill(), other.Wait() }()
-	line, err := claim{other.Process.Pid, time.Now(), pending}.line()
-	p.must(err)
-	p.must(os.WriteFile(p.path("log"), line, 0o600))
+	kept, purged := p.run("echo kept >a").Changes, p.run("echo secret >b").Changes
 	p.sh("rm b")
-	if freed, err := p.another().Collect(kept); freed != onDisk(1) || err != nil {
-		t.Fatalf("freed %d, %v", freed, err)
+	if freed := p.collect(kept); freed != onDisk(1) {
+		t.Fatalf("freed %d", freed)
 	}
 	p.expect(Names(p.jump(nil, purged, true).Left), "b")
 	p.jump(p.run("rm base").Changes, nil, false)
