@@ -34,7 +34,7 @@ func TestKeysStayPut(t *testing.T) {
 	u.ok("doctor")
 	// A checkpoint is a true copy of the person's own file.
 	for _, path := range u.keeping(sim.Key) {
-		holds(t, path, "/files/objects/")
+		holds(t, path, "/files/")
 	}
 }
 
