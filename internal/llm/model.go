@@ -26,6 +26,7 @@ type Endpoint struct {
 	Bearer  bool // the key goes in the Authorization header, whatever the wire's own header is
 	Local   bool // the person's own engine: no prices, and it reports its own models
 	Headers map[string]string
+	Timeout time.Duration // the longest wait for more of a reply, or 0 for the usual one
 }
 
 // Model is what stet knows of a model. Zero values mean unknown.
@@ -39,6 +40,7 @@ type Model struct {
 	Efforts       []string
 	AppendsEffort bool // an Effort message changes the effort without a reset
 	TextOnly      bool // images are replaced by a line of text
+	Hosted        bool // only its maker serves it, so even a local address is a gateway
 	Cache         CacheRules
 	Prices        *Prices
 	Checked       string // the date of the prices

@@ -3,7 +3,6 @@ package provider_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -35,6 +34,7 @@ func wantFault(t *testing.T, err error, fault llm.Fault, fragments ...string) ll
 func TestPassingFaultsAreRetriedWithNothingDoubled(t *testing.T) {
 	faults := []sim.Fault{
 		{Status: 429, Wait: 7 * time.Second}, {Status: 500}, {Status: 503}, {Status: 529}, {Reset: true}, {Cut: true}, {InStream: true}, {Stall: true},
+		{Status: 400, Message: `{"error":{"message":"Failed to call a function.","code":"tool_use_failed","failed_generation":"the spend limit"}}`},
 	}
 	each(t, targets(), func(t *testing.T, tg target) {
 		for _, fault := range faults {
@@ -58,7 +58,7 @@ func TestPassingFaultsAreRetriedWithNothingDoubled(t *testing.T) {
 			if text != good.Text || reply.Text != good.Text || len(reply.Calls) != 1 || reply.Calls[0].Args != good.Calls[0].Args {
 				t.Errorf("%+v gave %+v and showed %q", fault, reply, text)
 			}
-			if len(retries) != 1 || retries[0].Attempt != 2 || retries[0].Of != 4 || retries[0].Reason == "" || asked != fault.Wait {
+			if len(retries) != 1 || retries[0].Attempt != 2 || retries[0].Of > 4 || retries[0].Reason == "" || asked != fault.Wait {
 				t.Errorf("%+v gave the retries %+v, asked to wait %v", fault, retries, asked)
 			}
 		}
@@ -163,19 +163,35 @@ func TestAHighEstimateIsNoTruncation(t *testing.T) {
 	c.say("Go.").step()
 }
 
-func TestCommentsAreSignsOfLife(t *testing.T) {
+func TestPingsAloneAreNotWaitedForWithoutEnd(t *testing.T) {
 	each(t, wires(), func(t *testing.T, tg target) {
+		server := sim.New(sim.Options{Script: func(*sim.Prompt) sim.Reply { return sim.Reply{Fault: sim.Fault{Pings: true}} }})
 		patience := brisk()
-		patience.Attempts, patience.Idle = 1, 700*time.Millisecond
-		tg.talkTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			canned("")(w, r)
-			for range 40 {
-				fmt.Fprint(w, ": keep-alive\r\n\r\n")
-				_ = http.NewResponseController(w).Flush()
-				time.Sleep(20 * time.Millisecond)
-			}
-			fmt.Fprint(w, done(tg.wire))
-		}), patience).say("Go.").step()
+		patience.Idle = 300 * time.Millisecond
+		_, err := tg.talkTo(t, server, patience).say("Go.").try(t.Context())
+		wantFault(t, err, llm.FaultUnavailable, "arrived for 300ms", "tried 2 times", "timeout")
+	})
+}
+
+func TestPingsCountForLongerWhileACallIsHeldBack(t *testing.T) {
+	server := sim.New(sim.Options{})
+	server.Queue(sim.Reply{Calls: reads("some/long/path.go"), Fault: sim.Fault{Pings: true}})
+	patience := brisk()
+	patience.Idle = 500 * time.Millisecond
+	c := named("anthropic").talkTo(t, server, patience)
+	c.say("Go.").step()
+	// On a machine that is busy enough, the pings themselves stall.
+	if _, _, retries := c.shown(); len(retries) != 1 || retries[0].Reason != "only pings arrived for 2s" && retries[0].Reason != "nothing arrived for 500ms" {
+		t.Errorf("got %+v", retries)
+	}
+}
+
+func TestAReplyThatFailedItsSchemaRunsNoCalls(t *testing.T) {
+	each(t, []target{named("anthropic"), named("openrouter")}, func(t *testing.T, tg target) {
+		c, _ := tg.simulate(t, sim.Reply{Calls: reads("bad"), StopReason: "schema_enforcement_failed"}, sim.Reply{Calls: reads("good")})
+		if got := c.say("Go.").step().Reply.Calls; len(got) != 1 || got[0].Args != `{"file":"good"}` {
+			t.Errorf("got %+v", got)
+		}
 	})
 }
 

@@ -88,13 +88,13 @@ func TestCallIDsAreUniqueWhateverTheServerSends(t *testing.T) {
 		each(t, []target{named("anthropic"), named("openai"), named("gemini"), named("fleet")}, func(t *testing.T, tg target) {
 			twice := func(stream func(string, ...string) string, end, call string) string {
 				call = strings.ReplaceAll(call, "ID", id)
-				return stream(end, call, call)
+				return stream(end, strings.Replace(call, "N", "1", 1), strings.Replace(call, "N", "2", 1))
 			}
 			stream := map[llm.Wire]string{
-				llm.WireAnthropic: twice(claude, "tool_use", `{"type":"tool_use","id":"ID","name":"read","input":{}}`),
-				llm.WireResponses: twice(gpt, "completed", `{"type":"function_call","call_id":"ID","name":"read","arguments":"{}"}`),
-				llm.WireGemini:    twice(gemini, "STOP", `{"functionCall":{"id":"ID","name":"read"}}`),
-				llm.WireChat:      twice(chat, "tool_calls", `{"tool_calls":[{"index":0,"id":"ID","function":{"name":"read","arguments":"{}"}}]}`),
+				llm.WireAnthropic: twice(claude, "tool_use", `{"type":"tool_use","id":"ID","name":"read","input":{"n":N}}`),
+				llm.WireResponses: twice(gpt, "completed", `{"type":"function_call","call_id":"ID","name":"read","arguments":"{\"n\":N}"}`),
+				llm.WireGemini:    twice(gemini, "STOP", `{"functionCall":{"id":"ID","name":"read","args":{"n":N}}}`),
+				llm.WireChat:      twice(chat, "tool_calls", `{"tool_calls":[{"index":0,"id":"ID","function":{"name":"read","arguments":"{\"n\":N}"}}]}`),
 			}[tg.wire]
 			c := tg.talkTo(t, canned(stream), brisk()).say("Go.")
 			seen := map[string]bool{"": true}

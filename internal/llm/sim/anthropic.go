@@ -107,6 +107,8 @@ func (a *anthropic) checkSettings() *problem {
 		return invalid("header is required, and must be a valid version").at("anthropic-version")
 	case version == "2026-10-21" && len(r.Temperature)+len(r.TopP)+len(r.TopK) > 0:
 		return invalid("`temperature`, `top_p` and `top_k` are not supported in this API version")
+	case r.Diagnostics != nil && !strings.HasPrefix(cmp.Or(r.Diagnostics.Previous, "msg_"), "msg_"):
+		return invalid("must be the `id` from a prior /v1/messages response (starts with `msg_`)").at("diagnostics.previous_message_id")
 	case r.MaxTokens == nil:
 		return missing("max_tokens")
 	case *r.MaxTokens < 0 || *r.MaxTokens > a.model.output:

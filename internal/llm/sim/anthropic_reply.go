@@ -40,36 +40,54 @@ func (a *anthropic) streamError(p *problem) { a.event("error", a.errorBody(p)) }
 func (a *anthropic) streamReply() {
 	a.event("message_start", object{"message": a.message(1)})
 	a.event("ping", object{})
+	index := 0
 	for i, b := range a.parts {
-		delta := func(kind, field, text string) {
-			a.event("content_block_delta", object{"index": i, "delta": object{"type": kind, field: text}})
+		for range a.repeats(b) {
+			a.streamBlock(i, index)
+			index++
 		}
-		a.event("content_block_start", object{"index": i, "content_block": a.block(Block{Kind: b.Kind, ID: b.ID, Tool: b.Tool}, "")})
-		if b.Kind == CallBlock {
-			delta("input_json_delta", "partial_json", "")
-		}
-		for piece := range a.pieces(i) {
-			switch {
-			case b.Kind == TextBlock:
-				delta("text_delta", "text", piece)
-			case b.Kind == CallBlock:
-				delta("input_json_delta", "partial_json", piece)
-			case a.shown(b) != "":
-				delta("thinking_delta", "thinking", piece)
-			}
-		}
-		if b.Kind == ThinkingBlock {
-			delta("signature_delta", "signature", a.sign(a.shown(b)))
-		}
-		a.event("content_block_stop", object{"index": i})
 	}
 	a.generated()
 	end := object{"delta": a.stop(object{})}
+	if a.departs(NoFinishReason) {
+		end["delta"] = object{"stop_reason": nil}
+	}
 	if a.opts.Counts != NoUsage {
 		end["usage"] = object{"output_tokens": a.usage.Output, "output_tokens_details": object{"thinking_tokens": a.thinkingTokens()}}
 	}
 	a.event("message_delta", end)
 	a.event("message_stop", object{})
+}
+
+func (a *anthropic) streamBlock(part, index int) {
+	b, deltaIndex := a.parts[part], index
+	if a.departs(OneIndex) {
+		index, deltaIndex = 0, 0
+	}
+	if a.departs(MovingIndexes) {
+		deltaIndex += len(a.parts) * 2
+	}
+	delta := func(kind, field, text string) {
+		a.event("content_block_delta", object{"index": deltaIndex, "delta": object{"type": kind, field: text}})
+	}
+	a.event("content_block_start", object{"index": index, "content_block": a.block(Block{Kind: b.Kind, ID: b.ID, Tool: b.Tool}, "")})
+	if b.Kind == CallBlock {
+		delta("input_json_delta", "partial_json", "")
+	}
+	for piece := range a.pieces(part) {
+		switch {
+		case b.Kind == TextBlock:
+			delta("text_delta", "text", piece)
+		case b.Kind == CallBlock:
+			delta("input_json_delta", "partial_json", piece)
+		case a.shown(b) != "":
+			delta("thinking_delta", "thinking", piece)
+		}
+	}
+	if b.Kind == ThinkingBlock {
+		delta("signature_delta", "signature", a.sign(a.shown(b)))
+	}
+	a.event("content_block_stop", object{"index": index})
 }
 
 func (a *anthropic) wholeReply() object {

@@ -43,7 +43,7 @@ type chatRequest struct {
 }
 
 func newChat(x *exchange, dialect string) *chat {
-	if !oneOf(dialect, "qwen openrouter ollama llamacpp") {
+	if !oneOf(dialect, "qwen openrouter litellm mistral ollama llamacpp") {
 		dialect = "deepseek"
 	}
 	return &chat{exchange: x, dialect: dialect}
@@ -79,6 +79,10 @@ func (c *chat) parse() *problem {
 		return c.dashScope()
 	case "openrouter":
 		return c.openRouter()
+	case "litellm":
+		return c.liteLLM()
+	case "mistral":
+		return c.mistral()
 	}
 	c.local()
 	return nil
@@ -150,7 +154,7 @@ func (c *chat) openRouter() *problem {
 			}
 		}
 	}
-	switch vendor, _, _ := strings.Cut(r.Model, "/"); vendor {
+	switch vendor, _, _ := strings.Cut(strings.TrimPrefix(r.Model, "~"), "/"); vendor {
 	case "anthropic":
 		model := claudeModel(r.Model)
 		c.policy = markerPolicy(model.minimum, false)
@@ -165,6 +169,30 @@ func (c *chat) openRouter() *problem {
 	}
 	return nil
 }
+
+// liteLLM plays a gateway that translates to Anthropic's wire, whatever the model is called.
+func (c *chat) liteLLM() *problem {
+	model := claudeModel(c.request.Model)
+	c.policy = markerPolicy(model.minimum, true)
+	c.prompt.set(toolLayer, "effort", c.request.Effort)
+	return c.checkClaude(model, "", false)
+}
+
+func (c *chat) mistral() *problem {
+	c.policy, c.thinks = prefixPolicy(0, 64, 5*time.Minute), false
+	for i, b := range c.prompt.Blocks {
+		switch {
+		case b.Kind == CallBlock && (len(b.ID) != mistralID || !isName(b.ID, "", mistralID)):
+			return invalid("Tool call id was %s but must be a-z, A-Z, 0-9, with a length of 9.", b.ID)
+		case b.Role == User && b.Kind != ResultBlock && i > 0 && c.prompt.Blocks[i-1].Kind == ResultBlock:
+			return invalid("Unexpected role 'user' after role 'tool'")
+		}
+	}
+	return nil
+}
+
+// mistralID is the length of every call id that Mistral gives or takes.
+const mistralID = 9
 
 // local plays an engine whose chat template, like Qwen's, shows only the current turn's reasoning unless told.
 func (c *chat) local() {

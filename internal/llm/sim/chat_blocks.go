@@ -23,12 +23,17 @@ func chatTool(v raw) ([]Block, *problem) {
 }
 
 type chatMessage struct {
-	Role             string  `json:"role"`
-	Content          raw     `json:"content"`
-	CallID           string  `json:"tool_call_id"`
-	ReasoningContent *string `json:"reasoning_content"`
-	Reasoning        string  `json:"reasoning"`
-	Details          []struct {
+	Role             string        `json:"role"`
+	Content          raw           `json:"content"`
+	CallID           string        `json:"tool_call_id"`
+	ReasoningContent *string       `json:"reasoning_content"`
+	Reasoning        string        `json:"reasoning"`
+	CacheControl     *cacheControl `json:"cache_control"`
+	Blocks           []struct {
+		Thinking  string `json:"thinking"`
+		Signature string `json:"signature"`
+	} `json:"thinking_blocks"`
+	Details []struct {
 		Text      string `json:"text"`
 		Signature string `json:"signature"`
 	} `json:"reasoning_details"`
@@ -61,6 +66,9 @@ func (c *chat) message(v raw) ([]Block, *problem) {
 	case role == "tool":
 		result := Block{Kind: ResultBlock, ID: m.CallID}
 		result.absorb(blocks)
+		if c.dialect == "litellm" { // which takes a result's marker from the message, where the others take it from a part
+			result.Marker, _ = m.CacheControl.lifetime()
+		}
 		role, blocks = User, []Block{result}
 	case role == "developer" && !oneOf(c.dialect, "deepseek qwen"):
 		role = System
@@ -83,6 +91,10 @@ func (c *chat) assistant(m *chatMessage, content []Block) (blocks []Block, bad *
 	case c.dialect == "openrouter":
 		for _, d := range m.Details {
 			blocks = append(blocks, Block{Kind: ThinkingBlock, Text: d.Text, signature: d.Signature})
+		}
+	case c.dialect == "litellm":
+		for _, b := range m.Blocks {
+			blocks = append(blocks, Block{Kind: ThinkingBlock, Text: b.Thinking, signature: b.Signature})
 		}
 	case c.dialect == "ollama":
 		m.ReasoningContent = &m.Reasoning

@@ -2,6 +2,8 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,10 +24,18 @@ func (c *chat) wording() map[rule]problem {
 			overloaded: {status: 502},
 		}
 	}
+	noCredit, throttle := problem{code: "insufficient_quota"}, problem{}
+	if c.dialect == "qwen" {
+		noCredit = problem{status: 400, code: "Arrearage", message: "Access denied, please make sure your account is in good standing."}
+		throttle = problem{code: "insufficient_quota", message: "You exceeded your current quota, please check your plan and billing details."}
+	}
 	return map[rule]problem{
-		noQuota: {code: "insufficient_quota"},
+		noQuota:   noCredit,
+		rateLimit: throttle,
 		overflow: {message: map[string]string{
 			"qwen":     "Range of input length should be [1, {window}]",
+			"litellm":  "litellm.ContextWindowExceededError: prompt is too long: {tokens} tokens > {window} maximum",
+			"mistral":  "Prompt contains {tokens} tokens and 0 draft tokens, too large for model with {window} maximum context length",
 			"ollama":   "the prompt is longer than the context length currently available to the model",
 			"llamacpp": "request ({tokens} tokens) exceeds the available context size ({window} tokens), try increasing it",
 		}[c.dialect]},
@@ -80,28 +90,36 @@ func (c *chat) streamReply() {
 		c.send(": OPENROUTER PROCESSING\n\n")
 	}
 	delta(first)
-	index := -1
+	calls := 0
 	for i, b := range c.parts {
-		if b.Kind == CallBlock {
-			index++
-			delta(object{"tool_calls": []object{chatCall(index, b, "")}})
-		}
-		for piece := range c.pieces(i) {
-			switch b.Kind {
-			case ThinkingBlock:
-				delta(c.reasoning(object{}, piece, ""))
-			case TextBlock:
-				delta(object{"content": piece})
-			default:
-				delta(object{"tool_calls": []object{{"index": index, "function": object{"arguments": piece}}}})
+		switch {
+		case b.Kind == CallBlock:
+			for range c.repeats(b) {
+				c.streamCall(i, calls)
+				calls++
 			}
-		}
-		if b.Kind == ThinkingBlock && c.dialect == "openrouter" {
-			delta(c.reasoning(object{}, "", c.sign(b.Text)))
+		case b.Kind == ThinkingBlock && c.departs(ThinkingInTags):
+			for _, piece := range slices.Concat([]string{"<th", "ink>"}, slices.Collect(c.pieces(i)), []string{"</", "think", ">\n", "\n"}) {
+				delta(c.content(piece))
+			}
+		case b.Kind == ThinkingBlock:
+			for piece := range c.pieces(i) {
+				delta(c.reasoning(object{}, piece, ""))
+			}
+			if c.signs() {
+				delta(c.reasoning(object{}, "", c.sign(b.Text)))
+			}
+		default:
+			for piece := range c.pieces(i) {
+				delta(c.content(piece))
+			}
 		}
 	}
 	c.generated()
 	last := c.envelope("delta", object{}, c.finishReason())
+	if c.departs(NoFinishReason) {
+		last = c.envelope("delta", object{}, "")
+	}
 	if options := c.request.StreamOptions; options != nil && options.Usage || c.dialect == "openrouter" {
 		if c.dialect != "deepseek" { // whose usage rides on the finish chunk
 			c.data(last)
@@ -112,6 +130,38 @@ func (c *chat) streamReply() {
 	c.data(last)
 	c.send("data: [DONE]\n\n")
 }
+
+func (c *chat) content(text string) object {
+	if c.departs(ContentInParts) {
+		return object{"content": []object{{"type": "text", "text": text}}}
+	}
+	return object{"content": text}
+}
+
+func (c *chat) streamCall(part, index int) {
+	b := c.parts[part]
+	if c.departs(OneIndex) {
+		index = 0
+	}
+	send := func(fragment object) { c.data(c.envelope("delta", object{"tool_calls": []object{fragment}}, "")) }
+	send(chatCall(index, b, ""))
+	for piece := range c.pieces(part) {
+		if c.departs(MovingIndexes) {
+			index += len(c.parts) * 2
+		}
+		fragment := object{"index": index, "function": object{"arguments": piece}}
+		if c.departs(RepeatedNames) {
+			fragment = chatCall(index, b, piece)
+		}
+		if c.departs(MovingIDs) {
+			fragment["id"] = fmt.Sprint(b.ID, "_", hash(piece)%1000)
+		}
+		send(fragment)
+	}
+}
+
+// signs says whether thinking comes with a signature, which has to be sent back.
+func (c *chat) signs() bool { return oneOf(c.dialect, "openrouter litellm") }
 
 func (c *chat) wholeReply() object {
 	message := object{"role": "assistant", "content": ""}
@@ -162,6 +212,10 @@ func (c *chat) reasoning(to object, text, signature string) object {
 		}
 		to["reasoning_details"] = []object{detail}
 	}
+	if c.dialect == "litellm" {
+		block := object{"type": "thinking", "thinking": text, "signature": signature}
+		to["thinking_blocks"] = []object{block}
+	}
 	return to
 }
 
@@ -190,6 +244,9 @@ func (c *chat) addUsage(to object) {
 		}
 	case "openrouter":
 		details["cache_write_tokens"], usage["cost"] = u.Write, u.cost(c.prompt.Model, c.start)
+	case "litellm":
+		details["cache_creation_tokens"], details["cache_creation_token_details"] = u.Write, u.byLifetime()
+		usage["cache_creation_input_tokens"], usage["cache_read_input_tokens"] = u.Write, u.Read
 	case "llamacpp":
 		to["timings"] = object{"cache_n": u.Read, "prompt_n": u.Miss, "predicted_n": u.Output}
 	}

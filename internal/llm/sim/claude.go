@@ -34,8 +34,8 @@ func claudeModel(id string) claude {
 		m.effort = "medium"
 	}
 	switch name {
-	case "fable-5", "fable-5-1", "fable-5-2", "opus-5-5":
-	case "sonnet-5-5":
+	case "fable-5", "fable-5-1", "fable-5-2", "opus-5-5", "opus-5-6":
+	case "sonnet-5-5", "sonnet-5-6":
 		m.thinking = "adaptive between_tools"
 	case "haiku-5-5", "opus-5", "sonnet-5":
 		m.thinking = "adaptive disabled"

@@ -139,6 +139,7 @@ func (x *exchange) admit() *problem {
 	}
 	// The body is parsed first, so that the ledger shows what came with a bad key.
 	p := x.wire.parse()
+	p = cmp.Or(x.refusal(), p)
 	switch {
 	case x.opts.Key != "" && x.key() != x.opts.Key:
 		return broken(badKey, "")
@@ -203,6 +204,9 @@ func (x *exchange) compose() {
 	}
 	for i, call := range x.reply.Calls {
 		id := cmp.Or(call.ID, fmt.Sprintf("call_%s_%d", x.id, i))
+		if x.prompt.Wire == "mistral" {
+			id = fmt.Sprintf("%016x", hash(id))[:mistralID]
+		}
 		x.parts = append(x.parts, Block{Role: Assistant, Kind: CallBlock, Tool: call.Tool, ID: id, Text: cmp.Or(call.Args, "{}")})
 	}
 	if n := len(x.parts) - 1; x.reply.CutAtLimit && n >= 0 {
@@ -232,6 +236,8 @@ func (x *exchange) thinkingTokens() int {
 // stopReason picks the wire's word for how the reply ended.
 func (x *exchange) stopReason(done, calls, cut, refused string) string {
 	switch {
+	case x.reply.StopReason != "":
+		return x.reply.StopReason
 	case x.reply.Refusal:
 		return refused
 	case x.reply.CutAtLimit:
@@ -255,7 +261,11 @@ func (x *exchange) fail(kind Kind, p *problem) {
 			x.w.Header().Set("Retry-After-Ms", fmt.Sprint(p.wait.Milliseconds()))
 		}
 	}
-	x.sendJSON(p.status, x.wire.errorBody(p))
+	var body object
+	if decode(raw(p.message), &body) != nil {
+		body = x.wire.errorBody(p)
+	}
+	x.sendJSON(p.status, body)
 }
 
 func (x *exchange) record(kind Kind) {

@@ -45,7 +45,9 @@ func (g *gemini) streamReply() {
 			}
 		}
 		if b.Kind == CallBlock { // calls arrive whole
-			g.chunk(g.part(i, ""))
+			for range g.repeats(b) {
+				g.chunk(g.part(i, ""))
+			}
 		}
 	}
 	g.generated()

@@ -35,6 +35,10 @@ func (x *exchange) listModels(dialect string) {
 			}
 			return model
 		})}
+	case dialect == "litellm" && route == "GET /v1/model/info":
+		body = object{"data": list(func(name string) object {
+			return object{"model_name": name, "litellm_params": object{"model": "anthropic/claude-sonnet-5-5"}, "model_info": object{"max_input_tokens": nil}}
+		})}
 	case dialect == "llamacpp" && route == "GET /props":
 		body = object{"default_generation_settings": object{"n_ctx": window}, "total_slots": 1}
 	case dialect == "ollama" && route == "GET /api/tags":

@@ -71,7 +71,9 @@ func (o *responses) streamReply() {
 		if frame != "" {
 			o.emit(frame+".done", at, object{"part": o.part(b)})
 		}
-		o.emit("output_item.done", object{"output_index": i, "item": o.item(i, true)})
+		for range o.repeats(b) {
+			o.emit("output_item.done", object{"output_index": i, "item": o.item(i, true)})
+		}
 	}
 	o.generated()
 	o.emit(o.status(), object{"response": o.wholeReply()})

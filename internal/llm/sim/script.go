@@ -25,8 +25,9 @@ type Reply struct {
 	Thinking, Text string
 	Calls          []Call
 
-	CutAtLimit bool // the output limit ends the reply in mid-stream
-	Refusal    bool // the reply ends as declined
+	CutAtLimit bool   // the output limit ends the reply in mid-stream
+	Refusal    bool   // the reply ends as declined
+	StopReason string // replaces the wire's own word for how the reply ended
 	Fault      Fault
 
 	Pace time.Duration   // real time between events
@@ -40,16 +41,17 @@ type Call struct {
 	ID   string // empty lets the server make a unique one
 }
 
-// Fault is a failure in place of a whole reply. Set one of Status, Quota, Reset, Cut, Stall and InStream.
+// Fault is a failure in place of a whole reply. Set one of Status, Quota, Reset, Cut, Stall, Pings and InStream.
 type Fault struct {
 	Status  int           // an HTTP error with the provider's body; 404 is an unknown model
 	Wait    time.Duration // with Status, how long the provider asks the client to wait
-	Message string        // replaces the provider's wording
+	Message string        // replaces the provider's wording, or as a JSON object its whole body
 	Quota   bool          // credit is spent, and waiting will not help
 	Reset   bool          // the connection drops before any response
 
 	Cut      bool // the stream ends in mid-stream, without its final event
 	Stall    bool // it falls silent in mid-stream until the client leaves
+	Pings    bool // it sends nothing but pings from mid-stream until the client leaves
 	InStream bool // it carries an overload error in mid-stream
 }
 
@@ -60,6 +62,8 @@ func (f Fault) breakage() string {
 		return "stream cut"
 	case f.Stall:
 		return "stream stalled"
+	case f.Pings:
+		return "only pings"
 	case f.InStream:
 		return "error in the stream"
 	}

@@ -3,7 +3,7 @@
 //
 // The end of a request's path chooses the wire: /messages, /chat/completions, /responses or
 // :streamGenerateContent. Its first segment may choose the chat dialect: /deepseek (the default), /qwen,
-// /openrouter, /ollama or /llamacpp. Every wire is parsed into one Prompt, so that rules are written once.
+// /openrouter, /litellm, /mistral, /ollama or /llamacpp. Every wire is parsed into one Prompt, so that rules are written once.
 // Where a provider leaves a rule undocumented, the simulator takes the reading that caches less.
 package sim
 
@@ -25,6 +25,9 @@ type Options struct {
 	Window int              // in tokens; 0 is the provider's own, and 32,768 on local servers
 	Models []string         // what listings offer; nil is "sim". Requests may name any model
 	Counts Counts
+
+	Departures []Departure
+	Refusals   []Refusal
 
 	Latency      time.Duration // real time until a response begins and its entries can be read
 	StoreDelay   time.Duration // further time, by Now, until new entries can be read

@@ -41,12 +41,12 @@ func arguments(call Block) raw {
 func (x *exchange) sendJSON(status int, body object) {
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(status)
-	_, _ = x.w.Write(encode(body))
+	_, _ = x.w.Write(x.distort(encode(body)))
 }
 
 // respond sends the reply, and calls finish once it is all generated but before the client can tell.
 func (x *exchange) respond(finish func()) {
-	if !x.streams {
+	if !x.streams || x.departs(NotStreamed) {
 		x.interrupt()
 		if !x.ended {
 			finish()
@@ -72,12 +72,15 @@ func (x *exchange) generated() {
 // event sends an event whose name is its type.
 func (x *exchange) event(name string, o object) {
 	o["type"] = name
-	x.send("event: %s\ndata: %s\n\n", name, encode(o))
+	x.send("event: %s\ndata: %s\n\n", name, x.distort(encode(o)))
 }
 
-func (x *exchange) data(o object) { x.send("data: %s\n\n", encode(o)) }
+func (x *exchange) data(o object) { x.send("data: %s\n\n", x.distort(encode(o))) }
 
 func (x *exchange) send(format string, args ...any) {
+	if x.departs(StrayEvents) {
+		format = "data: still there\n\n" + format
+	}
 	if !x.ended {
 		_, err := fmt.Fprintf(x.w, format, args...)
 		x.ended = err != nil || !x.sleep(x.reply.Pace)
@@ -95,6 +98,9 @@ func (x *exchange) pieces(part int) iter.Seq[string] {
 		for half, rest := range []string{text[:middle], text[middle:]} {
 			if half == 1 && part == len(x.parts)-1 {
 				x.interrupt()
+			}
+			if half == 0 && x.parts[part].Kind == CallBlock && x.departs(EmptyOpening) && !yield("{}") {
+				return
 			}
 			for rest != "" && !x.ended {
 				n := boundary(rest, min(pieceSize, len(rest)))
@@ -126,6 +132,8 @@ func (x *exchange) interrupt() {
 	switch fault := x.reply.Fault; {
 	case fault.Stall:
 		await[struct{}](x, nil)
+	case fault.Pings:
+		x.pingForEver()
 	case fault.InStream:
 		x.wire.streamError(x.word(&problem{rule: overloaded, message: fault.Message}))
 	case !fault.Cut:

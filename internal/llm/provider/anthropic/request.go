@@ -118,7 +118,7 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 		// The limit has to pass the budget, so a renewal streams and hangs up at the first block.
 		o.MaxTokens = max(o.MaxTokens, budget+1)
 	case renew && f.FirstParty:
-		o.MaxTokens, o.Stream, plan.Whole = 0, false, true
+		o.MaxTokens, o.Stream = 0, false
 	case renew:
 		o.MaxTokens = 1
 	}

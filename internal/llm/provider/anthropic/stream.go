@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +19,6 @@ type parser struct {
 	blocks     []*received
 	byIndex    map[int]*received // deltas of open blocks may interleave
 	usage      usage
-	stopReason string
 }
 
 // received is a block as it opened, and what its deltas have added.
@@ -35,7 +35,8 @@ type received struct {
 	} `json:"caller"`
 
 	raw  jsontext.Value
-	body strings.Builder // text, thinking or arguments
+	body strings.Builder // text or thinking
+	args wire.Arguments
 }
 
 type usage struct {
@@ -50,8 +51,14 @@ type usage struct {
 
 // status is what a message says of itself, at its start and again near its end.
 type status struct {
-	ID          string `json:"id"`
-	Usage       usage  `json:"usage"`
+	ID          string           `json:"id"`
+	Usage       usage            `json:"usage"`
+	Content     []jsontext.Value `json:"content"` // of a message that comes whole
+	StopReason  string           `json:"stop_reason"`
+	StopDetails struct {
+		Category    string `json:"category"`
+		Explanation string `json:"explanation"`
+	} `json:"stop_details"`
 	Diagnostics struct {
 		Miss struct {
 			Type string `json:"type"`
@@ -66,15 +73,10 @@ type event struct {
 	Block   jsontext.Value `json:"content_block"`
 	Delta   struct {
 		status
-		Text        string `json:"text"`
-		Thinking    string `json:"thinking"`
-		Signature   string `json:"signature"`
-		JSON        string `json:"partial_json"`
-		StopReason  string `json:"stop_reason"`
-		StopDetails struct {
-			Category    string `json:"category"`
-			Explanation string `json:"explanation"`
-		} `json:"stop_details"`
+		Text      string `json:"text"`
+		Thinking  string `json:"thinking"`
+		Signature string `json:"signature"`
+		JSON      string `json:"partial_json"`
 	} `json:"delta"`
 }
 
@@ -93,7 +95,7 @@ func (p *parser) Event(kind string, data []byte) error {
 	case "content_block_delta":
 		handle = p.delta
 	case "message_stop":
-		return p.stop()
+		return wire.ErrDone
 	default:
 		return nil
 	}
@@ -104,25 +106,53 @@ func (p *parser) Event(kind string, data []byte) error {
 	return handle(&e)
 }
 
+// update takes the running totals that are present. Gateways repeat the prompt's counts as zeros, which says nothing.
+func (u *usage) update(now usage) {
+	u.Output = cmp.Or(now.Output, u.Output)
+	if u.Input != nil && wire.Count(now.Input)+wire.Count(now.Read)+wire.Count(now.Write) == 0 {
+		return
+	}
+	u.Input, u.Read, u.Write = cmp.Or(now.Input, u.Input), cmp.Or(now.Read, u.Read), cmp.Or(now.Write, u.Write)
+	u.Creation.Long = cmp.Or(now.Creation.Long, u.Creation.Long)
+}
+
 func (p *parser) message(e *event) error {
 	u := &p.usage
 	for _, s := range []status{e.Message, e.status, e.Delta.status} {
-		p.ID = cmp.Or(s.ID, p.ID)
+		if strings.HasPrefix(s.ID, "msg_") { // Anthropic refuses to compare a request with a gateway's own id
+			p.ID = s.ID
+		}
 		if miss := s.Diagnostics.Miss.Type; strings.HasSuffix(miss, "_changed") {
 			p.Diagnosis = miss
 		}
-		u.Input, u.Output = cmp.Or(s.Usage.Input, u.Input), cmp.Or(s.Usage.Output, u.Output)
-		u.Read, u.Write = cmp.Or(s.Usage.Read, u.Read), cmp.Or(s.Usage.Write, u.Write)
-		u.Creation.Long = cmp.Or(s.Usage.Creation.Long, u.Creation.Long)
+		u.update(s.Usage)
 	}
 	if u.Input != nil {
 		prompt := wire.Count(u.Input) + wire.Count(u.Read) + wire.Count(u.Write)
 		p.Count(wire.Counts{Prompt: &prompt, Read: u.Read, Write: u.Write, WriteLong: u.Creation.Long, Output: wire.Count(u.Output)})
 	}
-	p.stopReason = cmp.Or(e.Delta.StopReason, p.stopReason)
-	if p.stopReason == "refusal" || p.stopReason == "sensitive" {
-		why := e.Delta.StopDetails
-		return wire.Declined(cmp.Or(why.Explanation, why.Category))
+	for i, block := range e.Content {
+		if err := p.start(&event{Index: i, Block: block}); err != nil {
+			return err
+		}
+	}
+	if e.StopReason != "" {
+		return p.stop(e.status)
+	}
+	return p.stop(e.Delta.status)
+}
+
+func (p *parser) stop(s status) error {
+	switch s.StopReason {
+	case "":
+	case "refusal", "sensitive":
+		return wire.Declined(cmp.Or(s.StopDetails.Explanation, s.StopDetails.Category))
+	case "schema_enforcement_failed":
+		return wire.Unusable("the model's reply did not match its tool's schema")
+	case "max_tokens", "model_context_window_exceeded", "pause_turn":
+		p.Stop = llm.StopLength
+	default:
+		p.Stop = llm.StopDone
 	}
 	return nil
 }
@@ -156,43 +186,75 @@ func (p *parser) start(e *event) error {
 }
 
 func (p *parser) delta(e *event) error {
-	b := p.byIndex[e.Index]
-	if b == nil {
-		return wire.Unusable("the stream continued a block that it had not opened")
+	d, kind := &e.Delta, ""
+	switch {
+	case d.Text != "":
+		kind = "text"
+	case d.Thinking != "", d.Signature != "":
+		kind = "thinking"
+	case d.JSON != "":
+		kind = "tool_use"
+	default:
+		return nil
 	}
-	b.Signature += e.Delta.Signature
-	p.grow(b, e.Delta.Text+e.Delta.Thinking+e.Delta.JSON)
+	// Gateways that translate from another wire number their blocks wrongly, and do not open all of them.
+	b := p.byIndex[e.Index]
+	if b == nil || b.Type != kind && slices.Contains([]string{"text", "thinking", "tool_use"}, b.Type) {
+		switch last := len(p.blocks) - 1; {
+		case last >= 0 && p.blocks[last].Type == kind:
+			b = p.blocks[last]
+		case kind == "tool_use":
+			return wire.Unusable("the stream continued a call that it had not opened")
+		default:
+			b = &received{Type: kind, raw: wire.Set(nil, "type", wire.JSON(kind))}
+			p.blocks = append(p.blocks, b)
+		}
+	}
+	b.Signature += d.Signature
+	p.grow(b, d.Text+d.Thinking+d.JSON)
 	return nil
 }
 
 func (p *parser) grow(b *received, more string) {
-	b.body.WriteString(more)
 	switch b.Type {
 	case "text":
+		b.body.WriteString(more)
 		p.Say(more)
 	case "thinking":
+		b.body.WriteString(more)
 		p.Think(more)
 	case "tool_use":
-		p.Writing(b.Name, b.body.Len())
+		b.args.Add(more)
+		p.Writing(b.Name, b.args.Len())
+	default:
+		b.args.Add(more)
 	}
 }
 
-func (p *parser) stop() error {
-	switch p.stopReason {
-	case "":
-	case "max_tokens", "model_context_window_exceeded", "pause_turn":
-		p.Stop = llm.StopLength
-	default:
-		p.Stop = llm.StopDone
+// call is the block as a call, or the zero Call.
+func (b *received) call() llm.Call {
+	switch {
+	case b.Type != "tool_use":
+		return llm.Call{}
+	case b.args.Empty() && wire.Filled(b.Input):
+		return llm.Call{ID: b.ID, Tool: b.Name, Args: wire.Text(b.Input)}
 	}
-	return wire.ErrDone
+	return llm.Call{ID: b.ID, Tool: b.Name, Args: b.args.Object()}
 }
 
 func (p *parser) Finish(context.Context) (string, error) {
 	var content []jsontext.Value
 	end := 0 // a message may not end in thinking
-	for _, b := range p.blocks {
-		if raw := p.replayable(b); raw != nil {
+	calls := make([]llm.Call, len(p.blocks))
+	for i, b := range p.blocks {
+		calls[i] = b.call()
+	}
+	repeats := wire.Repeats(calls)
+	for i, b := range p.blocks {
+		if repeats[i] {
+			continue
+		}
+		if raw := p.replayable(b, calls[i]); raw != nil {
 			content = append(content, raw)
 			if b.Type != "thinking" && b.Type != "redacted_thinking" {
 				end = len(content)
@@ -207,7 +269,7 @@ func (p *parser) Finish(context.Context) (string, error) {
 }
 
 // replayable is the finished block, or nil if it would be refused.
-func (p *parser) replayable(b *received) jsontext.Value {
+func (p *parser) replayable(b *received, call llm.Call) jsontext.Value {
 	body := b.body.String()
 	switch b.Type {
 	case "text":
@@ -221,10 +283,7 @@ func (p *parser) replayable(b *received) jsontext.Value {
 		}
 		return wire.Set(wire.Set(b.raw, "thinking", wire.JSON(body)), "signature", wire.JSON(b.Signature))
 	case "tool_use":
-		if body == "" && wire.Filled(b.Input) {
-			body = string(wire.JSON(b.Input))
-		}
-		call, whole := p.AddCall(llm.Call{ID: b.ID, Tool: b.Name, Args: body}, false)
+		call, whole := p.AddCall(call, false)
 		if !whole {
 			return nil
 		}
@@ -234,8 +293,8 @@ func (p *parser) replayable(b *received) jsontext.Value {
 		}
 		return wire.Set(wire.Set(wire.Set(raw, "id", wire.JSON(use.ID)), "name", wire.JSON(use.Name)), "input", use.Input)
 	}
-	if body != "" {
-		return wire.Set(b.raw, "input", wire.Object(body))
+	if b.args.Len() > 0 {
+		return wire.Set(b.raw, "input", wire.Object(b.args.Object()))
 	}
 	return b.raw
 }

@@ -30,6 +30,7 @@ type assistant struct {
 	ReasoningContent *string          `json:"reasoning_content,omitzero"`
 	Reasoning        string           `json:"reasoning,omitzero"`
 	Details          []jsontext.Value `json:"reasoning_details,omitempty"`
+	Blocks           []thinkingBlock  `json:"thinking_blocks,omitempty"`
 	Calls            []toolCall       `json:"tool_calls,omitzero"`
 }
 
@@ -49,6 +50,9 @@ type function struct {
 type native struct {
 	Field   string           `json:"thinking_in,omitzero"` // the member that Reply.Thinking came in
 	Details []jsontext.Value `json:"reasoning_details,omitempty"`
+	Blocks  []thinkingBlock  `json:"thinking_blocks,omitempty"`
+	Opening string           `json:"opening,omitzero"` // the tags, where the thinking came in the text
+	Closing string           `json:"closing,omitzero"`
 	Extras  []jsontext.Value `json:"extra_content,omitempty"` // by call: where gateways put Gemini's signatures
 }
 
@@ -94,7 +98,10 @@ func (f Format) assistant(r *llm.Reply) assistant {
 	if r.Native != "" && wire.Decode([]byte(r.Native), &n) != nil {
 		n = native{}
 	}
-	a := assistant{Role: "assistant", Content: r.Text, Details: n.Details}
+	a := assistant{Role: "assistant", Content: r.Text, Details: n.Details, Blocks: n.Blocks}
+	if n.Opening != "" {
+		a.Content = n.Opening + r.Thinking + n.Closing + r.Text
+	}
 	switch {
 	case n.Field == "reasoning_content":
 		a.ReasoningContent = &r.Thinking

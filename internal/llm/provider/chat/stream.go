@@ -14,83 +14,43 @@ import (
 
 type parser struct {
 	*wire.Answer
-	format  Format
-	calls   []*call
-	byIndex map[int]*call
-	details []*detail
-	field   string // the member that thinking arrives in
-	refusal strings.Builder
-}
-
-type call struct {
-	id, tool string
-	args     strings.Builder
-	extra    jsontext.Value
-}
-
-// detail is one of OpenRouter's reasoning blocks.
-type detail struct {
-	Type    string `json:"type"`
-	Index   int    `json:"index"`
-	Text    string `json:"text"`
-	Summary string `json:"summary"`
-
-	raw  jsontext.Value
-	body strings.Builder
+	format    Format
+	calls     callList
+	reasoning reasoning
+	tags      tagReader
+	refusal   strings.Builder
 }
 
 type chunk struct {
 	ID      string `json:"id"`
 	Choices []struct {
-		Delta  delta          `json:"delta"`
-		Finish string         `json:"finish_reason"`
-		Error  jsontext.Value `json:"error"`
+		Delta   *delta         `json:"delta"`
+		Message *delta         `json:"message"`
+		Finish  string         `json:"finish_reason"`
+		Error   jsontext.Value `json:"error"`
+		Usage   *usage         `json:"usage"` // Moonshot
 	} `json:"choices"`
-	Usage   usage `json:"usage"`
-	Timings struct {
-		Cached    *int `json:"cache_n"`
-		Processed *int `json:"prompt_n"`
-		Output    int  `json:"predicted_n"`
-	} `json:"timings"`
+	Usage *usage `json:"usage"`
+	Groq  struct {
+		Usage *usage `json:"usage"`
+	} `json:"x_groq"`
+	Timings timings `json:"timings"`
 }
 
 type delta struct {
-	Content          string           `json:"content"`
+	Content          jsontext.Value   `json:"content"`
 	Refusal          string           `json:"refusal"`
 	ReasoningContent string           `json:"reasoning_content"`
 	Reasoning        string           `json:"reasoning"`
 	Details          []jsontext.Value `json:"reasoning_details"`
+	Blocks           []thinkingBlock  `json:"thinking_blocks"`
 	Calls            []fragment       `json:"tool_calls"`
-}
-
-type fragment struct {
-	Index    int    `json:"index"`
-	ID       string `json:"id"`
-	Function struct {
-		Name      string         `json:"name"`
-		Arguments jsontext.Value `json:"arguments"`
-	} `json:"function"`
-	Extra jsontext.Value `json:"extra_content"`
-}
-
-type usage struct {
-	Prompt  *int     `json:"prompt_tokens"`
-	Output  int      `json:"completion_tokens"`
-	Hit     *int     `json:"prompt_cache_hit_tokens"`
-	Cost    *float64 `json:"cost"`
-	Details struct {
-		Read     *int `json:"cached_tokens"`
-		Write    *int `json:"cache_write_tokens"`
-		Created  *int `json:"cache_creation_input_tokens"` // the same count under Qwen's name
-		Creation struct {
-			Long *int `json:"ephemeral_1h_input_tokens"`
-		} `json:"cache_creation"`
-	} `json:"prompt_tokens_details"`
+	OnlyCall         *functionPiece   `json:"function_call"` // the form before parallel calls
 }
 
 // Parser implements wire.Format.
 func (f Format) Parser(a *wire.Answer) wire.Parser {
-	return &parser{Answer: a, format: f, byIndex: map[int]*call{}}
+	return &parser{Answer: a, format: f, calls: callList{tools: a.Request.Prefix.Tools}, tags: tagReader{answer: a}}
 }
 
 func (p *parser) Event(_ string, data []byte) error {
@@ -99,140 +59,117 @@ func (p *parser) Event(_ string, data []byte) error {
 		return err
 	}
 	p.ID = cmp.Or(p.ID, c.ID)
-	p.count(&c)
 	if len(c.Choices) == 0 {
+		p.count(cmp.Or(c.Usage, c.Groq.Usage), c.Timings)
 		return nil
 	}
 	choice := &c.Choices[0]
+	p.count(cmp.Or(c.Usage, choice.Usage, c.Groq.Usage), c.Timings)
 	if wire.Filled(choice.Error) {
 		return wire.StreamError(choice.Error)
 	}
-	if err := p.delta(&choice.Delta); err != nil {
-		return err
+	if choice.Delta != nil {
+		p.delta(choice.Delta)
 	}
-	switch choice.Finish {
-	case "":
-	case "length", "model_length":
+	if choice.Message != nil && (choice.Finish != "" || choice.Delta == nil) {
+		p.message(choice.Message)
+	}
+	switch finish := strings.ToLower(choice.Finish); finish {
+	case "", "null":
+	case "length", "model_length", "max_tokens", "model_context_window_exceeded":
 		p.Stop = llm.StopLength
-	case "content_filter", "sensitive":
+	case "content_filter", "sensitive", "refusal":
 		return wire.Declined("a content filter stopped the reply")
-	case "insufficient_system_resource", "aborted", "abort", "error":
-		return wire.Transient("the server cut the reply short (" + choice.Finish + ")")
+	case "insufficient_system_resource", "aborted", "abort", "error", "network_error":
+		p.Stop = "" // an earlier chunk may have called it complete
+		return wire.Transient("the server cut the reply short (" + finish + ")")
+	case "schema_enforcement_failed", "malformed_function_call":
+		p.Stop = ""
+		return wire.Unusable("the model's reply was unusable (" + finish + ")")
 	default:
 		p.Stop = cmp.Or(p.Stop, llm.StopDone)
 	}
-	if p.Stop != "" && p.refusal.Len() > 0 {
-		return wire.Declined(p.refusal.String())
-	}
 	return nil
 }
 
-func (p *parser) count(c *chunk) {
-	u, t := &c.Usage, &c.Timings
-	if u.Prompt == nil && t.Processed != nil && p.Usage.Detail == llm.NoCounts {
-		u.Prompt, u.Output = new(*t.Processed+wire.Count(t.Cached)), t.Output
+// message reads a whole reply, which some servers send after its deltas or in place of them.
+func (p *parser) message(d *delta) {
+	if r := p.Reply(); r.Text != "" || r.Thinking != "" {
+		d = &delta{Calls: d.Calls, OnlyCall: d.OnlyCall}
 	}
-	p.Usage.Billed = cmp.Or(u.Cost, p.Usage.Billed)
-	p.Count(wire.Counts{
-		Prompt: u.Prompt, Output: u.Output, Read: cmp.Or(u.Hit, u.Details.Read, t.Cached),
-		Write: cmp.Or(u.Details.Created, u.Details.Write), WriteLong: u.Details.Creation.Long,
-	})
+	if len(p.calls.list) > 0 {
+		d.Calls, d.OnlyCall = nil, nil
+	}
+	for i := range d.Calls {
+		d.Calls[i].Index = i
+	}
+	p.delta(d)
 }
 
-func (p *parser) delta(d *delta) error {
-	thought := cmp.Or(d.ReasoningContent, d.Reasoning)
-	switch {
-	case d.ReasoningContent != "":
-		p.field = "reasoning_content"
-	case d.Reasoning != "":
-		p.field = "reasoning"
+func (p *parser) delta(d *delta) {
+	p.Think(p.reasoning.add(d))
+	if d.Reasoning == "" && d.ReasoningContent == "" && len(d.Details)+len(d.Blocks) > 0 && p.Reply().Thinking == "" {
+		p.BeginThought()
 	}
-	p.Think(thought)
-	for _, raw := range d.Details {
-		next := &detail{raw: raw}
-		if err := wire.Decode(raw, next); err != nil {
-			return err
-		}
-		p.addDetail(next)
-		if thought == "" {
-			p.Think(next.Text + next.Summary)
-		}
-	}
-	p.Say(d.Content)
+	p.content(d.Content, p.tags.add)
 	p.refusal.WriteString(d.Refusal)
+	if d.OnlyCall != nil && len(d.Calls) == 0 {
+		d.Calls = []fragment{{Function: *d.OnlyCall}}
+	}
 	for _, f := range d.Calls {
-		p.addFragment(f)
+		c := p.calls.add(f)
+		p.Writing(c.tool, c.args.Len())
 	}
-	return nil
 }
 
-// addDetail joins the fragments of a block of text. Encrypted blocks arrive whole.
-func (p *parser) addDetail(next *detail) {
-	var last *detail
-	if len(p.details) > 0 {
-		last = p.details[len(p.details)-1]
+// content reads a text, a part or a list of parts. A part may hold thinking, itself in any of these forms.
+func (p *parser) content(value jsontext.Value, say func(string)) {
+	var parts []jsontext.Value
+	var part struct {
+		Type     string         `json:"type"`
+		Text     jsontext.Value `json:"text"`
+		Thinking jsontext.Value `json:"thinking"`
+		Summary  jsontext.Value `json:"summary"`
 	}
-	if last == nil || last.Type != next.Type || last.Index != next.Index || next.member() == "" {
-		last = next
-		p.details = append(p.details, next)
-	} else {
-		for name, value := range wire.Members(next.raw) {
-			if wire.Filled(value) && name != "type" && name != "index" && name != next.member() {
-				last.raw = wire.Set(last.raw, name, value)
-			}
+	switch {
+	case value.Kind() == '[' && wire.Decode(value, &parts) == nil:
+		for _, part := range parts {
+			p.content(part, say)
 		}
+	case value.Kind() == '{' && wire.Decode(value, &part) == nil:
+		if part.Type == "thinking" || part.Type == "reasoning" {
+			say = p.Think
+		}
+		p.content(part.Thinking, p.Think)
+		p.content(part.Summary, p.Think)
+		p.content(part.Text, say)
+	default:
+		say(wire.Text(value))
 	}
-	last.body.WriteString(next.Text + next.Summary)
-}
-
-// member names where the block keeps its text, if it has any.
-func (d *detail) member() string {
-	if d.Type == "reasoning.text" || d.Type == "reasoning.summary" {
-		return strings.TrimPrefix(d.Type, "reasoning.")
-	}
-	return ""
-}
-
-func (p *parser) addFragment(f fragment) {
-	var args string
-	if raw := f.Function.Arguments; len(raw) > 0 && wire.Decode(raw, &args) != nil {
-		args = string(wire.JSON(raw)) // some servers send an object
-	}
-	c := p.byIndex[f.Index]
-	// Some servers give every call the index 0, and some the same id too.
-	named := c != nil && c.tool != "" && f.Function.Name != ""
-	if c == nil || named && (f.ID != "" && f.ID != c.id || strings.HasPrefix(args, "{") && jsontext.Value(c.args.String()).IsValid()) {
-		c = &call{}
-		p.calls, p.byIndex[f.Index] = append(p.calls, c), c
-	}
-	c.id, c.tool = cmp.Or(c.id, f.ID), cmp.Or(c.tool, f.Function.Name)
-	if wire.Filled(f.Extra) {
-		c.extra = f.Extra
-	}
-	c.args.WriteString(args)
-	p.Writing(c.tool, c.args.Len())
 }
 
 func (p *parser) Finish(ctx context.Context) (string, error) {
+	if p.refusal.Len() > 0 {
+		return "", wire.Declined(p.refusal.String())
+	}
 	if p.format.LoadedWindow != nil {
 		if err := p.format.checkTruncation(ctx, p.Request.Tokens, p.Usage.Prompt()); err != nil {
 			return "", err
 		}
 	}
-	n := native{Field: p.field}
-	for _, c := range p.calls {
-		if _, whole := p.AddCall(llm.Call{ID: c.id, Tool: c.tool, Args: c.args.String()}, p.format.keepsIDs); whole {
-			n.Extras = append(n.Extras, c.extra)
+	n := p.reasoning.native()
+	opening, closing := p.tags.finish()
+	if n.Field == "" {
+		n.Opening, n.Closing = opening, closing
+	}
+	calls, extras := p.calls.finish()
+	for i, call := range calls {
+		if _, whole := p.AddCall(call, p.format.keepsIDs); whole {
+			n.Extras = append(n.Extras, extras[i])
 		}
 	}
 	if !slices.ContainsFunc(n.Extras, wire.Filled) {
 		n.Extras = nil
-	}
-	for _, d := range p.details {
-		if d.member() != "" {
-			d.raw = wire.Set(d.raw, d.member(), wire.JSON(d.body.String()))
-		}
-		n.Field, n.Details = "", append(n.Details, d.raw) // the details hold the same words, signed
 	}
 	if data, r := wire.JSON(n), p.Reply(); wire.Filled(data) && (!wire.Blank(r.Text) || len(r.Calls) > 0) {
 		return string(data), nil

@@ -89,10 +89,12 @@ func (p *parser) Event(_ string, data []byte) error {
 
 func (p *parser) add(raw jsontext.Value) error {
 	r := &received{raw: raw}
-	if err := wire.Decode(raw, r); err != nil || !wire.Filled(raw) {
-		return err
+	if wire.Decode(raw, r) != nil || !wire.Filled(raw) {
+		return nil
 	}
-	if r.Call != nil {
+	if !wire.Filled(r.Call) {
+		r.Call = nil // gateways write out the members that a part lacks as null
+	} else {
 		if err := wire.Decode(r.Call, &r.call); err != nil {
 			return err
 		}
@@ -114,8 +116,16 @@ func (p *parser) add(raw jsontext.Value) error {
 
 func (p *parser) Finish(context.Context) (string, error) {
 	var parts []jsontext.Value
-	for _, r := range p.parts {
-		if raw := p.replayable(r); raw != nil {
+	calls := make([]llm.Call, len(p.parts))
+	for i, r := range p.parts {
+		calls[i] = llm.Call{ID: r.call.ID, Tool: r.call.Name, Args: cmp.Or(wire.Text(r.call.Args), "{}")}
+	}
+	repeats := wire.Repeats(calls)
+	for i, r := range p.parts {
+		if repeats[i] {
+			continue
+		}
+		if raw := p.replayable(r, calls[i]); raw != nil {
 			parts = append(parts, raw)
 		}
 	}
@@ -127,7 +137,7 @@ func (p *parser) Finish(context.Context) (string, error) {
 }
 
 // replayable is the finished part, or nil if replay has no use for it.
-func (p *parser) replayable(r *received) jsontext.Value {
+func (p *parser) replayable(r *received, asked llm.Call) jsontext.Value {
 	switch {
 	case r.plain() && (r.Thought || wire.Blank(r.text.String())): // a summary is for people; signatures hold the reasoning
 		return nil
@@ -136,11 +146,7 @@ func (p *parser) replayable(r *received) jsontext.Value {
 	case r.Call == nil:
 		return r.raw
 	}
-	args := "{}"
-	if wire.Filled(r.call.Args) {
-		args = string(wire.JSON(r.call.Args))
-	}
-	added, whole := p.AddCall(llm.Call{ID: r.call.ID, Tool: r.call.Name, Args: args}, false)
+	added, whole := p.AddCall(asked, false)
 	if !whole {
 		return nil
 	}

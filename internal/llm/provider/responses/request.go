@@ -100,7 +100,7 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 	}
 	switch extended := f.marks() && f.FirstParty; {
 	case renew && extended:
-		o.Cache.Prewarm, o.Stream, plan.Whole = true, false, true
+		o.Cache.Prewarm, o.Stream = true, false
 	case renew:
 		o.MaxOutput = minOutput
 	case extended:

@@ -1,9 +1,7 @@
 package responses
 
 import (
-	"bytes"
-	"cmp"
-	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,18 +14,29 @@ type parser struct {
 	*wire.Answer
 	firstParty bool
 	items      []jsontext.Value // the finished ones: an item's opening form may be partial
-	tool       string           // the call being written
-	written    int
+	opened     []*openedCall
+}
+
+// openedCall is a call as it was streamed, which stands in for a finished item that is missing or has no arguments.
+type openedCall struct {
+	item
+	raw   jsontext.Value
+	index int
+	args  wire.Arguments
 }
 
 type item struct {
-	Type      string `json:"type"`
-	Status    string `json:"status"`
-	CallID    string `json:"call_id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-	Encrypted string `json:"encrypted_content"`
-	Content   []struct {
+	Type      string         `json:"type"`
+	ID        string         `json:"id"`
+	Status    string         `json:"status"`
+	CallID    string         `json:"call_id"`
+	Name      string         `json:"name"`
+	Arguments jsontext.Value `json:"arguments"`
+	Encrypted string         `json:"encrypted_content"`
+	Summary   []struct {
+		Text string `json:"text"`
+	} `json:"summary"`
+	Content []struct {
 		Text    string `json:"text"`
 		Refusal string `json:"refusal"`
 	} `json:"content"`
@@ -59,6 +68,7 @@ type response struct {
 
 type event struct {
 	Delta    string         `json:"delta"`
+	Index    int            `json:"output_index"`
 	Item     jsontext.Value `json:"item"`
 	Response response       `json:"response"`
 }
@@ -73,9 +83,10 @@ func (p *parser) Event(kind string, data []byte) error {
 	err := wire.Decode(data, &e) // of no account in an event that is skipped
 	kind = strings.TrimPrefix(kind, "response.")
 	switch kind {
-	case "": // a prewarm's whole response
-		err = wire.Decode(data, &e.Response)
-		p.count(&e.Response)
+	case "": // a response that comes whole
+		if wire.Decode(data, &e.Response) == nil && e.Response.Status != "" {
+			return p.end(e.Response.Status, &e.Response)
+		}
 	case "output_text.delta":
 		p.Say(e.Delta)
 	case "reasoning_summary_text.delta", "reasoning_text.delta":
@@ -83,13 +94,12 @@ func (p *parser) Event(kind string, data []byte) error {
 	case "reasoning_summary_part.added":
 		p.BeginThought()
 	case "function_call_arguments.delta":
-		p.written += len(e.Delta)
-		p.Writing(p.tool, p.written)
+		p.addArguments(&e)
 	case "output_item.added":
-		p.begin(read(e.Item))
+		p.begin(&e)
 	case "output_item.done":
 		p.items = append(p.items, e.Item)
-	case "completed", "incomplete", "failed":
+	case "completed", "done", "incomplete", "failed":
 		if err == nil {
 			return p.end(kind, &e.Response)
 		}
@@ -99,22 +109,20 @@ func (p *parser) Event(kind string, data []byte) error {
 	return err
 }
 
-// read tolerates an unknown item that uses the same names for other things.
+// read gives an item without a type for what is no object.
 func read(raw jsontext.Value) item {
 	var it item
-	if wire.Decode(raw, &it) != nil && (it.Type == "message" || it.Type == "function_call") {
-		return item{}
-	}
+	_ = wire.Decode(raw, &it)
 	return it
 }
 
-func (p *parser) begin(it item) {
-	switch it.Type {
+func (p *parser) begin(e *event) {
+	switch it := read(e.Item); it.Type {
 	case "reasoning":
 		p.BeginThought()
 	case "function_call":
-		p.tool, p.written = it.Name, 0
-		p.Writing(p.tool, 0)
+		p.opened = append(p.opened, &openedCall{item: it, raw: e.Item, index: e.Index})
+		p.Writing(it.Name, 0)
 	case "message":
 		if !wire.Blank(p.Reply().Text) {
 			p.Say("\n\n")
@@ -122,8 +130,23 @@ func (p *parser) begin(it item) {
 	}
 }
 
+func (p *parser) addArguments(e *event) {
+	if len(p.opened) == 0 {
+		return
+	}
+	c := p.opened[len(p.opened)-1]
+	if i := slices.IndexFunc(p.opened, func(o *openedCall) bool { return o.index == e.Index }); i >= 0 && c.index != e.Index {
+		c = p.opened[i]
+	}
+	c.args.Add(e.Delta)
+	p.Writing(c.Name, c.args.Len())
+}
+
 func (p *parser) count(r *response) {
-	p.ID, p.Diagnosis = r.ID, r.Diagnostics.Reason
+	p.Diagnosis = r.Diagnostics.Reason
+	if strings.HasPrefix(r.ID, "resp_") { // OpenAI cannot compare a request with a gateway's own id
+		p.ID = r.ID
+	}
 	d := r.Usage.Details
 	p.Count(wire.Counts{Prompt: r.Usage.Input, Read: d.Read, Write: d.Write, WriteLong: d.Writes.Long, Output: r.Usage.Output})
 }
@@ -131,12 +154,14 @@ func (p *parser) count(r *response) {
 func (p *parser) end(kind string, r *response) error {
 	p.count(r)
 	switch {
-	case kind == "failed" && wire.Filled(r.Error):
+	case (kind == "failed" || r.Status == "failed") && wire.Filled(r.Error):
 		return wire.StreamError(r.Error)
-	case kind == "failed":
+	case kind == "failed" || r.Status == "failed":
 		return wire.Transient("the response failed")
 	case r.Incomplete.Reason == "content_filter":
 		return wire.Declined("a content filter stopped the reply")
+	case r.Incomplete.Reason == "schema_enforcement_failed":
+		return wire.Unusable("the model's reply did not match its tool's schema")
 	case kind == "incomplete" || r.Status == "incomplete":
 		p.Stop = llm.StopLength
 	default:
@@ -146,72 +171,4 @@ func (p *parser) end(kind string, r *response) error {
 		p.items = r.Output
 	}
 	return wire.ErrDone
-}
-
-func (p *parser) Finish(context.Context) (string, error) {
-	var (
-		items    []jsontext.Value
-		end      int  // reasoning may not come last
-		sealed   bool // the item before is encrypted reasoning, which is tied to the item after it
-		broken   bool // such a tie has been cut
-		said     bool
-		streamed = p.Reply().Text != ""
-	)
-	for _, raw := range p.items {
-		it := read(raw)
-		var text, refusal string
-		for _, c := range it.Content {
-			text, refusal = text+c.Text, refusal+c.Refusal
-		}
-		keep := it.Type != ""
-		switch it.Type {
-		case "reasoning":
-			keep = it.Encrypted != "" || !p.firstParty && text != "" // local engines reason in the clear
-		case "message":
-			if refusal != "" {
-				return "", wire.Declined(refusal)
-			}
-			keep = !wire.Blank(text)
-			if keep && !streamed {
-				p.Say(text)
-			}
-			said = said || keep
-		case "function_call":
-			raw = p.call(it, raw)
-			keep = raw != nil
-		}
-		switch {
-		case !keep:
-			broken = broken || sealed || it.Type == "reasoning" && p.firstParty
-		case it.Type == "reasoning":
-			items = append(items, raw)
-		case broken:
-			end = -1
-		case end >= 0:
-			items = append(items, raw)
-			end = len(items)
-		}
-		sealed = it.Encrypted != "" && it.Type == "reasoning"
-	}
-	// Where the items cannot stand for the reply, its bare form does.
-	if end <= 0 || !said && !wire.Blank(p.Reply().Text) {
-		return "", nil
-	}
-	if native := wire.JSON(items[:end]); !bytes.Equal(native, bare(p.Reply())) {
-		return string(native), nil
-	}
-	return "", nil
-}
-
-// call adds a call and gives its item, or nil for half of one.
-func (p *parser) call(it item, raw jsontext.Value) jsontext.Value {
-	if cmp.Or(it.Status, "completed") != "completed" && p.Stop == llm.StopLength {
-		return nil
-	}
-	added, whole := p.AddCall(llm.Call{ID: it.CallID, Tool: it.Name, Args: it.Arguments}, false)
-	if !whole {
-		return nil
-	}
-	c := callOf(added)
-	return wire.Set(wire.Set(wire.Set(raw, "call_id", wire.JSON(c.CallID)), "name", wire.JSON(c.Name)), "arguments", wire.JSON(c.Arguments))
 }

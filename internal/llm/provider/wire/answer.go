@@ -1,10 +1,7 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/rand"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,7 +20,12 @@ type Answer struct {
 
 	text, thinking strings.Builder
 	calls          []llm.Call
+	unconfirmed    bool // the stream was closed properly, but never said why the reply ended
+	brokenCall     bool // a call had no name, or was cut although the reply was not
 	started        time.Time
+	lastContent    time.Time
+	working        bool // the last content was of a call or of thinking, the rest of which servers may hold back
+	written        llm.CallDelta
 	firstByte      time.Duration
 	watch          func(llm.Progress)
 	issued         *sync.Map
@@ -55,13 +57,20 @@ func (a *Answer) BeginThought() {
 }
 
 // Writing reports the length of a call's arguments so far.
-func (a *Answer) Writing(tool string, length int) { a.report(llm.CallDelta{Tool: tool, Bytes: length}) }
+func (a *Answer) Writing(tool string, length int) {
+	if delta := (llm.CallDelta{Tool: tool, Bytes: length}); delta != a.written {
+		a.written = delta
+		a.report(delta)
+	}
+}
 
 func (a *Answer) report(p llm.Progress) {
 	if a.firstByte == 0 {
 		a.firstByte = max(time.Since(a.started), 1)
 	}
 	a.watch(p)
+	_, text := p.(llm.TextDelta)
+	a.lastContent, a.working = time.Now(), !text
 }
 
 // Reply is the answer so far.
@@ -77,41 +86,15 @@ func (a *Answer) response() llm.Response {
 	}
 }
 
-// AddCall adds a call unless it is only half of one. Its id is replaced if it is missing or, unless keepID, not unique.
-func (a *Answer) AddCall(call llm.Call, keepID bool) (added llm.Call, whole bool) {
-	if call.Tool == "" || a.Stop == llm.StopLength && !isObject(call.Args) {
-		return call, false
+// check finds fault with an answer that the stream called complete.
+func (a *Answer) check() error {
+	switch {
+	case a.brokenCall:
+		return Unusable("a call arrived incomplete")
+	case a.Stop == llm.StopLength && a.firstByte == 0 && a.Usage.Detail != llm.NoCounts && a.Usage.Output == 0:
+		return Overflow("the prompt left no room for a reply", "", 0)
 	}
-	if Blank(call.Args) {
-		call.Args = "{}"
-	}
-	if call.ID == "" || !keepID && !a.claim(call.ID) {
-		call.ID = ownIDPrefix + rand.Text()[:16]
-	}
-	a.calls = append(a.calls, call)
-	return call, true
-}
-
-const ownIDPrefix = "stet_"
-
-// IsOwnID says whether stet, not the server, gave a call its id.
-func IsOwnID(id string) bool { return strings.HasPrefix(id, ownIDPrefix) }
-
-// claim says whether an id is new to the session.
-func (a *Answer) claim(id string) bool {
-	// One as short as call_0 is a counter, which an earlier process may have met on another branch.
-	if len(id) <= len("call_99") {
-		return false
-	}
-	if _, seen := a.issued.LoadOrStore(id, true); seen {
-		return false
-	}
-	// Every wire puts the id first in a result, so the search need not read the history's bulk.
-	own, safe := JSON(id), JSON(SafeID(id))
-	return !slices.ContainsFunc(a.Request.History, func(m llm.Encoded) bool {
-		start := m.Data[:min(len(m.Data), 48+max(len(own), len(safe)))]
-		return m.Result && (bytes.Contains(start, own) || bytes.Contains(start, safe))
-	})
+	return nil
 }
 
 // Counts are tokens as a provider reports them. Nil is not reported.
@@ -133,7 +116,14 @@ func (a *Answer) Count(c Counts) {
 	if a.Request.Prefix.Settings.LongCache {
 		c.WriteLong = cmp.Or(c.WriteLong, c.Write)
 	}
-	u.WriteLong, u.Miss = min(Count(c.WriteLong), u.Write), max(Count(c.Prompt)-u.Read-u.Write, 0)
+	u.WriteLong, u.Miss = min(Count(c.WriteLong), u.Write), Count(c.Prompt)
+	// Some gateways leave the writes out of the total, and some the reads too.
+	switch {
+	case u.Miss >= u.Read+u.Write:
+		u.Miss -= u.Read + u.Write
+	case u.Miss >= u.Read && u.Read > 0:
+		u.Miss -= u.Read
+	}
 	a.Usage = u
 }
 

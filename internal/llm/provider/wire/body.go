@@ -20,8 +20,6 @@ type Plan struct {
 	KeepMarkers bool
 	// OpenRun and CloseRun gather a run of results into one message.
 	OpenRun, CloseRun string
-	// Whole says that the response is one JSON object, not a stream.
-	Whole bool
 
 	renew bool
 }

@@ -17,13 +17,6 @@ import (
 
 // Providers agree on little but the status, so the rest is told by fragments of their wording, in lower case.
 var (
-	overflowSigns = []string{
-		"prompt is too long", "input is too long", "maximum context length", "context_length_exceeded",
-		"exceeds the context", "context window exceeds", "exceeded model token limit", "range of input length",
-		"exceed_context_size", "available context size", "context size has been exceeded", "than the context length",
-		"model's context length", "maximum number of tokens allowed", "request_too_large", "too many images",
-		"too much media", "payload size exceeds",
-	}
 	thinkingSigns = []string{
 		"bound to a different conversation", "cannot be modified", "invalid `signature`", "invalid signature",
 		"final block in an assistant message", "invalid_encrypted_content", "items are not persisted",
@@ -31,8 +24,13 @@ var (
 	}
 	quotaSigns = []string{
 		"insufficient_quota", "spend_limit", "spend limit", "usage_limit", "usage limit", "credit balance", "credit_balance",
-		"billing_error", "insufficient balance", "arrearage", "perday", "daily quota",
+		"billing_error", "insufficient balance", "arrearage", "perday", "daily quota", "budget_exceeded", "budget has been exceeded",
+		"free allocated quota", "freetieronly",
 	}
+	// A limit that clears in a minute, though some providers word it as spent credit.
+	throttleSigns = []string{"throttling", "allocated quota", "#token-limit", "per minute", "per second", "(tpm)"}
+	// The model wrote a call that the server could not parse, which another attempt may not.
+	badCallSigns = []string{"tool_use_failed", "output_parse_failed", "failed to call a function", "error parsing tool call", "failed to parse tool call"}
 	keySigns     = []string{"api key not valid", "api key expired", "api_key_invalid", "invalid_api_key", "authentication_error", "permission_error"}
 	modelSigns   = []string{"model_not_found", "not_found_error", "model not exist", "not a valid model", "unknown model"}
 	refusalSigns = []string{"moderation", "flagged", "content_filter", "content_policy", "invalid_prompt", "data_inspection_failed"}
@@ -43,31 +41,34 @@ var (
 // classify maps an error body to a failure. A status of 0 stands for an error inside a stream.
 func classify(status int, header http.Header, data []byte) *failure {
 	message, code := describe(data)
-	f := &failure{reason: message, wait: askedWait(header, data)}
+	f := &failure{reason: message, wait: askedWait(header, data), words: strings.ToLower(wordsOf(data))}
 	if status != 0 {
 		f.reason = strings.TrimSpace(fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))))
 	}
-	text := strings.ToLower(message + string(data))
-	has := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
-	}
+	has := f.mentions
 	if status == 0 && code == 0 && has("invalid_request_error") {
 		code = http.StatusBadRequest
 	}
 	status = cmp.Or(status, code, http.StatusInternalServerError)
+	f.status = status
+	throttled := status == http.StatusTooManyRequests && has(throttleSigns...) && !has("free allocated", "perday") || has("throttlingexception")
 	busy := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests ||
 		status >= 500 && status != http.StatusNotImplemented && (status != http.StatusInternalServerError || !has(hopelessSigns...))
 	switch {
 	case status/100 == 3:
 		return misaddressed(fmt.Sprintf("the server redirects to %q, which is not followed", header.Get("Location")))
+	case has(badCallSigns...):
+		f.fault, f.tries = llm.FaultUnavailable, billedTries
+	case throttled:
+		f.fault, f.tries = llm.FaultUnavailable, allTries
 	case status == http.StatusPaymentRequired && f.wait > 0:
 		f.fault, f.tries = llm.FaultQuota, allTries
 	case status == http.StatusPaymentRequired, has(quotaSigns...):
 		f.fault = llm.FaultQuota
 	case status == http.StatusTooManyRequests:
 		f.fault, f.tries = llm.FaultUnavailable, allTries
-	case status == http.StatusRequestEntityTooLarge, has(overflowSigns...):
-		f.fault, f.window = llm.FaultOverflow, statedWindow(text)
+	case status == http.StatusRequestEntityTooLarge, status != http.StatusUnauthorized && saysOverflow(f.words, busy):
+		f.fault, f.window = llm.FaultOverflow, statedWindow(f.words)
 	case has(thinkingSigns...):
 		f.fault = llm.FaultThinking
 	case status != http.StatusUnauthorized && has(refusalSigns...):
@@ -94,6 +95,59 @@ func classify(status int, header http.Header, data []byte) *failure {
 	return f
 }
 
+func (f *failure) mentions(signs ...string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(f.words, sign) })
+}
+
+// reconsider corrects a failure by what the error's words cannot tell: who sent it, and how large the prompt was.
+func (f *failure) reconsider(vendor string, window, tokens int) {
+	switch {
+	case vendor == "qwen" && f.status == http.StatusTooManyRequests && f.mentions("insufficient_quota") && !f.mentions("free"):
+		f.fault, f.tries = llm.FaultUnavailable, allTries // DashScope's spent credit is a 400 or a 403
+	case f.fault == llm.FaultRequest && f.status != 0:
+		if limit, over := sizeSuggestsOverflow(f.words, window, tokens); over {
+			f.fault, f.window = llm.FaultOverflow, limit
+		}
+	}
+}
+
+// wordsOf gathers all that an error body says, however it is nested or quoted. It leaves out what the server echoes of the
+// request or the reply, which could hold any words.
+func wordsOf(data []byte) string {
+	value := jsontext.Value(data)
+	if !value.IsValid(lenient()) || tooDeep(data) {
+		return string(data)
+	}
+	var words []string
+	switch value.Kind() {
+	case '"':
+		if text := Text(value); isObject(text) {
+			return wordsOf([]byte(text))
+		}
+	case '[':
+		var list []jsontext.Value
+		_ = Decode(data, &list) // it is valid
+		for _, item := range list {
+			words = append(words, wordsOf(item))
+		}
+		return strings.Join(words, ".") // a list is usually the path to a field
+	case '{':
+		for name, member := range Members(value) {
+			switch name {
+			case "input", "body", "failed_generation", "request_id", "id", "created", "user_id", "headers":
+			case "param", "n_ctx":
+				if Filled(member) {
+					words = append(words, name+": "+wordsOf(member))
+				}
+			default:
+				words = append(words, wordsOf(member))
+			}
+		}
+		return strings.Join(words, "\n")
+	}
+	return Text(value)
+}
+
 // describe finds the message, and any HTTP status, in the many shapes of an error body.
 func describe(data []byte) (message string, status int) {
 	var list []jsontext.Value
@@ -106,11 +160,11 @@ func describe(data []byte) (message string, status int) {
 	if Decode(data, &list) == nil && len(list) > 0 {
 		return describe(list[0])
 	}
-	var cause string
+	var cause, field string
 	for name, value := range Members(data) {
 		switch {
 		case !Filled(value):
-		case name == "error", name == "message", name == "detail", name == "raw":
+		case name == "error", name == "message", name == "detail", name == "raw", name == "msg":
 			inner, code := describe(value)
 			if name != "error" || message == "" {
 				message = inner
@@ -118,8 +172,10 @@ func describe(data []byte) (message string, status int) {
 			status = cmp.Or(code, status)
 		case name == "metadata" && strings.Contains(string(value), `"raw"`): // OpenRouter wraps its provider's words
 			cause, _ = describe(value)
+		case name == "loc":
+			field = wordsOf(value) + ": "
 		case name == "code":
-			if code, _ := strconv.Atoi(string(value)); code >= 400 && code < 600 {
+			if code, _ := strconv.Atoi(Text(value)); code >= 400 && code < 600 {
 				status = code
 			}
 		}
@@ -127,7 +183,7 @@ func describe(data []byte) (message string, status int) {
 	if message != "" && cause != "" {
 		message += ": " + cause
 	}
-	return cmp.Or(message, strings.TrimSpace(string(data))), status
+	return field + cmp.Or(message, strings.TrimSpace(string(data))), status
 }
 
 func askedWait(header http.Header, data []byte) time.Duration {
@@ -143,11 +199,6 @@ func askedWait(header http.Header, data []byte) time.Duration {
 	return 0
 }
 
-func statedWindow(text string) int {
-	window, _ := strconv.Atoi(find(`(?:tokens > |context length is |context length \(|context size \(|"n_ctx":\s*|tokens allowed \(|length should be \[1, |token limit: )(\d+)`, text))
-	return window
-}
-
 // find gives a pattern's first group. Failures are rare, so the pattern is not kept.
 func find(pattern, text string) string {
 	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
@@ -155,3 +206,5 @@ func find(pattern, text string) string {
 	}
 	return ""
 }
+
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }

@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -39,7 +40,7 @@ var ErrDone = errors.New("the stream is complete")
 // Patience says how long a provider is waited for.
 type Patience struct {
 	Attempts int
-	// Idle is the longest silence. A local engine gets six times as long, since it may prefill without a word.
+	// Idle is the longest wait for more of a reply. A local engine gets six times as long, since it may prefill without a word.
 	Idle time.Duration
 	// Wait is the pause after a failed attempt, counted from 1. asked is the provider's wish, or 0.
 	Wait func(attempt int, asked time.Duration) time.Duration
@@ -111,6 +112,13 @@ func (c *Client) Renew(ctx context.Context, req llm.Request) (llm.Usage, error) 
 	return resp.Usage, err
 }
 
+func (c *Client) idle() time.Duration {
+	if c.Endpoint.Local && !c.Model.Hosted {
+		return cmp.Or(c.Endpoint.Timeout, 6*c.Patience.Idle)
+	}
+	return cmp.Or(c.Endpoint.Timeout, c.Patience.Idle)
+}
+
 func ignore(llm.Progress) {}
 
 func (c *Client) headOf(prefix *llm.Prefix) []byte {
@@ -124,19 +132,20 @@ func (c *Client) headOf(prefix *llm.Prefix) []byte {
 
 // attempt sends the request once. Its error is a *failure or the context's.
 func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body Body, watch func(llm.Progress)) (llm.Response, error) {
-	answer := &Answer{Request: req, Renewing: plan.renew, watch: watch, issued: &c.issued, started: time.Now()}
+	now := time.Now()
+	answer := &Answer{Request: req, Renewing: plan.renew, watch: watch, issued: &c.issued, started: now, lastContent: now}
 	parser := c.Parser(answer)
-	idle := c.Patience.Idle
-	if c.Endpoint.Local {
-		idle *= 6
-	}
 	header := map[string]string{"X-Session-ID": req.Affinity}
 	maps.Copy(header, plan.Header)
-	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: body}, idle: idle}
-	err := x.run(ctx, func(r *response) error { return r.events(parser, answer, plan.Whole) })
+	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: body}, idle: c.idle()}
+	err := x.run(ctx, func(r *response) error { return r.events(parser, answer) })
 	var native string
 	if err == nil && !plan.renew {
 		native, err = parser.Finish(ctx)
+		err = cmp.Or(err, answer.check())
+	}
+	if f, failed := errors.AsType[*failure](err); failed {
+		f.reconsider(c.Endpoint.Name, cmp.Or(req.Window, c.Model.Window), req.Tokens)
 	}
 	resp := answer.response()
 	if err == nil {

@@ -23,21 +23,29 @@ const (
 	tailSize    = 4 << 10
 	// A server that keeps a finished stream open loses its connection rather than delay the step.
 	drainTime = 100 * time.Millisecond
+	// Servers hold back a long argument, and hidden thinking, until it is complete. Pings then count for longer.
+	heldBackFactor = 4
 )
 
-// response reads a body below the event parser, where pings and comments count as signs of life.
+// response reads a body below the event parser, where it can see pings and comments.
 type response struct {
 	*http.Response
-	timer *time.Timer
-	idle  time.Duration
-	size  int
-	tail  []byte // the last bytes read
+	timer  *time.Timer
+	idle   time.Duration
+	size   int
+	ended  bool
+	answer *Answer // nil unless the body is a reply
+	tail   []byte  // the last bytes read
 }
 
 func (r *response) Read(p []byte) (int, error) {
+	if err := r.checkProgress(); err != nil {
+		return 0, err
+	}
 	r.timer.Reset(r.idle)
 	n, err := r.Body.Read(p)
 	r.timer.Stop() // a slow watcher is not a stall
+	r.ended = err != nil
 	if len(r.tail) > 2*tailSize {
 		r.tail = append(r.tail[:0], r.tail[len(r.tail)-tailSize:]...)
 	}
@@ -49,11 +57,28 @@ func (r *response) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// checkProgress fails once a server has kept the connection open for too long without sending any of the reply.
+func (r *response) checkProgress() error {
+	if r.answer == nil {
+		return nil
+	}
+	limit, effort := r.idle, r.answer.Request.Prefix.Settings.Effort
+	if r.answer.working || effort == "xhigh" || effort == "max" {
+		limit *= heldBackFactor
+	}
+	if time.Since(r.answer.lastContent) > limit {
+		return stalled(fmt.Sprintf("only pings arrived for %v", limit))
+	}
+	return nil
+}
+
+func (r *response) endedInLine() bool { return r.ended && !bytes.HasSuffix(r.tail, []byte("\n")) }
+
 func tooLarge(what string, limit int) error {
 	return misaddressed(fmt.Sprintf("%s is over the limit of %d MB", what, limit>>20))
 }
 
-func (r *response) whole() ([]byte, error) {
+func readLimited(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxEvent+1))
 	if len(data) > maxEvent {
 		return nil, tooLarge("the response", maxEvent)
@@ -61,79 +86,133 @@ func (r *response) whole() ([]byte, error) {
 	return data, err
 }
 
-// events feeds the parser until the answer is complete.
-func (r *response) events(parser Parser, answer *Answer, whole bool) error {
-	kind := r.Header.Get("Content-Type")
-	if strings.HasPrefix(kind, "text/html") {
+// events feeds the parser until the answer is complete. The body's first byte tells its form, since gateways mislabel
+// streams and answer whole although a stream was asked for.
+func (r *response) events(parser Parser, answer *Answer) error {
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "text/html") {
 		return misaddressed("the answer is a web page, not a model's reply")
 	}
-	if whole || strings.HasPrefix(kind, "application/json") {
-		data, err := r.whole()
-		if err == nil {
-			err = dispatch(parser, "", data)
-		}
-		switch {
-		case err != nil && !errors.Is(err, ErrDone):
-			return err
-		case !whole:
-			return misaddressed("the answer is not an event stream")
-		}
-		return nil
+	r.answer = answer
+	body := bufio.NewReader(r)
+	first, err := firstByte(body)
+	whole := first == '{' || first == '['
+	switch {
+	case err != nil:
+	case whole:
+		err = readWhole(body, parser)
+	default:
+		err = r.stream(body, parser)
 	}
-	err := r.stream(parser)
-	switch _, failed := errors.AsType[*failure](err); {
-	case failed:
+	f, failed := errors.AsType[*failure](err)
+	switch {
+	case failed && (answer.Stop == "" || f.fault != llm.FaultUnavailable): // trouble after the reply's end does not undo it
 		return err
-	case answer.Stop != "":
-		// Reading to the end frees the connection for the next request.
-		r.timer.Reset(drainTime)
-		_, _ = io.Copy(io.Discard, r.Body)
-		return nil
+	case answer.Stop != "", whole && answer.Renewing && answer.Usage.Detail != llm.NoCounts:
+	case errors.Is(err, ErrDone) && answer.firstByte > 0, whole && err == nil && answer.firstByte > 0:
+		answer.Stop, answer.unconfirmed = llm.StopDone, true
+	case whole && err == nil:
+		return misaddressed("the answer is not an event stream, nor a model's reply")
+	default:
+		return r.cutShort(err)
 	}
+	// Reading to the end frees the connection for the next request.
+	r.timer.Reset(drainTime)
+	_, _ = io.Copy(io.Discard, r.Body)
+	return nil
+}
+
+// cutShort explains a stream that ended, with err, before the reply did.
+func (r *response) cutShort(err error) error {
 	// Gemini may end a stream with an error that is not framed as an event.
 	if at := bytes.LastIndex(r.tail, []byte("\n{")); at >= 0 && bytes.Contains(r.tail[at:], []byte(`"error"`)) {
-		return classify(0, nil, r.tail[at:])
+		return StreamError(r.tail[at:])
 	}
-	if err == nil || errors.Is(err, ErrDone) || errors.Is(err, io.ErrUnexpectedEOF) {
+	switch {
+	case errors.Is(err, ErrDone):
+		return Unusable("the stream ended with nothing in it")
+	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return Transient("the stream ended before the reply did")
 	}
 	return err
 }
 
-func (r *response) stream(parser Parser) error {
+// firstByte skips the blank lines with which servers keep a connection open.
+func firstByte(body *bufio.Reader) (byte, error) {
+	for {
+		char, _, err := body.ReadRune()
+		if err != nil {
+			return 0, err
+		}
+		if !Blank(string(char)) {
+			_ = body.UnreadRune() // it has just been read
+			start, err := body.Peek(1)
+			return start[0], err
+		}
+	}
+}
+
+func readWhole(body io.Reader, parser Parser) error {
+	data, err := readLimited(body)
+	if err != nil {
+		return err
+	}
+	return dispatch(parser, "", data)
+}
+
+func (r *response) stream(body io.Reader, parser Parser) error {
 	var data []byte
-	for event, err := range sse.Read(r, &sse.ReadConfig{MaxEventSize: maxEvent}) {
+	// Some servers leave out the blank line that ends the last event.
+	for event, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxEvent}) {
 		switch {
 		case errors.Is(err, bufio.ErrTooLong):
 			return tooLarge("an event", maxEvent)
 		case err != nil:
 			return err
-		case event.Data == "[DONE]":
-			return ErrDone
-		case event.Data == "" || event.Type == "ping":
+		case event.Type == "ping":
 			continue
 		}
-		data = append(data[:0], event.Data...)
-		if err := dispatch(parser, event.Type, data); err != nil {
-			return err
+		text, done := strings.CutSuffix(strings.TrimSpace(event.Data), "[DONE]")
+		if strings.HasPrefix(text, "{") || event.Type == "error" {
+			data = append(data[:0], text...)
+			err := dispatch(parser, event.Type, data)
+			if err != nil && r.endedInLine() && event.Type != "error" && !jsontext.Value(data).IsValid(lenient()) {
+				return io.ErrUnexpectedEOF // the connection closed inside this event
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if done {
+			return ErrDone
 		}
 	}
 	return nil
 }
 
+// dispatch hands over one event, or several that a server has run together or put in a list.
 func dispatch(parser Parser, name string, data []byte) error {
 	var event struct {
-		Type  string         `json:"type"`
-		Error jsontext.Value `json:"error"`
+		Type   string         `json:"type"`
+		Object string         `json:"object"`
+		Error  jsontext.Value `json:"error"`
 	}
 	err := Decode(data, &event)
-	if name == "error" || event.Type == "error" || Filled(event.Error) {
+	if name == "error" || event.Type == "error" || event.Object == "error" || Filled(event.Error) && string(event.Error) != "false" {
 		return StreamError(data)
 	}
-	if err != nil {
+	if err == nil {
+		return parser.Event(cmp.Or(event.Type, name), data)
+	}
+	events, ok := values(data)
+	if !ok || len(events) == 1 && Decode(data, &events) != nil {
 		return err
 	}
-	return parser.Event(cmp.Or(event.Type, name), data)
+	for _, event := range events {
+		if err := dispatch(parser, "", event); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // StreamError is the failure that a server describes after it has answered 200.

@@ -18,11 +18,14 @@ type failure struct {
 	tries  int           // the most attempts that are worth making, if more than one
 	wait   time.Duration // what the provider asked for
 	window int
+	status int    // 0 unless the server itself reported the failure
+	words  string // all that the server said of it, in lower case
 }
 
 const (
-	allTries = math.MaxInt
-	maxWait  = 10 * time.Minute
+	allTries    = math.MaxInt
+	billedTries = 3 // for failures that are paid for
+	maxWait     = 10 * time.Minute
 )
 
 func (f *failure) Error() string { return f.reason }
@@ -47,7 +50,13 @@ func Transient(reason string) error {
 
 // Unusable is a reply that arrived but cannot be used. Each is billed, so it is retried only twice.
 func Unusable(reason string) error {
-	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: 3}
+	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: billedTries}
+}
+
+// stalled is a long wait for nothing, which is worth repeating only once.
+func stalled(reason string) error {
+	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: 2,
+		advice: "Send again in a while, or raise the provider's timeout in the config if this model needs longer."}
 }
 
 func (f *failure) attempts(limit int) int {

@@ -48,7 +48,7 @@ type Server struct {
 // Fetch decodes a server's JSON, in one attempt.
 func Fetch[T any](ctx context.Context, s Server, out Outgoing, into *T) error {
 	err := exchange{Server: s, out: out, idle: 10 * time.Second}.run(ctx, func(r *response) error {
-		data, err := r.whole()
+		data, err := readLimited(r)
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (x exchange) send(req *http.Request, cancel context.CancelCauseFunc, read f
 		err = read(r)
 	}
 	if err != nil && errors.Is(context.Cause(req.Context()), errStalled) {
-		return Transient(fmt.Sprintf("nothing arrived for %v", x.idle))
+		return stalled(fmt.Sprintf("nothing arrived for %v", x.idle))
 	}
 	return err
 }

@@ -27,17 +27,6 @@ func JSON[T any](v T) jsontext.Value {
 	return data
 }
 
-// Decode reads a provider's JSON. What cannot be read was probably damaged on the way, so it is retried.
-func Decode[T any](data []byte, into *T) error {
-	if tooDeep(data) {
-		return Unusable("the response is nested too deeply")
-	}
-	if err := json.Unmarshal(data, into, lenient()); err != nil {
-		return Unusable("the response could not be read: " + err.Error())
-	}
-	return nil
-}
-
 // OpenList reopens an object and starts a last member: a list with the given first items.
 func OpenList(object []byte, name string, items ...jsontext.Value) []byte {
 	return bytes.TrimSuffix(Set(object, name, JSON(items)), []byte("]}"))
