@@ -42,8 +42,8 @@ func (d *fixture) olderPrefix(change func(*llm.Prefix)) {
 
 type respelled struct{ llm.Provider }
 
-func (p respelled) Encode(m llm.Message) llm.Encoded {
-	e := p.Provider.Encode(m)
+func (p respelled) Encode(m llm.Message, s llm.Settings) llm.Encoded {
+	e := p.Provider.Encode(m, s)
 	e.Data = bytes.ReplaceAll(e.Data, []byte("trunk"), []byte("TRUNK"))
 	return e
 }
@@ -313,7 +313,6 @@ func TestNoKeepAliveWhereItCannotPay(t *testing.T) {
 		"turned off":  {func(t *testing.T) *fixture { return warmedUp(t, sonnet, "keep_alive = false") }, 0},
 		"deepseek":    {func(t *testing.T) *fixture { return warmedUp(t, deepseek, "") }, 0},
 		"local":       {func(t *testing.T) *fixture { return warmedUp(t, "llamacpp/sim", "") }, 0},
-		"unpriced":    {func(t *testing.T) *fixture { return warmedUp(t, "anthropic/claude-unheard-of", "") }, 0},
 		"no read yet": {func(t *testing.T) *fixture { d := start(t, sonnet, ""); d.say(prose("trunk", 20_000)); return d }, 0},
 		"asleep":      {func(t *testing.T) *fixture { d := warmedUp(t, sonnet, ""); d.clock.sleep(5 * time.Minute); return d }, 0},
 		"missed":      {func(t *testing.T) *fixture { d := warmedUp(t, sonnet, ""); d.sim.Evict(); return d }, 1},
@@ -389,5 +388,13 @@ func TestAProviderThatChangesItsWireIsADeclaredReset(t *testing.T) {
 		if d.audit().Resets != i || d.verdict().Undeclared {
 			t.Errorf("%s: %+v", wire, d.audit())
 		}
+	}
+}
+
+func TestAnUnknownMemberOfAFamilyIsKeptAlive(t *testing.T) {
+	d := warmedUp(t, "anthropic/claude-unheard-of", "")
+	d.clock.pass(100 * time.Hour)
+	if n := d.renewals(); n < 3 || n > 11 { // twelve reads at a tenth would cost more than the miss
+		t.Errorf("%d renewals", n)
 	}
 }

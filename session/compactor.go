@@ -124,7 +124,7 @@ func (c *compactor) summarise(ctx context.Context, budget int, focus string) (su
 	if s.survey.Previous != nil && !s.survey.Reset {
 		limit = max(limit, s.survey.Previous.Tokens) // the provider has taken that much before
 	}
-	for range 2 {
+	for tries, repairs := 0, 0; tries < 2; {
 		end, tokens := c.fit(s, limit)
 		if end.Messages == 0 {
 			break
@@ -133,6 +133,15 @@ func (c *compactor) summarise(ctx context.Context, budget int, focus string) (su
 		if failed := c.record(request); failed != nil {
 			return "", 0, nil, failed
 		}
+		if refusal, ok := errors.AsType[*llm.Error](err); ok && refusal.Repair != nil && repairs < llm.MaxRepairs {
+			if err := c.repair(refusal.Repair); err != nil {
+				return "", 0, nil, err
+			}
+			s = c.snapshot()
+			repairs++
+			continue
+		}
+		tries++
 		switch fault := llm.FaultOf(err); {
 		case err == nil && compact.Usable(response.Reply):
 			return response.Reply.Text, end.Node.ID, request.Bill, nil

@@ -76,11 +76,10 @@ func (s *Session) Fork() error {
 
 // enterNew makes a new session current. insist makes an effort that the model lacks an error.
 func (s *Session) enterNew(model, effort string, insist bool) error {
-	settings, err := s.models.settings(model, effort, insist)
+	settings, err := s.models.settings(model, effort, insist, s.workspace.Config.LongCache)
 	if err != nil {
 		return err
 	}
-	settings.LongCache = s.workspace.Config.LongCache
 	prefix := freeze(s.workspace, settings)
 	root := &store.Node{Kind: store.KindStart, Time: s.now(), Base: true, Model: settings.Model, Size: history.PrefixSize(prefix)}
 	c, err := s.enter(s.workspace.Store.New(root, &store.Body{Prefix: prefix}))

@@ -13,11 +13,11 @@ import (
 
 // expectation checks that the request extends the branch's last one, and notes all that could explain
 // a miss. An undeclared break is a bug, which the verdict reports while the work goes on.
-func (r *requester) expectation(s snapshot, end history.Point) cache.Evidence {
+func (r *requester) expectation(s snapshot, end history.Point) cache.Expectation {
 	if s.survey.Previous != nil && end.Node.ID < s.survey.Previous.Tail {
-		return cache.Evidence{Compacted: true} // a summary of only the part that fits
+		return cache.Expectation{Compacted: true} // a summary of only the part that fits
 	}
-	expected := s.survey.Evidence(r.lastActive())
+	expected := s.survey.Expectation(r.lastActive())
 	expected.Change = r.branch.Departure(r.tree, s.survey.Previous, r.env.models.encoder, guidance.SourceAt)
 	expected.Undeclared = expected.Change != nil && !s.survey.Reset
 	if previous := s.survey.Previous; previous != nil && expected.Change == nil {

@@ -21,6 +21,7 @@ import (
 	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/session/event"
+	"stet/session/history"
 	"stet/session/input"
 	"stet/session/question"
 	"stet/session/report"
@@ -162,7 +163,8 @@ func check(t testing.TB, err error) {
 func (d *fixture) connect(cfg *config.Config) func(string) (llm.Provider, llm.Model, error) {
 	return func(ref string) (llm.Provider, llm.Model, error) {
 		endpoint, model, err := cfg.Resolve(ref)
-		p := provider.NewWith(endpoint, model, provider.Patience{Attempts: 3, Idle: time.Minute, Wait: func(int, time.Duration) time.Duration { return 0 }})
+		patience := provider.Patience{Attempts: 3, Idle: time.Minute, Wait: func(int, time.Duration) time.Duration { return 0 }}
+		p := provider.Open(endpoint, model, provider.Options{Patience: patience})
 		if d.wrap != nil {
 			p = d.wrap(p)
 		}
@@ -215,7 +217,7 @@ func (d *fixture) verify() {
 
 func (d *fixture) audit() report.Audit {
 	connect := d.connect(d.cfg)
-	audit, err := report.Audited(d.Tree(), func(model string) func(llm.Message) llm.Encoded {
+	audit, err := report.Audited(d.Tree(), func(model string) history.Encode {
 		p, _, _ := connect(model)
 		return p.Encode
 	})

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"stet/internal/llm"
 	"stet/internal/llm/cache"
 	"stet/session/event"
 	"stet/store"
@@ -113,7 +114,7 @@ func (k *keepAlive) send(s snapshot, entry cache.Entry) (*store.Request, error) 
 	}
 	line := s.ledgerLine(store.RequestKeepAlive, end, usage, terms.Now)
 	line.Turn = c.meter.read().prompt
-	line.Verdict = terms.Diagnose(usage, cache.Evidence{Previous: entry.Tokens, Used: entry.Used, Entry: entry}, "")
+	line.Verdict = terms.Diagnose(usage, cache.Expectation{Previous: entry.Tokens, Used: entry.Used, Entry: entry}, "")
 	line.Response = s.survey.Previous.Response // the next step is still compared with the last
 	return line, nil
 }
@@ -126,12 +127,14 @@ func (k *keepAlive) finish(pause *cache.Pause, s snapshot, line *store.Request) 
 		return
 	}
 	k.pause = nil
-	if line == nil || line.Bill == nil {
+	if line == nil || line.Usage.Detail != llm.CacheCounts {
 		return
 	}
 	pause.Entry.Used = line.Time
 	pause.Renewals++
-	pause.Spent += line.Bill.Cost
+	if line.Bill != nil {
+		pause.Spent += line.Bill.Cost
+	}
 	k.cursor.update(func(s *snapshot) { s.survey.Entry = pause.Entry })
 	if line.Verdict.Lost == 0 {
 		k.schedule(pause, s)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"stet/internal/llm"
+	"stet/session/history"
 )
 
 // connection is a provider with what is known of its model.
@@ -62,13 +63,13 @@ func (m *models) stored(ref string) connection {
 	return c
 }
 
-func (m *models) encoder(ref string) func(llm.Message) llm.Encoded { return m.stored(ref).Encode }
+func (m *models) encoder(ref string) history.Encode { return m.stored(ref).Encode }
 
 // cacheKey is the same for every session, so that all of an account's share their tools and system text.
 const cacheKey = "stet"
 
 // settings chooses the request settings for a model. An effort that it lacks is dropped, or with insist is an error.
-func (m *models) settings(ref, effort string, insist bool) (llm.Settings, error) {
+func (m *models) settings(ref, effort string, insist, longCache bool) (llm.Settings, error) {
 	c, err := m.connect(ref)
 	if err != nil {
 		return llm.Settings{}, err
@@ -82,12 +83,17 @@ func (m *models) settings(ref, effort string, insist bool) (llm.Settings, error)
 	case len(model.Efforts) > 0:
 		return llm.Settings{}, fmt.Errorf("%s has no effort %q; it takes %s", model.Ref(), effort, strings.Join(model.Efforts, ", "))
 	}
-	return llm.Settings{Model: model.Ref(), Wire: model.Wire, Effort: effort, Thinking: model.Thinking, AppendsEffort: model.AppendsEffort, CacheKey: cacheKey}, nil
+	return c.Adapt(llm.Settings{
+		Model: model.Ref(), Wire: model.Wire, Effort: effort, Thinking: model.Thinking, AppendsEffort: model.AppendsEffort,
+		LongCache: longCache, CacheKey: cacheKey,
+	}), nil
 }
 
 type unreachable struct{ cause error }
 
-func (unreachable) Encode(llm.Message) llm.Encoded { return llm.Encoded{} }
+func (unreachable) Adapt(s llm.Settings) llm.Settings { return s }
+
+func (unreachable) Encode(llm.Message, llm.Settings) llm.Encoded { return llm.Encoded{} }
 
 func (u unreachable) Stream(context.Context, llm.Request, func(llm.Progress)) (llm.Response, error) {
 	return llm.Response{}, u.cause

@@ -43,7 +43,7 @@ func (r *requester) send(ctx context.Context, kind store.RequestKind, end histor
 	s := r.snapshot()
 	request := s.requestTo(end, r.tree.Affinity)
 	if instruction != nil {
-		request.History = append(request.History, s.Encode(instruction))
+		request.History = append(request.History, s.Encode(instruction, s.branch.Prefix.Settings))
 	}
 	expected := r.expectation(s, end)
 	lineOf := func(kind store.RequestKind, response llm.Response) *store.Request {
@@ -52,12 +52,17 @@ func (r *requester) send(ctx context.Context, kind store.RequestKind, end histor
 			line.Turn = r.meter.read().prompt
 		}
 		line.Response, line.FirstByte = response.ID, response.FirstByte.Seconds()
+		expected.Unmarked = response.Unmarked
 		line.Verdict = s.terms(line.Time).Diagnose(response.Usage, expected, response.Diagnosis)
 		return line
 	}
 	var unrecorded error
 	r.reporter.emit(event.RequestStarted{Kind: kind, Model: s.survey.Model})
 	response, err := s.Stream(ctx, request, func(p llm.Progress) {
+		if change, adapted := p.(llm.Adapted); adapted {
+			r.reporter.warn("Adapting: " + string(change) + ".")
+			return
+		}
 		retry, retrying := p.(llm.Retry)
 		if retrying && retry.Usage.Prompt() > 0 {
 			unrecorded = errors.Join(unrecorded, r.record(lineOf(store.RequestCut, llm.Response{Usage: retry.Usage, Started: time.Now()})))

@@ -3,7 +3,9 @@ package session
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"stet/internal/llm"
 	"stet/internal/llm/cache"
@@ -48,7 +50,7 @@ func (r Resets) ForReload() (Reset, error) {
 	r.s.workspace.RefreshGuidance()
 	c.main.briefer.reportProblems()
 	p := r.planner(c)
-	prefix := freeze(r.s.workspace, p.branch.Prefix.Settings)
+	prefix := freeze(r.s.workspace, p.Adapt(p.branch.Prefix.Settings))
 	if cache.Compare(cache.Shape{Prefix: p.branch.Prefix}, cache.Shape{Prefix: prefix}) == nil {
 		return Reset{}, nil
 	}
@@ -83,7 +85,9 @@ func (r Resets) apply(c *conversation, reset Reset) error {
 		return main.append(n, &store.Body{State: store.State{Pins: new(main.branch.Pins)}}, nil)
 	}
 	body := &store.Body{Prefix: reset.prefix, Reset: &store.Reset{Reason: reset.Reason, Cost: reset.Cost}}
-	body.Reset.KeepThinking = reset.Change != nil && reset.Change.Cause == cache.SettingsChanged
+	was, now := main.branch.Prefix.Settings, reset.prefix.Settings
+	body.Reset.KeepThinking = reset.Change != nil && reset.Change.Cause == cache.SettingsChanged &&
+		was.Markers == now.Markers && was.Workarounds == now.Workarounds // which change how messages are encoded
 	if reset.prefix.Project != main.branch.Prefix.Project {
 		body.State.Told = map[string]string{notice.TopicProject: reset.prefix.Project}
 	}
@@ -107,15 +111,16 @@ func (p resetPlanner) reset(prefix *llm.Prefix, reason string) Reset {
 
 func (p resetPlanner) settings(model, effort string) (Reset, error) {
 	prefix, was := *p.branch.Prefix, effortOf(&p.branch)
-	settings, err := p.env.models.settings(cmp.Or(model, prefix.Settings.Model), cmp.Or(effort, was), effort != "")
+	settings, err := p.env.models.settings(cmp.Or(model, prefix.Settings.Model), cmp.Or(effort, was), effort != "", prefix.Settings.LongCache)
 	var reset Reset
 	switch {
 	case err != nil:
 		return Reset{}, err
 	case settings.Model != prefix.Settings.Model:
-		settings.LongCache = prefix.Settings.LongCache
 		prefix.Settings = settings
 		reset = p.reset(&prefix, "model changed to "+settings.Model)
+	case effort != "" && settings.Effort != strings.ToLower(effort):
+		return Reset{}, fmt.Errorf("%s has refused the effort %s; `stet doctor` shows what it takes", settings.Model, effort)
 	case effort == "" || settings.Effort == was:
 		return Reset{}, nil
 	default:

@@ -83,8 +83,8 @@ func (t *tee) hear(heard event.Event) {
 	}
 }
 
-func (t *tee) Encode(m llm.Message) llm.Encoded {
-	encoded := t.Provider.Encode(m)
+func (t *tee) Encode(m llm.Message, s llm.Settings) llm.Encoded {
+	encoded := t.Provider.Encode(m, s)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.messages[string(encoded.Data)] = m
@@ -121,7 +121,7 @@ func (t *tee) Stream(ctx context.Context, req llm.Request, watch func(llm.Progre
 		c.last.Prefix, c.last.History, c.last.PreviousID = &d.Prefix, slices.Clone(req.History), ""
 		for i, m := range d.messages {
 			if m != sent.messages[i] {
-				c.last.History[i] = c.Encode(m)
+				c.last.History[i] = c.Encode(m, d.Settings)
 			}
 		}
 		_, err := c.Stream(ctx, c.last, func(llm.Progress) {})

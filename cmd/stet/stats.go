@@ -11,6 +11,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/connect"
 	"stet/internal/text/plain"
+	"stet/session/history"
 	"stet/session/report"
 	"stet/store"
 )
@@ -69,15 +70,15 @@ func auditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		encoders := map[string]func(llm.Message) llm.Encoded{}
+		providers := map[string]llm.Provider{}
 		for _, n := range tree.Nodes() {
-			if n.Model != "" && encoders[n.Model] == nil {
-				if encoders[n.Model], err = connect.Encoder(cfg, n.Model); err != nil {
+			if n.Model != "" && providers[n.Model] == nil {
+				if providers[n.Model], err = connect.Offline(cfg, n.Model); err != nil {
 					return err
 				}
 			}
 		}
-		audit, err := report.Audited(tree, func(model string) func(llm.Message) llm.Encoded { return encoders[model] })
+		audit, err := report.Audited(tree, func(model string) history.Encode { return providers[model].Encode })
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -13,30 +12,76 @@ import (
 	"stet/internal/llm"
 )
 
-//go:embed catalogue.toml
-var catalogueText []byte
+var (
+	//go:embed models.toml
+	generatedRows string
+	//go:embed rules.toml
+	ruleRows string
+)
 
-var catalogue = sync.OnceValue(parseCatalogue)
-
-func parseCatalogue() modelTable {
-	table := make(modelTable, 64)
-	if err := toml.Unmarshal(catalogueText, &table); err != nil {
-		panic("the embedded catalogue is invalid: " + err.Error())
+// catalogueLines has each row's text by its name, the generated one first. Only those that are needed get parsed.
+var catalogueLines = sync.OnceValue(func() map[string][]string {
+	lines := make(map[string][]string, 128)
+	for _, text := range []string{generatedRows, ruleRows} {
+		for line := range strings.Lines(text) {
+			if name, _, isRow := strings.Cut(line, `" = `); isRow && line[0] == '"' {
+				lines[name[1:]] = append(lines[name[1:]], line)
+			}
+		}
 	}
-	return table
+	return lines
+})
+
+// rows finds a row by its exact name.
+type rows func(name string) (modelSpec, bool)
+
+var catalogue rows = func(name string) (row modelSpec, found bool) {
+	for _, line := range catalogueLines()[name] {
+		var table modelTable
+		if err := toml.Unmarshal([]byte(line), &table); err != nil {
+			panic("the embedded catalogue is invalid: " + err.Error())
+		}
+		overlay(&row, table[name])
+		found = true
+	}
+	return row, found
+}
+
+func (t modelTable) rows() rows {
+	return func(name string) (modelSpec, bool) {
+		row, found := t[name]
+		return row, found
+	}
 }
 
 const longestPattern = 200
 
-// apply overlays the rows that match ref, from the widest pattern to the model's own row.
-func (t modelTable) apply(row *modelSpec, ref string) {
+// family lays the patterns that match ref over each other, from the widest.
+func (r rows) family(ref string) (row modelSpec) {
 	for end := range min(len(ref), longestPattern) + 1 {
-		if family, ok := t[ref[:end]+"*"]; ok {
-			overlay(row, family)
+		if defaults, found := r(ref[:end] + "*"); found {
+			overlay(&row, defaults)
 		}
 	}
-	overlay(row, t[undated(ref)])
-	overlay(row, t[ref])
+	return row
+}
+
+// own is the model's own row, over that of its undated name.
+func (r rows) own(ref string) (modelSpec, bool) {
+	row, found := r(undated(ref))
+	if undated(ref) == ref {
+		return row, found
+	}
+	dated, foundDated := r(ref)
+	overlay(&row, dated)
+	return row, found || foundDated
+}
+
+func (r rows) all(ref string) modelSpec {
+	row := r.family(ref)
+	own, _ := r.own(ref)
+	overlay(&row, own)
+	return row
 }
 
 // undated gives the model of which a snapshot such as claude-haiku-4-5-20251001 is a version.
@@ -50,115 +95,9 @@ func undated(ref string) string {
 	return ref
 }
 
-// row is all that is written about a model: the catalogue, then the person's provider, then their own rows.
-func (c *Config) row(p provider, id string) modelSpec {
-	var row modelSpec
-	if vendorRef := p.vendorRef(id); vendorRef != "" {
-		var vendor modelSpec
-		catalogue().apply(&vendor, vendorRef)
-		row = modelSpec{Window: vendor.Window, MaxOutput: vendor.MaxOutput, Thinking: vendor.Thinking, Efforts: vendor.Efforts, TextOnly: vendor.TextOnly, Minimum: vendor.Minimum}
-	}
-	ref := p.name + "/" + id
-	catalogue().apply(&row, ref)
-	if !p.builtIn() && p.wire() == llm.WireAnthropic {
-		row.Markers = new(true) // nothing on this wire is cached without them
-	}
-	var own modelSpec
-	c.models.apply(&own, ref)
-	if own.Input != nil {
-		row.Checked = "" // the catalogue's date says nothing of the person's prices
-	}
-	overlay(&row, modelSpec{Markers: p.Markers, TTL: p.TTL, LongTTL: p.LongTTL})
-	overlay(&row, own)
-	return row
-}
-
-// vendorRef names the model at its maker, whose limits also hold behind a gateway. Prices do not.
-func (p provider) vendorRef(id string) string {
-	switch {
-	case p.name == "openrouter" && strings.HasPrefix(id, "anthropic/"):
-		return strings.ReplaceAll(id, ".", "-")
-	case p.name == "openrouter":
-		return strings.Replace(id, "google/", "gemini/", 1)
-	case p.builtIn() || p.wire() == llm.WireChat:
-		return ""
-	case p.wire() == llm.WireResponses:
-		return "openai/" + id
-	}
-	return string(p.wire()) + "/" + id
-}
-
-func (c *Config) model(p provider, id string) llm.Model {
-	row := c.row(p, id)
-	m := llm.Model{
-		Provider: p.name, ID: id, Wire: p.wire(), Window: row.Window, MaxOutput: row.MaxOutput,
-		Efforts: slices.Clone(row.Efforts), TextOnly: isSet(row.TextOnly), Prices: row.prices(),
-		Cache: llm.CacheRules{
-			Style: p.cacheStyle(isSet(row.Markers)), TTL: duration(row.TTL), LongTTL: duration(row.LongTTL),
-			Minimum: row.Minimum, Grain: row.Grain, UncachedTail: row.UncachedTail,
-		},
-	}
-	if m.Prices != nil {
-		m.Checked = row.Checked
-	}
-	if row.Thinking != "none" {
-		m.Thinking = llm.Thinking(row.Thinking)
-	}
-	if m.Cache.Style == llm.CacheMarkers && !p.local() {
-		m.Cache.TTL = cmp.Or(m.Cache.TTL, 5*time.Minute) // the lifetime of a marker that names none
-	}
-	// These are the vendors' own extensions, which compatible endpoints do not promise.
-	anthropic := p.name == "anthropic" && p.wire() == llm.WireAnthropic
-	openAI := p.name == "openai" && p.wire() == llm.WireResponses
-	m.AppendsEffort = (anthropic || openAI) && isSet(row.AppendsEffort)
-	m.Cache.Renewable = anthropic && m.Cache.Style == llm.CacheMarkers && m.Thinking == llm.ThinkingAdaptive ||
-		openAI && m.Cache.Style == llm.CacheBreakpoints
-	return m
-}
-
-func isSet(flag *bool) bool { return flag != nil && *flag }
-
-func (p provider) cacheStyle(markers bool) llm.CacheStyle {
-	switch {
-	case markers && p.wire() == llm.WireResponses:
-		return llm.CacheBreakpoints
-	case markers && p.wire() != llm.WireGemini && (p.name != "openai" || p.Markers != nil):
-		return llm.CacheMarkers
-	case p.local():
-		return llm.CacheLocal
-	case p.name == "deepseek":
-		return llm.CacheUnits
-	}
-	return llm.CachePrefix
-}
-
-func (m modelSpec) halfPriced() bool {
-	return m.prices() == nil && cmp.Or(m.Input, m.Read, m.Write, m.WriteLong, m.Output) != nil
-}
-
-func (m modelSpec) prices() *llm.Prices {
-	if m.Input == nil || m.Output == nil {
-		return nil
-	}
-	rates := func(in, out float64) llm.Rates {
-		return llm.Rates{
-			Input: *m.Input * in, Read: *cmp.Or(m.Read, m.Input) * in, Write: *cmp.Or(m.Write, m.Input) * in,
-			WriteLong: *cmp.Or(m.WriteLong, m.Write, m.Input) * in, Output: *m.Output * out,
-		}
-	}
-	prices := &llm.Prices{Rates: rates(1, 1), TierAbove: m.TierAbove}
-	if m.TierAbove > 0 {
-		prices.Tier = rates(cmp.Or(m.TierInput, 1), cmp.Or(m.TierOutput, 1))
-	}
-	for _, hours := range m.PeakHours {
-		prices.PeakHours, prices.PeakFactor = append(prices.PeakHours, [2]int(hours)), cmp.Or(m.PeakFactor, 1)
-	}
-	return prices
-}
-
 // refs names the known models, in the order of Providers and then by id.
 func (c *Config) refs() (refs []string) {
-	known := slices.Concat(sortedKeys(catalogue()), sortedKeys(c.models))
+	known := slices.Concat(sortedKeys(catalogueLines()), sortedKeys(c.models))
 	for name, p := range c.providers {
 		if p.DefaultModel != "" {
 			known = append(known, name+"/"+p.DefaultModel)
@@ -180,7 +119,7 @@ func (c *Config) refs() (refs []string) {
 func (c *Config) Models() (models []llm.Model) {
 	for _, ref := range c.refs() {
 		name, id, _ := strings.Cut(ref, "/")
-		models = append(models, c.model(c.providers[name], id))
+		models = append(models, c.model(c.providers[name], id, llm.Listing{}))
 	}
 	return models
 }

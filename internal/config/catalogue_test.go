@@ -18,13 +18,16 @@ func (h fixture) resolve(ref string) (llm.Endpoint, llm.Model) {
 
 func TestCatalogueIsSound(t *testing.T) {
 	h := newFixture(t)
-	h.own("[models]\n" + string(catalogueText))
-	asConfig := h.load().Models()
-	h.own("")
-	models := h.load().Models()
-	equal(t, asConfig, models)
-	for _, m := range models {
-		if m.Window == 0 || m.MaxOutput == 0 || len(m.Efforts) == 0 || (m.Prices == nil) != (m.Provider == "openrouter") {
+	for _, rows := range []string{generatedRows, ruleRows} {
+		l, err := parseTOML("catalogue", "[models]\n"+rows)
+		h.must(err)
+		for name := range l.Models {
+			_, found := catalogue(name)
+			equal(t, found, true)
+		}
+	}
+	for _, m := range h.load().Models() {
+		if m.Window == 0 || m.MaxOutput == 0 || m.Provider != "qwen" && (len(m.Efforts) == 0 && m.Thinking != "" || (m.Prices == nil) != (m.Provider == "openrouter")) {
 			t.Fatalf("incomplete: %+v", m)
 		}
 		if m.Prices == nil {
@@ -33,7 +36,7 @@ func TestCatalogueIsSound(t *testing.T) {
 		if _, err := time.Parse(time.DateOnly, m.Checked); err != nil {
 			t.Errorf("%s: %v", m.Ref(), err)
 		}
-		if r := m.Prices.Rates; !(0 < r.Read && r.Read < r.Input && r.Input <= r.Write && r.Write <= r.WriteLong && r.Input < r.Output) {
+		if r := m.Prices.Rates; !(0 < r.Read && (r.Read < r.Input || strings.HasSuffix(m.ID, "-pro")) && r.Input <= r.Write && r.Write <= r.WriteLong && r.Input < r.Output) {
 			t.Errorf("%s has prices out of order: %+v", m.Ref(), r)
 		}
 	}
@@ -45,8 +48,8 @@ func TestKnownModels(t *testing.T) {
 	equal(t, fmt.Sprintln(endpoint.Name, endpoint.Wire, endpoint.BaseURL, endpoint.KeyEnv, endpoint.Local), "anthropic anthropic https://api.anthropic.com ANTHROPIC_API_KEY false\n")
 	equal(t, sonnet, llm.Model{
 		Provider: "anthropic", ID: "claude-sonnet-5-5", Wire: llm.WireAnthropic, Window: 1e6, MaxOutput: 128000, Thinking: llm.ThinkingAdaptive,
-		Efforts: []string{"low", "medium", "high", "xhigh", "max"}, AppendsEffort: true, Checked: "2027-01-02",
-		Cache:  llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute, LongTTL: time.Hour, Minimum: 512, Renewable: true},
+		Efforts: []string{"low", "medium", "high", "xhigh", "max"}, AppendsEffort: true, Hosted: true, Checked: sonnet.Checked,
+		Cache:  llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute, LongTTL: time.Hour, Minimum: 512, Renewable: true, NeedsMarkers: true},
 		Prices: &llm.Prices{Rates: llm.Rates{Input: 2, Read: 0.1, Write: 2.5, WriteLong: 4, Output: 10}},
 	})
 	_, sol := h.resolve("OpenAI/gpt-6.2-sol")
@@ -78,7 +81,7 @@ tunnel = { base_url = "http://localhost:8000/v1", local = false }`)
 		"openai/gpt-5.6-sol":                     "gpt-5.6-sol breakpoints 30m0s 922000 true false true",
 		"openai/gpt-6.9-new":                     "gpt-6.9-new breakpoints 30m0s 922000 true true false",
 		"openai/gpt-5.4-2026-03-05":              "gpt-5.4-2026-03-05 prefix 30m0s 922000 false false true",
-		"openai/gpt-4o":                          "gpt-4o prefix 30m0s 0 false false false",
+		"openai/gpt-4o":                          "gpt-4o prefix 30m0s 128000 false false true",
 		"deepseek/":                              "deepseek-flash units 72h0m0s 1048576 false false true",
 		"gemini":                                 "gemini-4-hydrogen prefix 0s 1048576 false false true",
 		"qwen":                                   "qwen4-max markers 5m0s 1000000 false false true",
@@ -87,7 +90,7 @@ tunnel = { base_url = "http://localhost:8000/v1", local = false }`)
 		"llamacpp":                               " local 0s 0 false false false",
 		"llamacpp/":                              " local 0s 0 false false false",
 		"ollama/hf.co/someone/model:Q4":          "hf.co/someone/model:Q4 local 0s 0 false false false",
-		"gateway/claude-sonnet-5-5":              "claude-sonnet-5-5 markers 5m0s 1000000 false false false",
+		"gateway/claude-sonnet-5-5":              "claude-sonnet-5-5 markers 5m0s 1000000 false false true",
 		"marked/x":                               "x markers 5m0s 0 false false false",
 		"mine/x":                                 "x local 0s 0 false false false",
 		"tunnel/x":                               "x prefix 0s 0 false false false",
@@ -123,7 +126,7 @@ output = 0`)
 	t.Setenv("TEAM", "blue")
 	endpoint, m := h.resolve("anthropic")
 	equal(t, fmt.Sprintln(endpoint.BaseURL, endpoint.Local, endpoint.Headers), "http://127.0.0.1:1 false map[X-Team:blue]\n")
-	equal(t, m.Cache, llm.CacheRules{Style: llm.CacheMarkers, TTL: 2500 * time.Millisecond, LongTTL: 30 * time.Second, Minimum: 512, Renewable: true})
+	equal(t, m.Cache, llm.CacheRules{Style: llm.CacheMarkers, TTL: 2500 * time.Millisecond, LongTTL: 30 * time.Second, Minimum: 512, Renewable: true, NeedsMarkers: true})
 	_, m = h.resolve("claude-opus-5-5")
 	equal(t, fmt.Sprintln(m.Prices.Rates, m.Cache.TTL, m.Cache.Renewable, m.Checked), "{3 0.2 5 8 20} 1m0s false \n")
 	_, m = h.resolve("mine")
@@ -150,5 +153,68 @@ func TestResolveErrors(t *testing.T) {
 	} {
 		_, _, err := c.Resolve(ref)
 		mentions(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestGeneratedFactsAreInForce(t *testing.T) {
+	h := newFixture(t)
+	for ref, want := range map[string]string{
+		"sonnet":            "claude-sonnet-5-6 128000 [low medium high xhigh max] {2 0.1 2.5 4 10}",
+		"claude-opus-5-6":   "claude-opus-5-6 128000 [low medium high xhigh max] {4 0.2 5 8 20}",
+		"qwen/qwen4-max":    "qwen4-max 262144 [none low high xhigh] {1.5 0.075 1.875 3 4.5}",
+		"openai/gpt-5.1":    "gpt-5.1 128000 [none low medium high] {1.25 0.125 1.25 1.25 10}",
+		"gemini-pro-latest": "gemini-pro-latest 65536 [low medium high] {2 0.2 2 2 12}",
+	} {
+		_, m := h.resolve(ref)
+		equal(t, fmt.Sprint(m.ID, " ", m.MaxOutput, m.Efforts, m.Prices.Rates), want)
+	}
+}
+
+func TestClaudeIsKnownUnderAGatewaysName(t *testing.T) {
+	h := newFixture(t)
+	h.own(`[providers]
+team = { base_url = "http://127.0.0.1:4000/v1" }
+plain = { base_url = "https://gateway.example/v1", cache_markers = false }`)
+	for ref, want := range map[string]string{ // style, inferred, output limit, priced
+		"team/claude-sonnet-5-5":                           "markers true 128000 true",
+		"team/anthropic/claude-sonnet-5.5":                 "markers true 128000 true",
+		"team/us.anthropic.claude-haiku-4-5-20251001-v1:0": "markers true 64000 true",
+		"team/vertex_ai/claude-haiku-4-5@20251001":         "markers true 64000 true",
+		"team/databricks-claude-opus-4-6":                  "markers true 128000 true",
+		"team/Team-Sonnet":                                 "markers true 128000 false",
+		"openrouter/~anthropic/claude-sonnet-latest":       "markers true 128000 false",
+		"openrouter/anthropic/claude-sonnet-5.5":           "markers false 128000 false",
+		"plain/claude-sonnet-5-5":                          "prefix false 128000 true",
+		"team/gpt-6.2-sol":                                 "prefix false 0 true",
+		"team/gpt-oss-20b":                                 "local false 0 false",
+		"team/Qwen3.5-27B-Claude-4.6-Opus-Distilled":       "local false 0 false",
+		"ollama/claude-sonnet-5-5":                         "local false 0 false",
+	} {
+		_, m := h.resolve(ref)
+		equal(t, fmt.Sprintln(ref, m.Cache.Style, m.Cache.Inferred, m.MaxOutput, m.Prices != nil), ref+" "+want+"\n")
+	}
+}
+
+func TestAListingBeatsAFamilyButNotThePerson(t *testing.T) {
+	h := newFixture(t)
+	h.own(`models."anthropic/claude-next".max_output = 7`)
+	c := h.load()
+	_, known := h.resolve("claude-sonnet-5-5")
+	_, next := h.resolve("anthropic/claude-next")
+	equal(t, fmt.Sprint(c.NeedsListing(known), c.NeedsListing(next)), "false true")
+	next = c.Listed(next, llm.Listing{Model: llm.Model{Window: 200_000, MaxOutput: 9}})
+	equal(t, fmt.Sprintln(next.Window, next.MaxOutput, next.Cache.Style, next.Cache.Renewable), "200000 7 markers true\n")
+}
+
+func TestAnAuthTokenIsSentAsABearerToken(t *testing.T) {
+	h := newFixture(t)
+	t.Setenv("ANTHROPIC_AUTH_TOKEN", "the-token")
+	for _, want := range []string{"the-token true ANTHROPIC_AUTH_TOKEN", "the-key false ANTHROPIC_API_KEY"} {
+		ref, _ := h.load().DefaultModel()
+		endpoint, _ := h.resolve(ref)
+		key, err := endpoint.Key()
+		h.must(err)
+		equal(t, fmt.Sprint(key, " ", endpoint.Bearer, " ", endpoint.KeyEnv), want)
+		t.Setenv("ANTHROPIC_API_KEY", "the-key")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"stet/internal/files/home"
+	"stet/internal/llm"
 	"stet/internal/text/plain"
 )
 
@@ -166,7 +167,7 @@ func (c *Config) checkNames(l *layer) error {
 		name, id, _ := strings.Cut(ref, "/")
 		if p, err := c.provider(name); err != nil {
 			mistakes = append(mistakes, l.mistake("names an "+err.Error(), "models", ref))
-		} else if row := c.row(p, id); !strings.HasSuffix(id, "*") && row.halfPriced() {
+		} else if row := c.row(p, id, llm.Listing{}); !strings.HasSuffix(id, "*") && row.halfPriced() {
 			mistakes = append(mistakes, l.mistake("needs both an input and an output price", "models", ref))
 		}
 	}

@@ -258,6 +258,6 @@ func BenchmarkLoad(b *testing.B) {
 
 func BenchmarkCatalogue(b *testing.B) {
 	for b.Loop() {
-		parseCatalogue()
+		catalogue.all("anthropic/claude-sonnet-5-5")
 	}
 }

@@ -83,6 +83,17 @@ func (p provider) readyKey() (key, source string, err error) {
 	return keys[p.name], KeyFile(), err
 }
 
+// anthropicToken holds a bearer token, which gateways take in place of an API key.
+const anthropicToken = "ANTHROPIC_AUTH_TOKEN"
+
+func (p provider) usesAuthToken() bool {
+	if p.vendorKey != anthropicToken && p.KeyEnv != anthropicToken || env(anthropicToken) == "" {
+		return false
+	}
+	_, source, _ := p.readyKey()
+	return source == anthropicToken
+}
+
 func (p provider) keyPresent() bool {
 	key, _, _ := p.readyKey()
 	return key != "" || p.KeyCommand != ""
@@ -179,7 +190,7 @@ func (h *head) Write(data []byte) (int, error) {
 
 // KeyVars lists every variable that may hold a provider's key, sorted.
 func (c *Config) KeyVars() []string {
-	e := expander{names: []string{"ANTHROPIC_AUTH_TOKEN"}} // never read here, but a key all the same
+	var e expander
 	for _, p := range c.providers {
 		e.names = slices.Concat(e.names, p.usualKeyVars(), p.keyVars())
 		for _, value := range p.credentials() {

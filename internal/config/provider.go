@@ -31,7 +31,7 @@ func builtInProviders() map[string]provider {
 		spec := providerSpec{Wire: string(wire), DefaultModel: model, Local: new(model == "")}
 		all[name] = provider{providerSpec: spec, name: name, rank: len(all) + 1, vendorURL: address, vendorKey: vendorKey}
 	}
-	add("anthropic", llm.WireAnthropic, "https://api.anthropic.com", "claude-sonnet-5-5", "")
+	add("anthropic", llm.WireAnthropic, "https://api.anthropic.com", "claude-sonnet-5-5", anthropicToken)
 	add("openai", llm.WireResponses, "https://api.openai.com/v1", "gpt-6.2-sol", "")
 	add("deepseek", llm.WireChat, "https://api.deepseek.com", "deepseek-flash", "")
 	add("gemini", llm.WireGemini, "https://generativelanguage.googleapis.com", "gemini-4-hydrogen", "GOOGLE_API_KEY")
@@ -135,13 +135,18 @@ func (c *Config) Resolve(ref string) (llm.Endpoint, llm.Model, error) {
 		BaseURL: p.address(),
 		KeyEnv:  p.keyVars()[0],
 		Key:     func() (string, error) { return c.key(p) },
+		Bearer:  p.usesAuthToken(),
+		Timeout: duration(p.Timeout),
 		Local:   p.local(),
 		Headers: e.values(p.Headers),
+	}
+	if endpoint.Bearer {
+		endpoint.KeyEnv = anthropicToken
 	}
 	if len(e.unset) > 0 {
 		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("a header of the provider %s uses %s, which is not set", p.name, e.unset[0])
 	}
-	return endpoint, c.model(p, id), nil
+	return endpoint, c.model(p, id, llm.Listing{}), nil
 }
 
 // DefaultModel picks a model from the first provider that has a key, else the first that was given an address

@@ -35,6 +35,7 @@ type providerSpec struct {
 	Headers      map[string]string `toml:"headers,omitempty"`
 	DefaultModel string            `toml:"default_model,omitempty"`
 	Local        *bool             `toml:"local,omitempty"`
+	Timeout      string            `toml:"timeout,omitempty"`
 	Markers      *bool             `toml:"cache_markers,omitempty"`
 	TTL          string            `toml:"cache_ttl,omitempty"`
 	LongTTL      string            `toml:"cache_long_ttl,omitempty"`
@@ -118,9 +119,12 @@ func (c checker) oneOf(key string, value *string, choices ...string) {
 }
 
 func (c checker) lifetimes(short, long string) {
-	const complaint = `must be a time such as "90s", "5m" or "1h"`
-	c.that(short == "" || duration(short) > 0, "cache_ttl", complaint)
-	c.that(long == "" || duration(long) > 0, "cache_long_ttl", complaint)
+	c.time("cache_ttl", short)
+	c.time("cache_long_ttl", long)
+}
+
+func (c checker) time(key, value string) {
+	c.that(value == "" || duration(value) > 0, key, `must be a time such as "90s", "5m" or "1h"`)
 }
 
 // duration is zero for what is unset or invalid.
@@ -158,6 +162,7 @@ func (l *layer) checkValues() error {
 		c.that(p.BaseURL == "" || isURL(p.BaseURL), "base_url", urlComplaint)
 		c.that(p.KeyEnv == "" || isName(p.KeyEnv, "_"), "api_key_env", "must be the name of a variable, without $; to store a key, run `stet login`")
 		c.lifetimes(p.TTL, p.LongTTL)
+		c.time("timeout", p.Timeout)
 		l.Providers[name] = p
 	}
 	for _, ref := range sortedKeys(l.Models) {

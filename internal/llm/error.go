@@ -15,6 +15,7 @@ const (
 	FaultOverflow    Fault = "overflow" // too many tokens, images or bytes
 	FaultThinking    Fault = "thinking" // replayed thinking was rejected
 	FaultImage       Fault = "image"    // an image was rejected
+	FaultSettings    Fault = "settings" // a frozen setting was rejected, and Error.Repair has another
 	FaultRequest     Fault = "request"  // rejected for another reason
 )
 
@@ -22,6 +23,7 @@ const (
 type Error struct {
 	Fault   Fault
 	Message string
+	Repair  *Repair
 	Window  int // the real window, where an overflow states it
 }
 

@@ -46,6 +46,13 @@ type Model struct {
 	Checked       string // the date of the prices
 }
 
+// Listing is what a server says of one of its models.
+type Listing struct {
+	Model
+	Upstream string // the model that a gateway passes requests on to
+	Engine   bool   // the server runs the model itself
+}
+
 // Ref is the model's name as the person writes it.
 func (m Model) Ref() string { return m.Provider + "/" + m.ID }
 
@@ -87,6 +94,10 @@ type CacheRules struct {
 	Grain        int           // reads are rounded down to a multiple of this
 	UncachedTail int           // the end of a prompt that is never read
 	Renewable    bool          // Provider.Renew works
+	NeedsMarkers bool          // nothing is cached without them
+	// Inferred says that Style comes from recognising the model behind a gateway. Only sessions that froze
+	// Settings.Markers then send any.
+	Inferred bool
 }
 
 // Rates are US dollars for a million tokens.

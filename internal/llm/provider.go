@@ -7,9 +7,11 @@ import (
 
 // Provider speaks one wire to one model. It is safe for concurrent use.
 type Provider interface {
-	// Encode gives a message's wire bytes. It is a pure function of the message and the model, since a
+	// Adapt fits settings that are about to be frozen to the server, by all that is known of it now.
+	Adapt(s Settings) Settings
+	// Encode gives a message's wire bytes. It is a pure function of the message, the settings and the model, since a
 	// resumed session must produce the same bytes again.
-	Encode(m Message) Encoded
+	Encode(m Message, s Settings) Encoded
 	// Stream sends the request, retries what is retryable and reports progress to watch. With an error, the
 	// response holds the text and usage that the last attempt had delivered.
 	Stream(ctx context.Context, req Request, watch func(Progress)) (Response, error)
@@ -41,13 +43,27 @@ type Settings struct {
 	AppendsEffort bool     `json:"appends_effort,omitzero"` // decides a beta header, so it is fixed at the start
 	LongCache     bool     `json:"long_cache,omitzero"`
 	CacheKey      string   `json:"cache_key,omitempty"` // partitions the cache; shared by a user's sessions
+	// Markers says where a gateway is sent cache markers. Empty leaves them to the model's rules, unless those are inferred.
+	Markers     MarkerPlace `json:"markers,omitempty"`
+	Workarounds Workarounds `json:"workarounds,omitempty"`
 }
+
+// MarkerPlace is where a result's cache marker goes on a wire that was not made for them.
+type MarkerPlace string
+
+// The places.
+const (
+	MarkParts    MarkerPlace = "parts"
+	MarkMessages MarkerPlace = "messages"
+)
 
 // Encoded is one message as it goes on the wire. A message with nothing to send has no Data.
 type Encoded struct {
 	Data   []byte
-	MarkAt int  // where in Data a cache marker can be spliced in, or 0
-	Result bool // some wires gather a run of results into one message
+	MarkAt int // where in Data a cache marker can be spliced in, or 0
+	Input  bool
+	Effort string // the level that it changes to
+	Result bool   // some wires gather a run of results into one message
 }
 
 // Request is one call to the model.
@@ -70,9 +86,10 @@ type Response struct {
 	Started   time.Time     // of the last attempt; cache lifetimes run from here
 	FirstByte time.Duration // from Started to the first content
 	Diagnosis string        // the provider's own reason for a miss
+	Unmarked  bool          // the model caches only at markers, and the request had none
 }
 
-// Progress is a TextDelta, ThinkingDelta, CallDelta or Retry.
+// Progress is a TextDelta, ThinkingDelta, CallDelta, Retry or Adapted.
 type Progress interface{ progress() }
 
 // TextDelta is more of the answer.
@@ -95,6 +112,10 @@ type Retry struct {
 	Usage       Usage // what the failed attempt reported
 }
 
+// Adapted is a line for the person: the server did not take something, and requests go differently from now on.
+type Adapted string
+
+func (Adapted) progress()       {}
 func (TextDelta) progress()     {}
 func (ThinkingDelta) progress() {}
 func (CallDelta) progress()     {}

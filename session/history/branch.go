@@ -13,7 +13,10 @@ import (
 )
 
 // Encoder gives the encoding of a model, named as PROVIDER/MODEL.
-type Encoder func(model string) func(llm.Message) llm.Encoded
+type Encoder func(model string) Encode
+
+// Encode is llm.Provider's Encode.
+type Encode func(llm.Message, llm.Settings) llm.Encoded
 
 // Branch is the path from the last base down to a head.
 type Branch struct {
@@ -33,7 +36,7 @@ type Branch struct {
 	Interrupted bool     // the last message is a reply that the person cut short
 	Steps       int
 
-	encode func(llm.Message) llm.Encoded
+	encode Encode
 	// Messages above these nodes go without their thinking and without their images.
 	bareAbove, blindAbove, resetAt store.ID
 }
@@ -93,7 +96,7 @@ func (b *Branch) Shape(p Point) cache.Shape {
 func (b *Branch) Add(n *store.Node, body *store.Body) {
 	end := b.End()
 	for _, m := range b.messages(n, body) {
-		encoded := b.encode(m)
+		encoded := b.encode(m, b.Prefix.Settings)
 		b.History, b.Chain = append(b.History, encoded), b.Chain.Add(encoded)
 		end.Bytes, end.Images = end.Bytes+len(encoded.Data), end.Images+len(Images(m))
 	}

@@ -90,14 +90,14 @@ func (s *Survey) Answered(r *store.Request, terms cache.Terms) {
 	s.Entry = terms.Written(cache.Touch{At: r.Time, Depth: int(r.Tail), Tokens: r.Tokens})
 }
 
-// Evidence is what the survey knows for diagnosing the next request. active is when the session last sent any.
-func (s Survey) Evidence(active time.Time) cache.Evidence {
-	ev := cache.Evidence{Entry: s.Entry, Active: active, Compacted: s.Compacted, Branched: s.Branched}
+// Expectation is what the survey knows for diagnosing the next request. active is when the session last sent any.
+func (s Survey) Expectation(active time.Time) cache.Expectation {
+	expected := cache.Expectation{Entry: s.Entry, Active: active, Compacted: s.Compacted, Branched: s.Branched}
 	if s.Previous != nil {
-		ev.Previous, ev.Used = s.Previous.Tokens, s.Previous.Time
+		expected.Previous, expected.Used = s.Previous.Tokens, s.Previous.Time
 		if s.Entry.Depth == int(s.Previous.Tail) {
-			ev.Used = s.Entry.Used
+			expected.Used = s.Entry.Used
 		}
 	}
-	return ev
+	return expected
 }

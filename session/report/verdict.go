@@ -71,6 +71,8 @@ func reason(v cache.Verdict) string {
 		return "another model or provider has its own cache"
 	case cache.SettingsChanged:
 		return "a setting in the cache key changed"
+	case cache.NoMarkers:
+		return "this model caches only at markers, and stet sent none (set cache_markers = true for the provider, then /reload)"
 	case cache.BelowMinimum:
 		return "too short for this model to cache"
 	default:

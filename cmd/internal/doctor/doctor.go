@@ -45,6 +45,9 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 	add(Warned, "config", config.Dir(), joined(w.Config.Warnings))
 	described, err := describe(w.Config, model)
 	add(Failed, "model", described, err)
+	if changes, file := connect.Learned(w.Config, model); len(changes) > 0 {
+		add(OK, "adapted", strings.Join(changes, "\n")+"\nDelete "+file+" to try the usual requests again.", nil)
+	}
 	add(Failed, "data", config.DataDir(), writable(config.DataDir()))
 	bash, err := exec.LookPath("bash")
 	add(Failed, "shell", bash, err)

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -24,20 +25,22 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 		fmt.Fprintf(&system, "Line %d only makes the prompt long enough.\n", i)
 	}
 	request := llm.Request{
-		Prefix:   &llm.Prefix{System: system.String(), Settings: llm.Settings{Model: model.Ref(), Thinking: model.Thinking}},
+		Prefix:   &llm.Prefix{System: system.String(), Settings: provider.Adapt(llm.Settings{Model: model.Ref(), Thinking: model.Thinking})},
 		Affinity: rand.Text(), Tokens: system.Len() / 3,
 	}
 	var usage [2]llm.Usage
 	var total cache.Total
+	var messages []llm.Message
+	var unmarked bool
 	for i := range usage {
-		request.History = append(request.History, provider.Encode(&llm.Input{Text: "Say OK."}))
-		response, err := provider.Stream(ctx, request, func(llm.Progress) {})
+		messages = append(messages, &llm.Input{Text: "Say OK."})
+		response, err := send(ctx, provider, request, messages)
 		if err != nil {
 			return Finding{Failed, "probe", err.Error()}
 		}
-		usage[i], request.Anchor = response.Usage, len(request.History)
+		usage[i], request.Anchor = response.Usage, len(messages)
 		total = total.Plus(cache.TotalOf(usage[i], cache.Price(usage[i], model.Prices, time.Now())))
-		request.History = append(request.History, provider.Encode(&response.Reply))
+		messages, unmarked = append(messages, &response.Reply), response.Unmarked
 		if style := model.Cache.Style; i == 0 && (style == llm.CacheUnits || style == llm.CachePrefix) {
 			select {
 			case <-time.After(storing):
@@ -50,9 +53,28 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 	switch {
 	case usage[1].Detail != llm.CacheCounts:
 		return Finding{Warned, "probe", "the endpoint reports no cache counts, so whether it caches is unknown"}
+	case usage[1].Read == 0 && unmarked:
+		return Finding{Failed, "probe", report.Explain(cache.Verdict{Cause: cache.NoMarkers})[0]}
 	case usage[1].Read == 0 || usage[1].Read < terms.Readable(usage[0].Prompt(), usage[1].Prompt())/2:
 		return Finding{Failed, "probe", "the cache discount did not come through (" + figures +
 			"). A gateway may strip markers, rewrite requests or route each to another machine."}
 	}
 	return Finding{OK, "probe", "the cache discount comes through (" + figures + ")"}
+}
+
+// send takes up the settings that a refusal calls for, as a session would. They stay in the request's prefix.
+func send(ctx context.Context, provider llm.Provider, request llm.Request, messages []llm.Message) (llm.Response, error) {
+	for repairs := 0; ; repairs++ {
+		prefix, sent := *request.Prefix, request // a provider keeps the encoding of each prefix that it has seen
+		sent.Prefix = &prefix
+		for _, m := range messages {
+			sent.History = append(sent.History, provider.Encode(m, prefix.Settings))
+		}
+		response, err := provider.Stream(ctx, sent, nil)
+		refusal, refused := errors.AsType[*llm.Error](err)
+		if !refused || refusal.Repair == nil || repairs == llm.MaxRepairs {
+			return response, err
+		}
+		request.Prefix.Settings = refusal.Repair.Settings
+	}
 }

@@ -76,7 +76,7 @@ func TestCompareShowsTheCharacters(t *testing.T) {
 
 func TestALossAlertsAtAnyHitRate(t *testing.T) {
 	entry := Entry{Tokens: 100_000, Used: monday, Sure: true}
-	v := sonnet.Diagnose(llm.Usage{Detail: llm.CacheCounts, Read: 97_000, Write: 3100}, Evidence{Previous: 100_000, Used: monday, Entry: entry}, "")
+	v := sonnet.Diagnose(llm.Usage{Detail: llm.CacheCounts, Read: 97_000, Write: 3100}, Expectation{Previous: 100_000, Used: monday, Entry: entry}, "")
 	if v.Cause != Provider || v.Lost != 3000 || math.Abs(*v.LostCost-0.0072) > 1e-9 {
 		t.Errorf("%+v", v)
 	}

@@ -22,6 +22,7 @@ const (
 	ModelChanged    Cause = "model_changed"
 	SettingsChanged Cause = "settings_changed"
 	BelowMinimum    Cause = "below_minimum"
+	NoMarkers       Cause = "no_markers"
 	Provider        Cause = "provider"
 )
 
@@ -31,8 +32,8 @@ const (
 	slack = 32
 )
 
-// Evidence is what is known of a request before it is sent.
-type Evidence struct {
+// Expectation is what is known of a request before it is sent.
+type Expectation struct {
 	Previous   int       // the size of the branch's last request, or 0 if it had none
 	Used       time.Time // when that request's entry was last used
 	Active     time.Time // when the session last sent anything, on any branch
@@ -41,6 +42,7 @@ type Evidence struct {
 	Undeclared bool      // no reset accounts for Change
 	Compacted  bool
 	FirstImage bool // on Anthropic, whether a prompt has any image is part of the messages' cache key
+	Unmarked   bool // the model caches only at markers, and the request had none
 	Branched   bool // another branch went on from the last request
 }
 
@@ -59,34 +61,34 @@ type Verdict struct {
 func (v Verdict) Alert() bool { return v.Lost > 0 || v.Undeclared }
 
 // Diagnose compares what a request read with what it should have.
-func (t Terms) Diagnose(u llm.Usage, ev Evidence, opinion string) Verdict {
+func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdict {
 	var v Verdict
-	if ev.Undeclared {
-		v = Verdict{Cause: ev.Change.Cause, Change: ev.Change, Undeclared: true}
+	if expected.Undeclared {
+		v = Verdict{Cause: expected.Change.Cause, Change: expected.Change, Undeclared: true}
 	}
 	if u.Detail != llm.CacheCounts {
 		return v
 	}
-	lost := t.Readable(ev.Previous, u.Prompt()) - u.Read
+	lost := t.Readable(expected.Previous, u.Prompt()) - u.Read
 	low := float64(u.Read) < healthyHit*float64(u.Prompt())
 	switch {
-	case !ev.Compacted && lost > slack+t.Rules.Grain:
-		if ev.FirstImage && t.Warm(ev.Entry) {
-			ev.Change = &Change{Cause: SettingsChanged, Block: "images", Source: "the branch's first image"}
+	case !expected.Compacted && lost > slack+t.Rules.Grain:
+		if expected.FirstImage && t.Warm(expected.Entry) {
+			expected.Change = &Change{Cause: SettingsChanged, Block: "images", Source: "the branch's first image"}
 		}
-		v.Cause, v.Change, v.Opinion = t.blame(u, ev), ev.Change, opinion
+		v.Cause, v.Change, v.Opinion = t.blame(u, expected), expected.Change, opinion
 		v.Lost, v.LostCost = lost, t.Loss(u.Prompt(), lost)
 		if v.Cause == Expired || v.Cause == Branch {
-			v.Idle = t.Now.Sub(ev.Used).Seconds()
+			v.Idle = t.Now.Sub(expected.Used).Seconds()
 		}
-	case !low || ev.Undeclared:
-	case ev.Compacted:
+	case !low || expected.Undeclared:
+	case expected.Compacted:
 		v.Cause = Compacted
-	case ev.Change != nil:
-		v.Cause, v.Change = ev.Change.Cause, ev.Change
-	case u.Prompt() < t.Rules.Minimum, ev.Previous > 0 && ev.Previous < t.Rules.Minimum:
+	case expected.Change != nil:
+		v.Cause, v.Change = expected.Change.Cause, expected.Change
+	case u.Prompt() < t.Rules.Minimum, expected.Previous > 0 && expected.Previous < t.Rules.Minimum:
 		v.Cause = BelowMinimum
-	case ev.Previous == 0:
+	case expected.Previous == 0:
 		v.Cause = FirstRequest
 	default:
 		v.Cause = NewContent
@@ -95,16 +97,18 @@ func (t Terms) Diagnose(u llm.Usage, ev Evidence, opinion string) Verdict {
 }
 
 // blame names the cause of a loss.
-func (t Terms) blame(u llm.Usage, ev Evidence) Cause {
-	held := t.Warm(ev.Entry)
+func (t Terms) blame(u llm.Usage, expected Expectation) Cause {
+	held := t.Warm(expected.Entry)
 	switch {
-	case ev.Change != nil:
-		return ev.Change.Cause
-	case held && !ev.Entry.Sure && ev.Branched:
+	case expected.Change != nil:
+		return expected.Change.Cause
+	case expected.Unmarked && u.Read == 0:
+		return NoMarkers
+	case held && !expected.Entry.Sure && expected.Branched:
 		return Branch // nothing promised that the fork's entry would outlive the other branch
-	case held && u.Read+slack+t.Rules.Grain < t.Readable(ev.Entry.Tokens, u.Prompt()):
+	case held && u.Read+slack+t.Rules.Grain < t.Readable(expected.Entry.Tokens, u.Prompt()):
 		return Provider
-	case held, t.alive(ev.Active, t.Now):
+	case held, t.alive(expected.Active, t.Now):
 		return Branch // the session was in use, but on another branch
 	}
 	return Expired

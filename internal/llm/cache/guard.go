@@ -100,8 +100,16 @@ func blocks(p *llm.Prefix) []block {
 		{SystemChanged, ProjectBlock, "", p.Project},
 		{SettingsChanged, "effort", "the effort setting", s.Effort},
 		{SettingsChanged, "settings", "the model's settings",
-			fmt.Sprintf("thinking=%s appends_effort=%t long_cache=%t key=%s", s.Thinking, s.AppendsEffort, s.LongCache, s.CacheKey)},
+			fmt.Sprintf("thinking=%s appends_effort=%t long_cache=%t key=%s", s.Thinking, s.AppendsEffort, s.LongCache, s.CacheKey) + adaptations(s)},
 	}
+}
+
+// adaptations is empty for settings that have none, so that the checksums of older sessions hold.
+func adaptations(s llm.Settings) string {
+	if s.Markers == "" && s.Workarounds == "" {
+		return ""
+	}
+	return fmt.Sprintf(" markers=%s workarounds=%s", s.Markers, s.Workarounds)
 }
 
 func differ(b block, after string) *Change {

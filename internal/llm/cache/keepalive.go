@@ -29,9 +29,14 @@ func (t Terms) RenewalDue(e Entry) time.Time {
 // RenewalPays reports whether renewing now is in time, and is expected to save more than it costs.
 func (t Terms) RenewalPays(p Pause) bool {
 	tokens := p.Entry.Tokens
-	if !t.Rules.Renewable || t.Prices == nil || tokens < t.Rules.Minimum ||
+	if !t.Rules.Renewable || tokens < t.Rules.Minimum ||
 		t.Now.Sub(p.Entry.Used) >= time.Duration(renewBy*float64(t.Lifetime())) {
 		return false
+	}
+	if t.Prices == nil {
+		// Only the ratio of a read to a write matters, and no model with renewals has a worse one than this.
+		t.Prices = &llm.Prices{Rates: llm.Rates{Input: 1, Read: 0.1, Write: 1.25, WriteLong: 2}}
+		p.Spent = float64(p.Renewals) * t.input(tokens, tokens)
 	}
 	cost, miss := t.input(tokens, tokens), *t.Loss(tokens, tokens)
 	if p.Spent+cost > miss {

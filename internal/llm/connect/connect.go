@@ -1,28 +1,25 @@
 // Package connect joins the settings to the providers: it turns a model's name into a provider that is ready to use,
-// asking a server what the catalogue does not know.
+// asking a server what the catalogue does not know, and remembering what the server has refused.
 package connect
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"stet/internal/config"
-	"stet/internal/files/atomicfile"
 	"stet/internal/llm"
 	"stet/internal/llm/provider"
 )
 
 const (
 	listWait = 3 * time.Second
-	listLife = 24 * time.Hour
+	// How long a remote server's answer, or its failure to give one, is kept, so that starting does not wait for the network.
+	listLife        = 24 * time.Hour
+	listFailureLife = 10 * time.Minute
 )
 
 // Model connects to PROVIDER/MODEL. A local server that is named alone gives its first model.
@@ -38,57 +35,61 @@ func Model(cfg *config.Config, ref string) (llm.Provider, llm.Model, error) {
 		}
 		return Model(cfg, served[0].Ref())
 	}
-	if model.Window == 0 && endpoint.Local || model.Prices == nil && endpoint.Name == "openrouter" {
-		listed := describe(endpoint, model)
-		model.Window, model.MaxOutput = cmp.Or(model.Window, listed.Window), cmp.Or(model.MaxOutput, listed.MaxOutput)
-		model.Prices, model.TextOnly = cmp.Or(model.Prices, listed.Prices), model.TextOnly || listed.TextOnly
+	if cfg.NeedsListing(model) {
+		model = cfg.Listed(model, listing(endpoint, model))
 	}
-	return provider.New(endpoint, model), model, nil
+	return provider.Open(endpoint, model, provider.Options{Memory: lessonsOf(endpoint, model)}), model, nil
 }
 
-// Encoder gives a model's encoding without asking any server.
-func Encoder(cfg *config.Config, ref string) (func(llm.Message) llm.Encoded, error) {
+// Offline gives a model's provider without asking any server, for its encoding.
+func Offline(cfg *config.Config, ref string) (llm.Provider, error) {
 	endpoint, model, err := cfg.Resolve(ref)
 	if err != nil {
 		return nil, err
 	}
-	return provider.New(endpoint, model).Encode, nil
+	if cfg.NeedsListing(model) {
+		model = cfg.Listed(model, listingOf(endpoint, model).read().Listed)
+	}
+	return provider.New(endpoint, model), nil
 }
 
 // Served lists a server's own models.
-func Served(endpoint llm.Endpoint) ([]llm.Model, error) {
+func Served(endpoint llm.Endpoint) (models []llm.Model, err error) {
+	listed, err := discover(endpoint)
+	for _, l := range listed {
+		models = append(models, l.Model)
+	}
+	return models, err
+}
+
+func discover(endpoint llm.Endpoint) ([]llm.Listing, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), listWait)
 	defer cancel()
 	return provider.Discover(ctx, endpoint)
 }
 
-// facts are what a listing adds to the catalogue.
-type facts struct {
-	Window, MaxOutput int
-	Prices            *llm.Prices
-	TextOnly          bool
-}
-
-// describe asks the server, which may be down: the model then works with its limits unknown. A remote answer is
-// kept for a day, so that starting does not wait for the network.
-func describe(endpoint llm.Endpoint, model llm.Model) (f facts) {
-	path := filepath.Join(config.DataDir(), "models", fmt.Sprintf("%x.json", model.Ref()))
-	if info, err := os.Stat(path); !endpoint.Local && err == nil && time.Since(info.ModTime()) < listLife {
-		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &f) == nil {
-			return f
-		}
+// listing asks the server about one model. If it is down, its last answer stands, and with none the model works with its
+// limits unknown. A local server is asked each time, since it may have been restarted with another window.
+func listing(endpoint llm.Endpoint, model llm.Model) llm.Listing {
+	file := listingOf(endpoint, model)
+	saved := file.read()
+	if !endpoint.Local && time.Now().Before(saved.Until) {
+		return saved.Listed
 	}
-	served, _ := Served(endpoint)
-	i := slices.IndexFunc(served, func(m llm.Model) bool { return m.ID == model.ID || m.ID == model.ID+":latest" })
+	served, err := discover(endpoint)
+	i := slices.IndexFunc(served, func(l llm.Listing) bool { return l.ID == model.ID || l.ID == model.ID+":latest" })
 	if i < 0 && endpoint.Local && len(served) == 1 {
 		i = 0 // a server with one model answers to any name
 	}
-	if i < 0 {
-		return f
+	saved.Until = time.Now().Add(listLife)
+	switch {
+	case i >= 0:
+		saved.Listed = served[i]
+	case err != nil && llm.FaultOf(err) != llm.FaultModel: // which means that it has no listing
+		saved.Until = time.Now().Add(listFailureLife)
 	}
-	f = facts{served[i].Window, served[i].MaxOutput, served[i].Prices, served[i].TextOnly}
-	if data, err := json.Marshal(f); !endpoint.Local && err == nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = atomicfile.Write(path, bytes.NewReader(data), 0o600) // it is only asked again
+	if !endpoint.Local && llm.FaultOf(err) != llm.FaultKey {
+		file.write(saved)
 	}
-	return f
+	return saved.Listed
 }

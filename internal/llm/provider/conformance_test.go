@@ -66,7 +66,7 @@ func TestATurnIsStreamedReplayedAndCached(t *testing.T) {
 }
 
 func TestRewindsNewSessionsAndRenewalsHit(t *testing.T) {
-	each(t, []target{named("anthropic"), named("openai"), named("qwen"), named("openrouter")}, func(t *testing.T, tg target) {
+	each(t, []target{named("anthropic"), named("openai"), named("qwen"), named("openrouter"), named("litellm")}, func(t *testing.T, tg target) {
 		c, server := tg.simulate(t)
 		ends := map[int]int{}
 		c.say("Go.")

@@ -48,7 +48,7 @@ func playTurn(t *testing.T, tg target, departures ...sim.Departure) {
 }
 
 func TestEveryDepartureIsReadAsTheModelMeantIt(t *testing.T) {
-	each(t, append(wires(), named("openrouter"), named("fleet")), func(t *testing.T, tg target) {
+	each(t, append(wires(), named("openrouter"), named("litellm"), named("fleet")), func(t *testing.T, tg target) {
 		for _, departure := range sim.Departures() {
 			playTurn(t, tg, departure)
 		}

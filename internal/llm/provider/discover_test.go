@@ -6,14 +6,13 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"testing"
-	"time"
 
 	"stet/internal/llm"
 	"stet/internal/llm/provider"
 	"stet/internal/llm/sim"
 )
 
-func discover(t *testing.T, tg target, handler http.Handler) ([]llm.Model, error) {
+func discover(t *testing.T, tg target, handler http.Handler) ([]llm.Listing, error) {
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	return provider.Discover(t.Context(), tg.endpoint(server.URL))
@@ -23,7 +22,7 @@ func TestLocalServersReportTheWindowThatTheyServe(t *testing.T) {
 	each(t, []target{named("ollama"), named("llamacpp")}, func(t *testing.T, tg target) {
 		got, err := discover(t, tg, sim.New(sim.Options{Window: 8192, Models: []string{"coder"}}))
 		want := llm.Model{Provider: tg.name, ID: "coder", Window: 8192, TextOnly: tg.name == "ollama", Cache: llm.CacheRules{Style: llm.CacheLocal}}
-		if err != nil || !reflect.DeepEqual(got, []llm.Model{want}) {
+		if err != nil || !reflect.DeepEqual(got, []llm.Listing{{Model: want}}) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})
@@ -38,12 +37,12 @@ func TestListingsAreRead(t *testing.T) {
 		{"anthropic", `{"data":[{"id":"c","max_input_tokens":9,"max_tokens":3}]}`, llm.Model{ID: "c", Window: 9, MaxOutput: 3}},
 		{"gemini", `{"models":[{"name":"models/g","inputTokenLimit":9,"outputTokenLimit":3}]}`, llm.Model{ID: "g", Window: 9, MaxOutput: 3}},
 		{"openrouter", `{"data":[{"id":"openrouter/auto","pricing":{"prompt":"-1","completion":"-1"},"architecture":{"input_modalities":["text"]}}]}`,
-			llm.Model{ID: "openrouter/auto", TextOnly: true, Cache: llm.CacheRules{Style: llm.CachePrefix}}},
+			llm.Model{ID: "openrouter/auto", TextOnly: true}},
 		{"openrouter", `{"data":[{"id":"anthropic/c","name":"C","context_length":9,"top_provider":{"max_completion_tokens":3},"supported_parameters":["reasoning"],
 			"pricing":{"prompt":"0.000002","completion":"0.00001","input_cache_read":"0.0000001","input_cache_write":"0.0000025","overrides":[]}}]}`,
 			llm.Model{
 				ID: "anthropic/c", Window: 9, MaxOutput: 3, Thinking: llm.ThinkingAdaptive, Efforts: []string{"low", "medium", "high"},
-				Cache:  llm.CacheRules{Style: llm.CacheMarkers, TTL: 5 * time.Minute, LongTTL: time.Hour},
+				Cache:  llm.CacheRules{NeedsMarkers: true},
 				Prices: &llm.Prices{Rates: llm.Rates{Input: 2, Read: 0.1, Write: 2.5, WriteLong: 4, Output: 10}},
 			}},
 	} {
@@ -52,7 +51,7 @@ func TestListingsAreRead(t *testing.T) {
 			t.Fatalf("%s: got %+v, %v", test.target, got, err)
 		}
 		test.want.Provider, got[0].Checked = test.target, ""
-		if !reflect.DeepEqual(got[0], test.want) {
+		if !reflect.DeepEqual(got[0].Model, test.want) {
 			t.Errorf("got  %+v\nwant %+v", got[0], test.want)
 		}
 	}

@@ -152,7 +152,7 @@ func TestStaleThinkingIsNamed(t *testing.T) {
 	tg := named("anthropic")
 	c, _ := tg.simulate(t, sim.Reply{Thinking: "Hm.", Text: "Yes."})
 	c.say("Go.").step()
-	c.req.History[0] = c.Encode(&llm.Input{Text: "Changed."})
+	c.req.History[0] = c.encode(&llm.Input{Text: "Changed."})
 	_, err := c.say("More.").try(t.Context())
 	wantFault(t, err, llm.FaultThinking)
 }

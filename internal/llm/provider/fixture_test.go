@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +33,8 @@ func targets() []target {
 	model := func(id string, style llm.CacheStyle, appends bool) llm.Model {
 		return llm.Model{ID: id, Window: 1_000_000, MaxOutput: 64_000, Thinking: llm.ThinkingAdaptive, AppendsEffort: appends, Cache: llm.CacheRules{Style: style}}
 	}
+	behindGateway := model("claude-sonnet-5-5", llm.CacheMarkers, false)
+	behindGateway.Cache.Inferred, behindGateway.Cache.NeedsMarkers = true, true
 	local := llm.Model{ID: "sim", Cache: llm.CacheRules{Style: llm.CacheLocal}}
 	return []target{
 		{"anthropic", llm.WireAnthropic, "", model("claude-sonnet-5-5", llm.CacheMarkers, true)},
@@ -43,6 +46,7 @@ func targets() []target {
 		{"ollama", llm.WireChat, "/ollama/v1", local},
 		{"llamacpp", llm.WireChat, "/llamacpp/v1", local},
 		{"fleet", llm.WireChat, "/llamacpp/v1", llm.Model{ID: "sim"}},
+		{"litellm", llm.WireChat, "/litellm/v1", behindGateway},
 	}
 }
 
@@ -94,14 +98,17 @@ type talk struct {
 	llm.Provider
 	tb       testing.TB
 	req      llm.Request
+	messages []llm.Message
 	progress []llm.Progress
 }
 
 func (tg target) talkTo(tb testing.TB, handler http.Handler, patience provider.Patience) *talk {
 	server := httptest.NewServer(handler)
 	tb.Cleanup(server.Close)
-	p := provider.NewWith(tg.endpoint(server.URL), tg.model, patience)
-	return &talk{Provider: p, tb: tb, req: llm.Request{Prefix: tg.prefix(), Affinity: "session-1"}}
+	p := provider.Open(tg.endpoint(server.URL), tg.model, provider.Options{Patience: patience})
+	prefix := tg.prefix()
+	prefix.Settings = p.Adapt(prefix.Settings)
+	return &talk{Provider: p, tb: tb, req: llm.Request{Prefix: prefix, Affinity: "session-1"}}
 }
 
 func (tg target) simulate(tb testing.TB, replies ...sim.Reply) (*talk, *sim.Server) {
@@ -110,9 +117,11 @@ func (tg target) simulate(tb testing.TB, replies ...sim.Reply) (*talk, *sim.Serv
 	return tg.talkTo(tb, server, brisk()), server
 }
 
+func (c *talk) encode(m llm.Message) llm.Encoded { return c.Encode(m, c.req.Prefix.Settings) }
+
 func (c *talk) add(messages ...llm.Message) *talk {
 	for _, m := range messages {
-		c.req.History = append(c.req.History, c.Encode(m))
+		c.req.History, c.messages = append(c.req.History, c.encode(m)), append(slices.Clip(c.messages), m)
 	}
 	return c
 }
@@ -129,7 +138,7 @@ func (c *talk) answer(reply llm.Reply, text string, images ...llm.Image) *talk {
 // fork branches off after the first n messages, where a request ended.
 func (c *talk) fork(n int) *talk {
 	branch := *c
-	branch.req.History, branch.req.Anchor = c.req.History[:n:n], n
+	branch.req.History, branch.req.Anchor, branch.messages = c.req.History[:n:n], n, c.messages[:n]
 	return &branch
 }
 

@@ -12,21 +12,34 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-// Patience says how long a provider is waited for, and how often it is tried.
-type Patience = wire.Patience
+// The types by which callers set a provider up.
+type (
+	// Patience says how long a provider is waited for, and how often it is tried.
+	Patience = wire.Patience
+	// Lesson is a change that a server has been found to need.
+	Lesson = wire.Lesson
+)
 
-// New is the provider for a model at an endpoint. It does no I/O.
-func New(e llm.Endpoint, m llm.Model) llm.Provider { return NewWith(e, m, wire.DefaultPatience()) }
-
-// NewWith is New with other waits.
-func NewWith(e llm.Endpoint, m llm.Model, p Patience) llm.Provider {
-	return NewOver(wire.Direct(e), e, m, p)
+// Options are what can differ from the usual provider.
+type Options struct {
+	Patience  Patience       // zero is the usual
+	Transport wire.Transport // nil sends the endpoint's key to its base URL
+	Memory    wire.Memory    // nil keeps lessons only as long as the provider
 }
 
-// NewOver is NewWith for an endpoint that is reached in some other way than with a key at its base URL.
-func NewOver(t wire.Transport, e llm.Endpoint, m llm.Model, p Patience) llm.Provider {
-	server := wire.Server{Transport: t, Endpoint: e}
-	return &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: p}
+// New is the usual provider for a model at an endpoint.
+func New(e llm.Endpoint, m llm.Model) llm.Provider { return Open(e, m, Options{}) }
+
+// Open puts a format and a transport together. It does no I/O.
+func Open(e llm.Endpoint, m llm.Model, o Options) llm.Provider {
+	if o.Patience.Attempts == 0 {
+		o.Patience = wire.DefaultPatience()
+	}
+	if o.Transport == nil {
+		o.Transport = wire.Direct(e)
+	}
+	server := wire.Server{Transport: o.Transport, Endpoint: e}
+	return &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: o.Patience, Memory: o.Memory}
 }
 
 func formatOf(s wire.Server, m llm.Model) wire.Format {

@@ -150,7 +150,7 @@ func fuzz(f *testing.F, tg target) {
 			t.Fatalf("invalid text: %q", texts)
 		}
 		for _, m := range []*llm.Reply{&r, r.Bare()} {
-			data := string(c.Encode(m).Data)
+			data := string(c.encode(m).Data)
 			if !jsontext.Value("["+data+"]").IsValid(jsontext.AllowDuplicateNames(true)) || strings.Contains(data, "\n") || data == "" && r.Calls != nil {
 				t.Fatalf("cannot send %q", data)
 			}

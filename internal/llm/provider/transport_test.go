@@ -37,7 +37,7 @@ func TestAnyTransportCarriesAnyFormat(t *testing.T) {
 		server.Queue(sim.Reply{Fault: sim.Fault{Status: 503}}, sim.Reply{Text: "Yes."}, sim.Reply{Fault: sim.Fault{Status: 403, Message: "token-3 has expired"}})
 		listener := httptest.NewServer(server)
 		defer listener.Close()
-		p := provider.NewOver(&cloud{base: listener.URL}, llm.Endpoint{Name: "cloud", Wire: tg.wire}, tg.model, brisk())
+		p := provider.Open(llm.Endpoint{Name: "cloud", Wire: tg.wire}, tg.model, provider.Options{Transport: &cloud{base: listener.URL}, Patience: brisk()})
 		c := &talk{Provider: p, tb: t, req: llm.Request{Prefix: tg.prefix()}}
 		if got := c.say("Go.").step().Reply.Text; got != "Yes." {
 			t.Errorf("got %q", got)

@@ -33,6 +33,9 @@ func (x *exchange) listModels(dialect string) {
 			if dialect == "llamacpp" {
 				model["meta"] = object{"n_ctx_train": trainedWindow}
 			}
+			if dialect == "litellm" {
+				model["created"], model["owned_by"] = 1677610602, "openai"
+			}
 			return model
 		})}
 	case dialect == "litellm" && route == "GET /v1/model/info":

@@ -43,7 +43,7 @@ type toolResult struct {
 }
 
 // Encode implements wire.Format.
-func (f Format) Encode(m llm.Message) llm.Encoded {
+func (f Format) Encode(m llm.Message, _ llm.Settings) llm.Encoded {
 	switch m := m.(type) {
 	case *llm.Input:
 		return wire.Markable(wire.JSON(message{"user", blocks(wire.InputContent(m, f.Model))}), "}]}")
@@ -62,7 +62,7 @@ func (f Format) Encode(m llm.Message) llm.Encoded {
 		}
 	case *llm.Effort:
 		if f.Model.AppendsEffort && m.Level != "" {
-			return llm.Encoded{Data: wire.Set(wire.JSON(message{Role: "system"}), "output_config", wire.JSON(outputConfig{m.Level}))}
+			return llm.Encoded{Data: wire.Set(wire.JSON(message{Role: "system"}), "output_config", wire.JSON(outputConfig{m.Level})), Effort: m.Level}
 		}
 	}
 	return llm.Encoded{}

@@ -57,7 +57,8 @@ type diagnostics struct {
 	Previous *string `json:"previous_message_id"`
 }
 
-func (f Format) marks() bool { return f.Model.Cache.Style == llm.CacheMarkers }
+// MarkerPlace implements wire.Format. Markers are this wire's own, so there is nothing to choose.
+func (Format) MarkerPlace() llm.MarkerPlace { return "" }
 
 func (f Format) outputLimit() int { return cmp.Or(f.Model.MaxOutput, defaultOutput) }
 
@@ -82,46 +83,53 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	for _, t := range p.Tools {
 		h.Tools = append(h.Tools, tool{t.Name, t.Description, wire.Object(t.Schema)})
 	}
-	for _, text := range wire.Instructions(p, f.marks()) {
+	marks := wire.Marks(f.Model, p.Settings)
+	for _, text := range wire.Instructions(p, marks) {
 		b := block{Type: "text", Text: text}
-		if f.marks() {
+		if marks {
 			b.CacheControl = jsontext.Value(wire.CacheControl(p.Settings))
 		}
 		h.System = append(h.System, b)
 	}
-	return wire.OpenList(wire.JSON(h), "messages")
+	return wire.OpenList(wire.Omit(wire.JSON(h), p.Settings.Workarounds), "messages")
 }
 
 // Plan implements wire.Format.
-func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
-	settings := req.Prefix.Settings
+func (f Format) Plan(ask wire.Ask) wire.Plan {
+	settings := ask.Prefix.Settings
 	plan := wire.Plan{
 		Path: "/v1/messages", Header: map[string]string{"Anthropic-Version": OldestVersion},
 		OpenRun: `{"role":"user","content":[`, CloseRun: "]}",
 	}
-	if f.marks() {
+	if wire.Marks(f.Model, settings) {
 		plan.Marker = `,"cache_control":` + wire.CacheControl(settings)
 	}
 	if settings.AppendsEffort {
 		plan.Header["Anthropic-Beta"] = "mid-conversation-output-config-2026-07-01"
 	}
-	o := options{MaxTokens: wire.OutputRoom(f.outputLimit(), f.Model, req), Stream: true}
+	o := options{MaxTokens: ask.OutputRoom(f.outputLimit(), f.Model), Stream: true}
 	if f.FirstParty {
-		plan.Header["Anthropic-Version"] = "2026-10-21"
-		o.MaxTokens, o.Diagnostics = f.outputLimit(), &diagnostics{}
-		if req.PreviousID != "" {
-			o.Diagnostics.Previous = &req.PreviousID
+		if !ask.Workarounds.Has(oldestVersion) {
+			plan.Header["Anthropic-Version"] = "2026-10-21"
+		}
+		// Anthropic takes a limit that does not fit beside the prompt, unless an overflow has shown otherwise.
+		if (ask.Window == 0 || ask.Window == f.Model.Window) && !ask.Workarounds.Has(fittedOutput) {
+			o.MaxTokens = ask.Capped(f.outputLimit())
+		}
+		o.Diagnostics = &diagnostics{}
+		if ask.PreviousID != "" && !ask.Workarounds.Has(wire.NoPreviousID) {
+			o.Diagnostics.Previous = &ask.PreviousID
 		}
 	}
 	switch budget := f.thinking(settings).Budget; {
 	case budget > 0:
 		// The limit has to pass the budget, so a renewal streams and hangs up at the first block.
 		o.MaxTokens = max(o.MaxTokens, budget+1)
-	case renew && f.FirstParty:
+	case ask.Renew && f.FirstParty && !ask.Workarounds.Has(renewWithOutput):
 		o.MaxTokens, o.Stream = 0, false
-	case renew:
+	case ask.Renew:
 		o.MaxTokens = 1
 	}
-	plan.Options = wire.JSON(o)
+	plan.Options, plan.Output = wire.JSON(o), o.MaxTokens
 	return plan
 }

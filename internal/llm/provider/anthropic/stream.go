@@ -129,6 +129,7 @@ func (p *parser) message(e *event) error {
 	}
 	if u.Input != nil {
 		prompt := wire.Count(u.Input) + wire.Count(u.Read) + wire.Count(u.Write)
+		p.NeedsMarkers = u.Write != nil
 		p.Count(wire.Counts{Prompt: &prompt, Read: u.Read, Write: u.Write, WriteLong: u.Creation.Long, Output: wire.Count(u.Output)})
 	}
 	for i, block := range e.Content {

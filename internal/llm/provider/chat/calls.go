@@ -74,8 +74,11 @@ func (l *callList) likeliest(f fragment) (best *call) {
 		}
 	}
 	// A finished call takes no more, so an index that has moved to one means the newest.
-	if last := len(l.list) - 1; most == 1 && best != l.list[last] && f.Function.Name == "" && !best.args.Empty() && !best.args.Unclosed() && l.list[last].args.Unclosed() {
-		return l.list[last]
+	if most == 1 && f.Function.Name == "" {
+		newest := l.list[len(l.list)-1]
+		if best != newest && best.args.Len() > 0 && !best.args.Unclosed() && newest.args.Unclosed() {
+			return newest
+		}
 	}
 	return best
 }

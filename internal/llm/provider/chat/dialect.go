@@ -16,6 +16,7 @@ type dialect struct {
 
 	needsReasoning bool // every assistant message must have reasoning_content
 	keepsIDs       bool // call ids carry meaning
+	marksParts     bool // every cache marker goes on a part
 	oneMarker      bool // a message takes one cache marker at most
 	sessionID      bool // routing reads session_id
 }
@@ -28,9 +29,9 @@ func dialectOf(name string) dialect {
 		d.needsReasoning, d.keepsIDs = true, true
 	case "qwen":
 		d.thinkingOn, d.thinkingOff = `"enable_thinking":true,"preserve_thinking":true`, `"enable_thinking":false`
-		d.oneMarker = true
+		d.oneMarker, d.marksParts = true, true
 	case "openrouter":
-		d.effort, d.sessionID = `"reasoning":{"effort":%s}`, true
+		d.effort, d.sessionID, d.marksParts = `"reasoning":{"effort":%s}`, true, true
 	case "llamacpp":
 		// Templates that know these switches then keep earlier reasoning, and with it the prefix.
 		d.always = `"chat_template_kwargs":{"preserve_thinking":true,"clear_thinking":false}`
@@ -60,7 +61,10 @@ func (d dialect) settings(s llm.Settings) string {
 	return members
 }
 
-func (d dialect) callID(id string) string {
+func (d dialect) callID(id string, s llm.Settings) string {
+	if s.Workarounds.Has(nineCharacterIDs) {
+		return wire.NineCharacterID(id)
+	}
 	if d.keepsIDs && id != "" {
 		return id
 	}

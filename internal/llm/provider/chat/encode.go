@@ -26,7 +26,7 @@ type imageURL struct {
 
 type assistant struct {
 	Role             string           `json:"role"`
-	Content          string           `json:"content"`
+	Content          *string          `json:"content"`
 	ReasoningContent *string          `json:"reasoning_content,omitzero"`
 	Reasoning        string           `json:"reasoning,omitzero"`
 	Details          []jsontext.Value `json:"reasoning_details,omitempty"`
@@ -57,30 +57,33 @@ type native struct {
 }
 
 // Encode implements wire.Format.
-func (f Format) Encode(m llm.Message) llm.Encoded {
+func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
+	marks := wire.Marks(f.model, s)
 	switch m := m.(type) {
 	case *llm.Input:
-		return f.message("user", "", wire.InputContent(m, f.model))
+		encoded := encodeMessage("user", "", wire.InputContent(m, f.model), marks)
+		encoded.Input = true
+		return encoded
 	case *llm.Result:
-		c, id := wire.ResultContent(m, f.model), f.callID(m.CallID)
-		encoded := f.message("tool", id, wire.Content{Text: c.Text})
+		c, id := wire.ResultContent(m, f.model), f.callID(m.CallID, s)
+		encoded := encodeMessage("tool", id, wire.Content{Text: c.Text}, marks)
 		encoded.Result = true
 		if len(c.Images) > 0 { // a tool message holds text only
 			c.Text = wire.ImageCaption(id)
-			return wire.Defer(encoded, f.message("user", "", c).Data)
+			return wire.Defer(encoded, encodeMessage("user", "", c, marks).Data)
 		}
 		return encoded
 	case *llm.Reply:
 		if !wire.Blank(m.Text) || len(m.Calls) > 0 {
-			return llm.Encoded{Data: wire.JSON(f.assistant(m))}
+			return llm.Encoded{Data: wire.JSON(f.assistant(wire.Replayed(m, s), s))}
 		}
 	}
 	return llm.Encoded{}
 }
 
-// message has plain string content, which every server takes, unless it needs parts.
-func (f Format) message(role, callID string, c wire.Content) llm.Encoded {
-	if !f.marks() && len(c.Images) == 0 {
+// encodeMessage gives plain string content, which every server takes, unless it needs parts.
+func encodeMessage(role, callID string, c wire.Content, marks bool) llm.Encoded {
+	if !marks && len(c.Images) == 0 {
 		return llm.Encoded{Data: wire.JSON(message[string]{role, callID, c.Text})}
 	}
 	var parts []part
@@ -93,25 +96,28 @@ func (f Format) message(role, callID string, c wire.Content) llm.Encoded {
 	return wire.Markable(wire.JSON(message[[]part]{role, callID, parts}), "}]}")
 }
 
-func (f Format) assistant(r *llm.Reply) assistant {
+func (f Format) assistant(r *llm.Reply, s llm.Settings) assistant {
 	var n native
 	if r.Native != "" && wire.Decode([]byte(r.Native), &n) != nil {
 		n = native{}
 	}
-	a := assistant{Role: "assistant", Content: r.Text, Details: n.Details, Blocks: n.Blocks}
+	a := assistant{Role: "assistant", Content: &r.Text, Details: n.Details, Blocks: n.Blocks}
 	if n.Opening != "" {
-		a.Content = n.Opening + r.Thinking + n.Closing + r.Text
+		a.Content = new(n.Opening + r.Thinking + n.Closing + r.Text)
+	}
+	if wire.Blank(*a.Content) && s.Workarounds.Has(noEmptyContent) {
+		a.Content = nil
 	}
 	switch {
 	case n.Field == "reasoning_content":
 		a.ReasoningContent = &r.Thinking
-	case f.needsReasoning:
+	case f.needsReasoning || s.Workarounds.Has(alwaysReasoning):
 		a.ReasoningContent = new("")
 	case n.Field == "reasoning":
 		a.Reasoning = r.Thinking
 	}
 	for i, call := range r.Calls {
-		c := toolCall{ID: f.callID(call.ID), Type: "function", Function: function{wire.SafeName(call.Tool), string(wire.Object(call.Args))}}
+		c := toolCall{ID: f.callID(call.ID, s), Type: "function", Function: function{wire.SafeName(call.Tool), string(wire.Object(call.Args))}}
 		if i < len(n.Extras) && wire.Filled(n.Extras[i]) {
 			c.Extra = n.Extras[i]
 		}

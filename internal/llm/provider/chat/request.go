@@ -4,6 +4,7 @@ package chat
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -40,14 +41,25 @@ type definition struct {
 
 type options struct {
 	MaxTokens     int    `json:"max_tokens,omitzero"`
+	MaxCompletion int    `json:"max_completion_tokens,omitzero"`
 	SessionID     string `json:"session_id,omitzero"`
 	Stream        bool   `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
-	} `json:"stream_options"`
+	} `json:"stream_options,omitzero"`
 }
 
-func (f Format) marks() bool { return f.model.Cache.Style == llm.CacheMarkers }
+// MarkerPlace implements wire.Format. Gateways that translate for Claude take a result's marker from its message, whereas
+// OpenRouter and DashScope take every marker from a part.
+func (f Format) MarkerPlace() llm.MarkerPlace {
+	switch {
+	case f.model.Cache.Style != llm.CacheMarkers, f.marksParts && !f.model.Cache.Inferred:
+		return ""
+	case f.marksParts, strings.Contains(strings.ToLower(f.model.ID), "qwen"):
+		return llm.MarkParts
+	}
+	return llm.MarkMessages
+}
 
 // Head implements wire.Format.
 func (f Format) Head(p *llm.Prefix) []byte {
@@ -57,11 +69,13 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	}
 	start := wire.JSON(h)
 	start = slices.Concat(start[:len(start)-1], []byte(f.settings(p.Settings)+"}"))
-	texts := wire.Instructions(p, f.marks() && !f.oneMarker)
+	start = wire.Omit(start, p.Settings.Workarounds)
+	marks := wire.Marks(f.model, p.Settings)
+	texts := wire.Instructions(p, marks && !f.oneMarker)
 	switch {
 	case len(texts) == 0:
 		return wire.OpenList(start, "messages")
-	case !f.marks():
+	case !marks:
 		return wire.OpenList(start, "messages", wire.JSON(message[string]{Role: "system", Content: texts[0]}))
 	}
 	system := message[[]part]{Role: "system"}
@@ -72,18 +86,41 @@ func (f Format) Head(p *llm.Prefix) []byte {
 }
 
 // Plan implements wire.Format.
-func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
-	o := options{MaxTokens: wire.OutputRoom(f.model.MaxOutput, f.model, req), Stream: true}
-	o.StreamOptions.IncludeUsage = true
-	if renew {
-		o.MaxTokens = 1
+func (f Format) Plan(ask wire.Ask) wire.Plan {
+	plan := wire.Plan{Path: "/chat/completions", Output: ask.OutputRoom(f.model.MaxOutput, f.model)}
+	if ask.Renew {
+		plan.Output = 1
 	}
+	o := options{MaxTokens: plan.Output, Stream: true}
+	if ask.Workarounds.Has(completionTokens) {
+		o.MaxTokens, o.MaxCompletion = 0, plan.Output
+	}
+	o.StreamOptions.IncludeUsage = !ask.Workarounds.Has(wire.Omitted("stream"))
 	if f.sessionID {
-		o.SessionID = req.Affinity
+		o.SessionID = ask.Affinity
 	}
-	plan := wire.Plan{Path: "/chat/completions", Options: wire.JSON(o)}
-	if f.marks() {
-		plan.Marker = `,"cache_control":` + wire.CacheControl(req.Prefix.Settings)
+	plan.Options = wire.JSON(o)
+	settings := ask.Prefix.Settings
+	if settings.Workarounds.Has(alternateRoles) {
+		plan.Bridge = f.Encode(&llm.Reply{Text: "Noted."}, settings).Data
+	}
+	if wire.Marks(f.model, settings) {
+		plan.Marker = `,"cache_control":` + wire.CacheControl(settings)
+		f.placeResultMarkers(&plan, ask)
 	}
 	return plan
+}
+
+// placeResultMarkers starts from the session's place, and moves to the other once that has been refused or ignored.
+func (f Format) placeResultMarkers(plan *wire.Plan, ask wire.Ask) {
+	if f.marksParts || !slices.ContainsFunc(ask.History, func(m llm.Encoded) bool { return m.Result }) {
+		return
+	}
+	plan.MarkWholeResults, plan.IfUnheeded = ask.Prefix.Settings.Markers == llm.MarkMessages, markOnMessages
+	if plan.MarkWholeResults {
+		plan.IfUnheeded = markInParts
+	}
+	if ask.Workarounds.Has(plan.IfUnheeded) {
+		plan.MarkWholeResults, plan.IfUnheeded = !plan.MarkWholeResults, ""
+	}
 }

@@ -64,6 +64,7 @@ func (p *parser) count(u *usage, t timings) {
 		c.Write = largest(c.Write, n.Written, n.AnthropicWrite, n.LiteLLMWrite)
 		c.WriteLong = largest(c.WriteLong, n.Lifetimes.Long, n.LiteLLMLifetimes.Long)
 	}
+	p.NeedsMarkers = u.AnthropicWrite != nil || u.Details.LiteLLMWrite != nil
 	p.Usage.Billed = cmp.Or(u.billed(), p.Usage.Billed)
 	p.Count(c)
 }

@@ -49,7 +49,7 @@ type functionResponse struct {
 }
 
 // Encode implements wire.Format.
-func (f Format) Encode(m llm.Message) llm.Encoded {
+func (f Format) Encode(m llm.Message, _ llm.Settings) llm.Encoded {
 	switch m := m.(type) {
 	case *llm.Input:
 		return llm.Encoded{Data: user(wire.InputContent(m, f.Model))}

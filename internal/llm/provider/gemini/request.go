@@ -61,13 +61,13 @@ func (Format) Head(p *llm.Prefix) []byte {
 }
 
 // Plan implements wire.Format.
-func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
+func (f Format) Plan(ask wire.Ask) wire.Plan {
 	var o options
-	o.Generation.MaxOutput = wire.OutputRoom(f.Model.MaxOutput, f.Model, req)
-	if renew {
+	o.Generation.MaxOutput = ask.OutputRoom(f.Model.MaxOutput, f.Model)
+	if ask.Renew {
 		o.Generation.MaxOutput = 1
 	}
-	s, thinking := req.Prefix.Settings, &o.Generation.Thinking
+	s, thinking := ask.Prefix.Settings, &o.Generation.Thinking
 	thinking.Summaries = s.Effort != "none" && (s.Effort != "" || s.Thinking != "")
 	if s.Thinking == llm.ThinkingBudget || s.Effort == "none" {
 		thinking.Budget = new(wire.ThinkingBudget(s.Effort))
@@ -75,8 +75,30 @@ func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
 		thinking.Level = strings.ToUpper(s.Effort)
 	}
 	model := url.PathEscape(strings.TrimPrefix(f.Model.ID, "models/"))
+	version := "/v1"
+	if ask.Workarounds.Has(betaAPI) || strings.Contains(model, "-latest") || strings.Contains(model, "-preview") || strings.Contains(model, "-exp") {
+		version = "/v1beta"
+	}
 	return wire.Plan{
-		Path: "/v1/models/" + model + ":streamGenerateContent?alt=sse", Options: wire.JSON(o),
-		OpenRun: `{"role":"user","parts":[`, CloseRun: "]}",
+		Path: version + "/models/" + model + ":streamGenerateContent?alt=sse", Options: wire.JSON(o),
+		OpenRun: `{"role":"user","parts":[`, CloseRun: "]}", Output: o.Generation.MaxOutput,
+	}
+}
+
+// MarkerPlace implements wire.Format. This wire has no markers.
+func (Format) MarkerPlace() llm.MarkerPlace { return "" }
+
+const betaAPI llm.Workaround = "v1beta"
+
+// Remedies implements wire.Format.
+func (Format) Remedies() []wire.Remedy {
+	return []wire.Remedy{
+		{
+			Workaround: betaAPI, Change: "using the API's version v1beta", Anywhere: true,
+			Named: `api version v1\b|v1beta|unknown name`,
+		},
+		wire.Optional("generationConfig.thinkingConfig.includeThoughts"),
+		wire.Optional("generationConfig.thinkingConfig.thinkingBudget", `thinking budget|budget 0`),
+		wire.Optional("generationConfig.thinkingConfig", wire.Member("thinking")),
 	}
 }

@@ -14,11 +14,12 @@ type message struct {
 }
 
 type part struct {
-	Type       string         `json:"type"`
-	Text       string         `json:"text,omitzero"`
-	ImageURL   string         `json:"image_url,omitzero"`
-	Detail     string         `json:"detail,omitzero"`
-	Breakpoint jsontext.Value `json:"prompt_cache_breakpoint,omitzero"`
+	Type         string         `json:"type"`
+	Text         string         `json:"text,omitzero"`
+	ImageURL     string         `json:"image_url,omitzero"`
+	Detail       string         `json:"detail,omitzero"`
+	CacheControl jsontext.Value `json:"cache_control,omitzero"`
+	Breakpoint   jsontext.Value `json:"prompt_cache_breakpoint,omitzero"`
 }
 
 type functionCall struct {
@@ -40,20 +41,21 @@ type configurationUpdate struct {
 }
 
 // Encode implements wire.Format.
-func (f Format) Encode(m llm.Message) llm.Encoded {
+func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 	switch m := m.(type) {
 	case *llm.Input:
 		return wire.Markable(wire.JSON(message{Role: "user", Content: parts(wire.InputContent(m, f.Model))}), "}]}")
 	case *llm.Result:
 		const kind = "function_call_output"
 		c, id := wire.ResultContent(m, f.Model), wire.ShortID(m.CallID)
-		if !f.marks() && len(c.Images) == 0 {
+		if !f.marks(s) && len(c.Images) == 0 {
 			return llm.Encoded{Data: wire.JSON(callOutput[string]{kind, id, c.Text}), Result: true}
 		}
 		encoded := wire.Markable(wire.JSON(callOutput[[]part]{kind, id, parts(c)}), "}]}")
 		encoded.Result = true
 		return encoded
 	case *llm.Reply:
+		m = wire.Replayed(m, s)
 		items := jsontext.Value(m.Native)
 		if m.Native == "" {
 			items = bare(m)
@@ -63,7 +65,7 @@ func (f Format) Encode(m llm.Message) llm.Encoded {
 		}
 	case *llm.Effort:
 		if f.Model.AppendsEffort && m.Level != "" {
-			return llm.Encoded{Data: wire.JSON(configurationUpdate{"configuration_update", reasoning{Effort: m.Level}})}
+			return llm.Encoded{Data: wire.JSON(configurationUpdate{"configuration_update", reasoning{Effort: m.Level}}), Effort: m.Level}
 		}
 	}
 	return llm.Encoded{}

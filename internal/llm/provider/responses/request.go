@@ -55,7 +55,20 @@ type cacheOptions struct {
 	Comparison string `json:"comparison_response_id,omitzero"`
 }
 
-func (f Format) marks() bool { return f.Model.Cache.Style == llm.CacheBreakpoints }
+// breakpoints are OpenAI's own markers. Claude behind a gateway takes cache_control instead.
+func (f Format) breakpoints(s llm.Settings) bool {
+	return f.Model.Cache.Style == llm.CacheBreakpoints && !s.Workarounds.Has(wire.NoMarkers)
+}
+
+func (f Format) marks(s llm.Settings) bool { return f.breakpoints(s) || wire.Marks(f.Model, s) }
+
+// MarkerPlace implements wire.Format.
+func (f Format) MarkerPlace() llm.MarkerPlace {
+	if f.Model.Cache.Inferred {
+		return llm.MarkParts
+	}
+	return ""
+}
 
 // Head implements wire.Format.
 func (f Format) Head(p *llm.Prefix) []byte {
@@ -70,42 +83,52 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	}
 	// The instructions field cannot hold a breakpoint.
 	developer := message{Role: "developer"}
-	for _, text := range wire.Instructions(p, f.marks()) {
+	if s.Workarounds.Has(systemRole) {
+		developer.Role = "system"
+	}
+	for _, text := range wire.Instructions(p, f.marks(s)) {
 		next := part{Type: "input_text", Text: text}
-		if f.marks() {
+		if f.breakpoints(s) {
 			next.Breakpoint = jsontext.Value(breakpoint)
+		} else if f.marks(s) {
+			next.CacheControl = jsontext.Value(wire.CacheControl(s))
 		}
 		developer.Content = append(developer.Content, next)
 	}
+	start := wire.Omit(wire.JSON(h), s.Workarounds)
 	if developer.Content == nil {
-		return wire.OpenList(wire.JSON(h), "input")
+		return wire.OpenList(start, "input")
 	}
-	return wire.OpenList(wire.JSON(h), "input", wire.JSON(developer))
+	return wire.OpenList(start, "input", wire.JSON(developer))
 }
 
 // Plan implements wire.Format.
-func (f Format) Plan(req llm.Request, renew bool) wire.Plan {
-	plan := wire.Plan{Path: "/responses"}
-	o := options{Stream: true}
-	if !f.FirstParty { // OpenAI's default is the model's limit
-		o.MaxOutput = wire.OutputRoom(f.Model.MaxOutput, f.Model, req)
+func (f Format) Plan(ask wire.Ask) wire.Plan {
+	plan, settings := wire.Plan{Path: "/responses"}, ask.Prefix.Settings
+	o := options{Stream: true, MaxOutput: ask.Capped(0)} // OpenAI's default is the model's limit
+	if !f.FirstParty {
+		o.MaxOutput = ask.OutputRoom(f.Model.MaxOutput, f.Model)
 	}
-	if f.marks() {
+	switch {
+	case f.breakpoints(settings):
 		// An entry is found only at a breakpoint, so the earlier ones stay.
 		plan.Marker, plan.KeepMarkers = `,"prompt_cache_breakpoint":`+breakpoint, true
 		o.Cache.Mode = "explicit"
-		if req.Prefix.Settings.LongCache {
+		if settings.LongCache {
 			o.Cache.TTL = "12h"
 		}
+	case f.marks(settings):
+		plan.Marker = `,"cache_control":` + wire.CacheControl(settings)
 	}
-	switch extended := f.marks() && f.FirstParty; {
-	case renew && extended:
+	extended := f.breakpoints(settings) && f.FirstParty && !ask.Workarounds.Has(wire.Omitted("prompt_cache_options"))
+	switch {
+	case ask.Renew && extended && !ask.Workarounds.Has(noPrewarm):
 		o.Cache.Prewarm, o.Stream = true, false
-	case renew:
+	case ask.Renew:
 		o.MaxOutput = minOutput
-	case extended:
-		o.Cache.Comparison = req.PreviousID
+	case extended && !ask.Workarounds.Has(wire.NoPreviousID):
+		o.Cache.Comparison = ask.PreviousID
 	}
-	plan.Options = wire.JSON(o)
+	plan.Options, plan.Output = wire.JSON(o), o.MaxOutput
 	return plan
 }

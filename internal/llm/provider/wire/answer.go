@@ -16,6 +16,7 @@ type Answer struct {
 
 	ID, Diagnosis string
 	Usage         llm.Usage
+	NeedsMarkers  bool     // the counts are those of a cache that works only at markers
 	Stop          llm.Stop // set once the reply is known to be complete
 
 	text, thinking strings.Builder

@@ -9,6 +9,14 @@ import (
 	"stet/internal/llm"
 )
 
+// Ask is a request with what has been learned of its server.
+type Ask struct {
+	llm.Request
+	Renew       bool            // ask for as little output as the wire allows
+	Workarounds llm.Workarounds // the frozen ones, and those that change no cached byte
+	OutputCap   int             // the highest output limit that the server takes, or 0
+}
+
 // Plan is a request without its head and history.
 type Plan struct {
 	Path   string // under the API's base, with any query
@@ -20,8 +28,14 @@ type Plan struct {
 	KeepMarkers bool
 	// OpenRun and CloseRun gather a run of results into one message.
 	OpenRun, CloseRun string
-
-	renew bool
+	// MarkWholeResults puts a result's marker at the end of its message, not of its last part.
+	MarkWholeResults bool
+	// IfUnheeded is the workaround to try if the server ignores the markers of results.
+	IfUnheeded llm.Workaround
+	// Bridge is a reply that goes before each input that does not follow one.
+	Bridge []byte
+	// Output is the limit among the Options, or 0.
+	Output int
 }
 
 // Markable is a message that takes a cache marker just before the given end of its data.
@@ -50,6 +64,11 @@ func (p Plan) join(head []byte, req llm.Request) Body {
 	b := append(make(Body, 0, pieces*len(history)+16), head)
 	first := bytes.HasSuffix(head, []byte("["))
 	var deferred Body
+	var bridge Body
+	if p.Bridge != nil {
+		bridge = Body{p.Bridge, comma}
+	}
+	unanswered := false // the last message is an input or a result
 	for i, m := range history {
 		data := m.Data
 		if len(data) == 0 {
@@ -59,17 +78,25 @@ func (p Plan) join(head []byte, req llm.Request) Body {
 			b = append(b, comma)
 		}
 		first = false
+		if m.Input && unanswered {
+			b = append(b, bridge...)
+		}
+		unanswered = m.Input || m.Result
 		if m.Result && p.OpenRun != "" && (i == 0 || !history[i-1].Result) {
 			b = append(b, openRun)
 		}
 		if end := len(data) - 1; data[end] == '\n' {
 			var later []byte
 			data, later, _ = bytes.Cut(data[:end], data[end:])
-			deferred = append(deferred, comma, later)
+			deferred = append(append(append(deferred, comma), bridge...), later)
 		}
 		endsRun := m.Result && (i+1 == len(history) || !history[i+1].Result)
 		if p.Marker != "" && m.MarkAt > 0 && (i == anchor || i == tail || p.KeepMarkers && (endsRun || !m.Result)) {
-			b = append(b, data[:m.MarkAt], marker, data[m.MarkAt:])
+			at := m.MarkAt
+			if m.Result && p.MarkWholeResults {
+				at = len(data) - len("}")
+			}
+			b = append(b, data[:at], marker, data[at:])
 		} else {
 			b = append(b, data)
 		}
@@ -79,6 +106,9 @@ func (p Plan) join(head []byte, req llm.Request) Body {
 			}
 			b, deferred = append(b, deferred...), nil
 		}
+	}
+	if !Filled(p.Options) {
+		return append(b, []byte("]}"))
 	}
 	return append(b, []byte("],"), p.Options[1:])
 }
@@ -121,14 +151,23 @@ func (r *bodyReader) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
+// Capped is an output limit within the server's cap. 0 is none.
+func (a Ask) Capped(limit int) int {
+	if a.OutputCap > 0 && (limit == 0 || limit > a.OutputCap) {
+		return a.OutputCap
+	}
+	return limit
+}
+
 // OutputRoom is the output limit for servers that refuse one that does not fit beside the prompt. 0 stays unknown.
-func OutputRoom(limit int, model llm.Model, req llm.Request) int {
-	window := cmp.Or(req.Window, model.Window)
+func (a Ask) OutputRoom(limit int, model llm.Model) int {
+	limit = a.Capped(limit)
+	window := cmp.Or(a.Window, model.Window)
 	if window == 0 {
 		return limit
 	}
 	// The prompt's size is an estimate, hence the margin.
-	return min(limit, max(window-req.Tokens-req.Tokens/8, 1024))
+	return min(limit, max(window-a.Tokens-a.Tokens/8, 1024))
 }
 
 // CacheControl is the value of a cache_control marker.

@@ -17,11 +17,15 @@ import (
 // Format is what differs between wires. It knows no address and no credential: those are the Transport's.
 type Format interface {
 	// Encode is llm.Provider's Encode.
-	Encode(llm.Message) llm.Encoded
+	Encode(llm.Message, llm.Settings) llm.Encoded
+	// MarkerPlace is what a new session freezes as Settings.Markers.
+	MarkerPlace() llm.MarkerPlace
 	// Head is a body's start, up to where the history goes.
 	Head(*llm.Prefix) []byte
-	// Plan describes the rest of a request. With renew, it asks for as little output as the wire allows.
-	Plan(req llm.Request, renew bool) Plan
+	// Plan describes the rest of a request.
+	Plan(Ask) Plan
+	// Remedies lists what can be sent differently, from the narrowest change to the widest.
+	Remedies() []Remedy
 	// Parser reads one attempt's events into the answer.
 	Parser(*Answer) Parser
 }
@@ -63,9 +67,12 @@ type Client struct {
 	Server
 	Model    llm.Model
 	Patience Patience
+	Memory   Memory // nil forgets what is learned when the process ends
 
-	head   atomic.Pointer[head]
-	issued sync.Map // call ids, across branches and sub-agents
+	lessons    lessons
+	lastMarked atomic.Pointer[markedRequest]
+	head       atomic.Pointer[head]
+	issued     sync.Map // call ids, across branches and sub-agents
 }
 
 type head struct {
@@ -78,20 +85,47 @@ func (c *Client) Stream(ctx context.Context, req llm.Request, watch func(llm.Pro
 	if watch == nil {
 		watch = ignore
 	}
-	plan := c.Plan(req, false)
-	body := plan.join(c.headOf(req.Prefix), req)
-	for attempt := 1; ; attempt++ {
-		resp, err := c.attempt(ctx, req, plan, body, watch)
+	return c.send(ctx, req, false, c.Patience.Attempts, watch)
+}
+
+// Renew implements llm.Provider.
+func (c *Client) Renew(ctx context.Context, req llm.Request) (llm.Usage, error) {
+	resp, err := c.send(ctx, req, true, 1, ignore)
+	return resp.Usage, err
+}
+
+// send tries until the request is answered. A refusal that has a remedy does not count as an attempt.
+func (c *Client) send(ctx context.Context, req llm.Request, renew bool, limit int, watch func(llm.Progress)) (llm.Response, error) {
+	for attempt, remedies := 1, 0; ; {
+		ask := c.ask(req, renew)
+		plan := c.plan(ask)
+		resp, err := c.attempt(ctx, ask, plan, watch)
+		if err == nil {
+			c.confirmLessons(req.Prefix.Settings)
+			c.checkMarkers(req, plan, resp.Usage, watch)
+		}
 		f, failed := errors.AsType[*failure](err)
 		if !failed {
 			return resp, err
 		}
-		attempts := f.attempts(c.Patience.Attempts)
+		lesson, found := c.lessonFrom(f, ask)
+		if found && resp.FirstByte == 0 && remedies < llm.MaxRepairs {
+			remedies++
+			c.tryLesson(lesson)
+			if lesson.Frozen {
+				return resp, c.repair(f, lesson, req)
+			}
+			watch(llm.Adapted(c.announce(f, lesson)))
+			continue
+		}
+		attempts := f.attempts(limit)
 		if attempt >= attempts {
+			c.dropUnproven(f)
 			return resp, f.explain(c.Endpoint, c.Model, attempt)
 		}
 		wait := c.Patience.Wait(attempt, f.wait)
-		watch(llm.Retry{Attempt: attempt + 1, Of: attempts, Wait: wait, Reason: f.reason, Usage: resp.Usage})
+		attempt++
+		watch(llm.Retry{Attempt: attempt, Of: attempts, Wait: wait, Reason: f.reason, Usage: resp.Usage})
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -101,15 +135,10 @@ func (c *Client) Stream(ctx context.Context, req llm.Request, watch func(llm.Pro
 	}
 }
 
-// Renew implements llm.Provider.
-func (c *Client) Renew(ctx context.Context, req llm.Request) (llm.Usage, error) {
-	plan := c.Plan(req, true)
-	plan.renew = true
-	resp, err := c.attempt(ctx, req, plan, plan.join(c.headOf(req.Prefix), req), ignore)
-	if f, failed := errors.AsType[*failure](err); failed {
-		return resp.Usage, f.explain(c.Endpoint, c.Model, 1)
-	}
-	return resp.Usage, err
+func (c *Client) plan(ask Ask) Plan {
+	plan := c.Plan(ask)
+	plan.Options = Omit(plan.Options, ask.Workarounds)
+	return plan
 }
 
 func (c *Client) idle() time.Duration {
@@ -131,16 +160,17 @@ func (c *Client) headOf(prefix *llm.Prefix) []byte {
 }
 
 // attempt sends the request once. Its error is a *failure or the context's.
-func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body Body, watch func(llm.Progress)) (llm.Response, error) {
+func (c *Client) attempt(ctx context.Context, ask Ask, plan Plan, watch func(llm.Progress)) (llm.Response, error) {
+	req := ask.Request
 	now := time.Now()
-	answer := &Answer{Request: req, Renewing: plan.renew, watch: watch, issued: &c.issued, started: now, lastContent: now}
+	answer := &Answer{Request: req, Renewing: ask.Renew, watch: watch, issued: &c.issued, started: now, lastContent: now}
 	parser := c.Parser(answer)
 	header := map[string]string{"X-Session-ID": req.Affinity}
 	maps.Copy(header, plan.Header)
-	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: body}, idle: c.idle()}
+	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: plan.join(c.headOf(req.Prefix), req)}, idle: c.idle()}
 	err := x.run(ctx, func(r *response) error { return r.events(parser, answer) })
 	var native string
-	if err == nil && !plan.renew {
+	if err == nil && !ask.Renew {
 		native, err = parser.Finish(ctx)
 		err = cmp.Or(err, answer.check())
 	}
@@ -148,6 +178,7 @@ func (c *Client) attempt(ctx context.Context, req llm.Request, plan Plan, body B
 		f.reconsider(c.Endpoint.Name, cmp.Or(req.Window, c.Model.Window), req.Tokens)
 	}
 	resp := answer.response()
+	resp.Unmarked = plan.Marker == "" && (c.Model.Cache.NeedsMarkers || answer.NeedsMarkers)
 	if err == nil {
 		resp.Reply.Calls, resp.Reply.Stop, resp.Reply.Native = answer.calls, answer.Stop, native
 	} else if f, failed := errors.AsType[*failure](err); failed && (f.fault == llm.FaultRefusal || f.fault == llm.FaultOverflow) {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
 	"strings"
@@ -94,6 +95,29 @@ func ShortID(id string) string {
 func standIn(id string) string {
 	sum := sha256.Sum256([]byte(id))
 	return "call_" + hex.EncodeToString(sum[:12])
+}
+
+// NineCharacterID is for Mistral, which takes only ids of nine letters and digits.
+func NineCharacterID(id string) string {
+	const length = 9
+	if len(id) == length && !strings.ContainsFunc(id, notInName) && !strings.ContainsAny(id, "_-") {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return base32.StdEncoding.EncodeToString(sum[:])[:length]
+}
+
+// Replayed is a reply as the settings let it be sent back.
+func Replayed(r *llm.Reply, s llm.Settings) *llm.Reply {
+	if s.Workarounds.Has(BareReplies) {
+		return r.Bare()
+	}
+	return r
+}
+
+// Marks says whether a request has cache_control markers.
+func Marks(m llm.Model, s llm.Settings) bool {
+	return !s.Workarounds.Has(NoMarkers) && (s.Markers != "" || m.Cache.Style == llm.CacheMarkers && !m.Cache.Inferred)
 }
 
 // SafeName makes acceptable the name of a tool that a model has made up.
