@@ -16,6 +16,7 @@ import (
 	"stet/internal/llm/sim"
 	"stet/session/input"
 	"stet/session/jump"
+	"stet/session/report"
 	"stet/store"
 	"stet/store/checkpoint"
 )
@@ -373,5 +374,22 @@ func TestFilesFollowTheBranch(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestWhatAJumpLeftAloneHindersNeitherRedoNorTheOutline(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.write(".gitignore", "*.log\n")
+	d.turn("printf one > a; printf one > run.log")
+	for range 2 {
+		d.jump(d.Jumps().Undo())
+		d.want("a", "absent")
+		d.want("run.log", "one")
+		d.open(true) // which forgets the jump
+		d.jump(d.Jumps().Redo())
+		d.want("a", "one")
+	}
+	if rows := report.Outline(d.Tree()); len(rows) != 2 {
+		t.Errorf("the outline has %d rows for one turn and its end", len(rows))
 	}
 }

@@ -54,8 +54,10 @@ type Node struct {
 	Model   string    `json:"model,omitempty"`  // where the body has a prefix
 	Size    int       `json:"size,omitzero"`    // an estimate of the tokens that it adds
 
-	// Overwritten is set on the mark that holds other people's changes which a forced jump replaced.
+	// Overwritten is set on the mark that holds the person's changes to files which a jump then replaced or merged.
 	Overwritten bool `json:"overwritten,omitzero"`
+	// Carried is set on the mark that holds the changes which a jump left on disk, carried over from the branch that it left.
+	Carried bool `json:"carried,omitzero"`
 
 	Changes []checkpoint.Change `json:"changes,omitempty"`
 	Skipped []string            `json:"skipped,omitempty"` // changed, with no copy kept

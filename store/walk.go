@@ -45,6 +45,11 @@ func (t *Tree) Nodes() []*Node {
 // Children lists the nodes that continue a node's own branch, oldest first. Runs are not among them.
 func (t *Tree) Children(id ID) []*Node { return t.below(id, false) }
 
+// Stub reports whether a node only shows that a jump once ended there, with nothing done after it.
+func (t *Tree) Stub(n *Node) bool {
+	return n.Carried && !slices.ContainsFunc(t.Children(n.ID), func(child *Node) bool { return !t.Stub(child) })
+}
+
 // Runs lists the runs that start at a node.
 func (t *Tree) Runs(id ID) []*Node { return t.below(id, true) }
 

@@ -31,7 +31,7 @@ func (o Outcome) Marks(tree *store.Tree, pool *checkpoint.Pool) (marks Marks) {
 		if len(changes) == 0 {
 			return nil
 		}
-		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Changes: changes, Commit: o.Plan.then.commit, Heads: o.Plan.then.others}
+		return &store.Node{Kind: store.KindMark, Parent: to, Title: title, Carried: true, Changes: changes, Commit: o.Plan.then.commit, Heads: o.Plan.then.others}
 	}
 	commit, heads := pool.Heads(o.Changes)
 	switch o.Scope {

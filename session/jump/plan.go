@@ -200,8 +200,11 @@ func (pl Planner) Retry() (Plan, error) {
 
 // Forward plans a jump to the end of the next turn, along the newest branch.
 func (pl Planner) Forward() (Plan, error) {
-	prompt := pl.Tree.Follow(pl.Head, func(n *store.Node) bool { return pl.Tree.Node(n.Parent).OpensTurn() && n.Parent != pl.Head })
-	if prompt == pl.Head {
+	from := pl.Tree.Above(pl.Head, func(n *store.Node) bool { return !pl.Tree.Stub(n) })[0].ID
+	prompt := pl.Tree.Follow(from, func(n *store.Node) bool {
+		return pl.Tree.Stub(n) || pl.Tree.Node(n.Parent).OpensTurn() && n.Parent != from
+	})
+	if prompt == from {
 		return Plan{}, pl.nothingToRedo()
 	}
 	return pl.To(pl.Tree.TurnEnd(prompt))

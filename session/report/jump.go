@@ -103,7 +103,7 @@ func Jump(o jump.Outcome) (title, figures string, remarks []string) {
 	remark("Left alone, since someone else changed them", o.Left, func(s checkpoint.Step) bool { return !s.Optional && !s.Blocked })
 	remark("Could not be restored", o.Left, func(s checkpoint.Step) bool { return s.Blocked })
 	remark("Left as they are (`stet rewind "+plan.To.String()+" --force` restores them)", o.Left, func(s checkpoint.Step) bool { return s.Optional && !s.Blocked })
-	remark("If these were yours, /redo brings them back, and so does node "+o.Back.String()+" of /tree at any time", o.Taken, func(s checkpoint.Step) bool {
+	remark("If these were yours, /redo brings them back, and so does the end of that branch in /tree (node "+o.Back.String()+") at any time", o.Taken, func(s checkpoint.Step) bool {
 		return s.Disk.Exists() && (s.Conflict != "" || s.Group == checkpoint.UnknownFiles)
 	})
 	return title, strings.Join(parts, " · "), remarks
@@ -111,8 +111,9 @@ func Jump(o jump.Outcome) (title, figures string, remarks []string) {
 
 // Restored counts what a jump put back: "3 files restored".
 func Restored(o jump.Outcome) string {
-	text := plain.Count(len(checkpoint.Files(o.Changes)), "file")
-	if slices.ContainsFunc(o.Taken, func(s checkpoint.Step) bool { return s.Group == checkpoint.GitState }) {
+	files := slices.DeleteFunc(slices.Clone(o.Taken), func(s checkpoint.Step) bool { return s.Group == checkpoint.GitState })
+	text := plain.Count(len(checkpoint.Names(files)), "file")
+	if len(files) < len(o.Taken) {
 		text += " and git's state"
 	}
 	return text + " restored"

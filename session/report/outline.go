@@ -38,6 +38,7 @@ func Outline(tree *store.Tree) (rows []*Row) {
 	add := func(parent *Row, row *Row) {
 		row.newest, parent.below, all = row.Node.ID, append(parent.below, row), append(all, row)
 	}
+	hidden := func(n *store.Node) bool { return !current[n.ID] && names[n.ID] == nil && tree.Stub(n) }
 	for _, n := range nodes {
 		turn := owner[n.Parent]
 		if n.OpensTurn() && !n.InRun {
@@ -48,7 +49,7 @@ func Outline(tree *store.Tree) (rows []*Row) {
 			turn.Steps = append(turn.Steps, n)
 		}
 		owner[n.ID] = turn
-		if n.ID == head || !n.InRun && len(tree.Children(n.ID)) == 0 {
+		if n.ID == head || !n.InRun && !hidden(n) && len(slices.DeleteFunc(tree.Children(n.ID), hidden)) == 0 {
 			add(turn, &Row{Node: n, Tip: true, Current: n.ID == head, Names: names[n.ID]})
 		} else {
 			turn.Names = append(turn.Names, names[n.ID]...)

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
 )
 
 // Git's own files are recorded like any others, but a jump cannot put them back byte for byte: git rewrites them all
@@ -34,16 +37,30 @@ func gitFolder(name string) string {
 	return ""
 }
 
+// gitFolders is gitFolder, and also knows the project's own repository by another name, as in a worktree of a bare one.
+func (p *Pool) gitFolders() func(name string) string {
+	repo, found := walk.FindRepo(p.places().roots[0])
+	common := realpath.Of(repo.Common)
+	return func(name string) string {
+		if dir := gitFolder(name); dir != "" || !found || realpath.Inside(common, repo.Top) || !realpath.Inside(common, p.abs(name)) {
+			return dir
+		}
+		return p.name(common)
+	}
+}
+
 // repository is one git folder's share of a jump.
 type repository struct {
 	*planner
 	dir    string            // as changes name it
+	top    string            // the same, or for a submodule the folder of the repository that holds it
 	routes map[string]*route // by name within dir
 	git    *git
 }
 
 // splitOffGit sorts routes by repository. A submodule's folder within .git is one of its own.
 func (p *planner) splitOffGit(all []*route) (others []*route, repositories []*repository) {
+	gitFolderOf := p.gitFolders()
 	heads := map[string]bool{}
 	for _, r := range all {
 		heads[r.path] = path.Base(r.path) == "HEAD"
@@ -51,7 +68,8 @@ func (p *planner) splitOffGit(all []*route) (others []*route, repositories []*re
 	isRepository := func(dir string) bool { return heads[dir+"/HEAD"] || exists(p.abs(dir+"/HEAD")) }
 	byDir := map[string]*repository{}
 	for _, r := range all {
-		dir := gitFolder(r.path)
+		top := gitFolderOf(r.path)
+		dir := top
 		// A .git that is a file only points to a repository, and one that was moved whole is moved back so.
 		if dir == "" || dir == r.path && !onlyFolder(r.start(), r.end()) {
 			others = append(others, r)
@@ -63,7 +81,7 @@ func (p *planner) splitOffGit(all []*route) (others []*route, repositories []*re
 			}
 		}
 		if byDir[dir] == nil {
-			byDir[dir] = &repository{planner: p, dir: dir, routes: map[string]*route{}, git: &git{dir: p.abs(dir)}}
+			byDir[dir] = &repository{planner: p, dir: dir, top: top, routes: map[string]*route{}, git: &git{dir: p.abs(dir)}}
 			repositories = append(repositories, byDir[dir])
 		}
 		byDir[dir].routes[strings.TrimPrefix(r.path[len(dir):], "/")] = r
@@ -116,8 +134,12 @@ func (r *repository) steps() (steps []Step) {
 		index = r.indexSteps()
 	}
 	stash := r.stashSteps()
-	for i := range stash {
-		stash[i].Optional = len(objects) > 0 // else undoing a pop would leave the work nowhere
+	// Undoing a pop would otherwise leave the work nowhere. What it staged goes with it, or it could not be popped again.
+	for i := 0; len(objects) == 0 && i < len(stash); i++ {
+		stash[i].Optional = false
+	}
+	for i := 0; len(objects)+len(refs) == 0 && len(stash) > 0 && i < len(index); i++ {
+		index[i].Optional = false
 	}
 	steps = slices.Concat(objects, refs, index, stash)
 	if len(steps) > 0 || slices.ContainsFunc(other, func(s Step) bool { return !s.Folder() }) {
@@ -137,7 +159,7 @@ func (r *repository) steps() (steps []Step) {
 
 // stepTo changes one of the repository's files. The result has Disk equal to Want if there is nothing to do.
 func (r *repository) stepTo(name string, want State, about string) Step {
-	s := Step{Path: path.Join(r.dir, name), Want: want, Group: GitState, Optional: true, About: about}
+	s := Step{Path: path.Join(r.dir, name), Want: want, Group: GitState, Optional: true, About: about, repository: r.top}
 	var err error
 	if s.Disk, err = r.observe(s.Path); err != nil {
 		s.block(err.Error())
@@ -211,11 +233,11 @@ func blockRepositoriesWhole(steps []Step) {
 	blocked := map[string]string{}
 	for _, s := range steps {
 		if s.Group == GitState && s.Blocked {
-			blocked[gitFolder(s.Path)] = s.Conflict
+			blocked[s.repository] = s.Conflict
 		}
 	}
 	for i, s := range steps {
-		if why := blocked[gitFolder(s.Path)]; why != "" && s.Group == GitState {
+		if why := blocked[s.repository]; why != "" && s.Group == GitState {
 			steps[i].block(why)
 			steps[i].Optional = true
 		}

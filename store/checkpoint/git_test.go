@@ -212,3 +212,21 @@ func TestRandomWorkInGit(t *testing.T) {
 		}
 	}
 }
+
+func TestARepositoryThatIsNotNamedGit(t *testing.T) {
+	t.Parallel()
+	p := newRepository(t, "")
+	p.sh(`mv .git .bare; echo "gitdir: .bare" >.git; echo .bare >.gitignore`)
+	changes := p.did("git commit -qam stet")
+	p.sh("git commit -qm mine --allow-empty")
+	p.jump(changes, nil, true)
+	p.expectOutput("git fsck --no-dangling --no-progress; git log --format=%s", "mine\nstet\ntwo\none")
+}
+
+func TestAnUndonePopCanBePoppedAgain(t *testing.T) {
+	t.Parallel()
+	p := newRepository(t, "")
+	p.sh("echo new >n; git add n; git stash -q")
+	p.jump(p.did("git stash pop -q"), nil, false)
+	p.expectOutput("git status --porcelain; git stash pop -q; cat n", "new")
+}

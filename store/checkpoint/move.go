@@ -27,7 +27,7 @@ func followMoves(steps []Step) {
 		case !s.Optional || s.Conflict != "" || s.Folder():
 		case s.Group == GitState:
 			if arrives && filepath.Base(s.Path) == "HEAD" {
-				returning[gitFolder(s.Path)] = true
+				returning[s.repository] = true
 			}
 		case arrives || !s.Want.Exists() && arriving[s.Disk.content()] || s.Disk.Inode|s.Want.Inode != 0:
 			steps[i].Group, steps[i].Optional = OwnFiles, false
@@ -40,7 +40,7 @@ func followMoves(steps []Step) {
 		}
 	}
 	for i, s := range steps {
-		if s.Group == GitState && returning[gitFolder(s.Path)] || s.Group == IgnoredFiles && s.Folder() && !needed[s.Path] {
+		if s.Group == GitState && returning[s.repository] || s.Group == IgnoredFiles && s.Folder() && !needed[s.Path] {
 			steps[i].Optional = false
 		}
 	}

@@ -41,7 +41,8 @@ type Step struct {
 	About          string // in GitState, what it means; steps with the same meaning are shown as one
 	Added, Removed int
 
-	expected State // as stet left it
+	expected   State  // as stet left it
+	repository string // in GitState, the git folder that it is in
 }
 
 // Folder says whether the step concerns a folder alone, which is rarely worth showing.
@@ -119,6 +120,9 @@ func (p *planner) step(r *route, absent bool) Step {
 	switch {
 	case ok:
 		s.Want, s.Merged = want, want.Hash != "" && want != r.end()
+		if slices.ContainsFunc(r.legs, func(l leg) bool { return l.merged != "" && l.merged == s.Disk.Hash && l.to == want }) {
+			s.expected = s.Disk // it is what a jump made, so there is nothing new of the person's to keep
+		}
 	case r.start() == r.end() || r.start().Inode|r.end().Inode != 0: // stet has left no trace, or has no copy to put back
 		s.Want = s.Disk
 	case s.Disk == r.start():
@@ -166,7 +170,7 @@ func speltSo(path string) bool {
 // Name is the step's path for showing: valid UTF-8, and for one of git's files its folder.
 func (s Step) Name() string {
 	if s.Group == GitState {
-		return plain.Valid(gitFolder(s.Path))
+		return plain.Valid(s.repository)
 	}
 	return plain.Valid(s.Path)
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func (p *Pool) Restore(plan Plan, consent Consent) (done Restored, err error) {
 			return err
 		}
 		done = p.choose(steps, consent)
-		done.Pending = plan.pending(done.Left)
+		done.Pending = p.pending(plan, done.Left)
 		if len(done.Changes) == 0 {
 			return nil
 		}
@@ -94,19 +95,15 @@ func (p Plan) covers(steps []Step, consent Consent) error {
 }
 
 // pending keeps the changes one by one, since a gap between two is how someone else's change is known.
-func (p Plan) pending(left []Step) []Change {
+func (p *Pool) pending(plan Plan, left []Step) []Change {
 	// One step in a repository may stand for changes to several of its files.
-	unit := func(path string) string {
-		if dir := gitFolder(path); dir != "" {
-			return dir
-		}
-		return path
-	}
+	gitFolderOf := p.gitFolders()
+	unit := func(path string) string { return cmp.Or(gitFolderOf(path), path) }
 	open := map[string]bool{}
 	for _, s := range left {
 		open[unit(s.Path)] = true
 	}
-	return slices.DeleteFunc(append(Reverse(p.redo), p.undo...), func(c Change) bool { return !open[unit(c.Path)] })
+	return slices.DeleteFunc(append(Reverse(plan.redo), plan.undo...), func(c Change) bool { return !open[unit(c.Path)] })
 }
 
 // choose picks from steps those that may and can be taken.
