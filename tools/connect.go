@@ -108,11 +108,12 @@ func (c *connections) allow(destination string) bool {
 
 // handle decides on the calls that use the network.
 func (c *connections) handle(ctx context.Context, e *watch.Event) watch.Reply {
-	if c == nil || !e.Addr.IsValid() {
+	if c == nil || !e.Addr.IsValid() && (e.Op != watch.Connect || !e.Unreadable) {
 		return watch.Reply{}
 	}
-	if e.Op != watch.Connect {
-		c.Binding()
+	// A program whose memory is closed to stet still gets the proxy.
+	if e.Op != watch.Connect || e.Unreadable {
+		c.Start()
 		return watch.Reply{}
 	}
 	to, tcp := e.Addr, isTCP(e)

@@ -31,7 +31,7 @@ type netFixture struct {
 	asked []string // the rule of each question
 }
 
-func newNetFixture(t *testing.T, allow ...string) *netFixture {
+func newNetFixture(t testing.TB, allow ...string) *netFixture {
 	for _, program := range []string{"curl", "perl"} {
 		if _, err := exec.LookPath(program); err != nil || runtime.GOOS != "linux" {
 			t.Skip("needs Linux and ", program)
@@ -223,7 +223,7 @@ func TestNetworkThePersonsPortAsks(t *testing.T) {
 		twice := fmt.Sprintf(`echo run >> log; curl -sS -d 1 %s; exec 3<>/dev/tcp/%s/%s; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n1 <&3`, address, host, port)
 
 		r.answers(No, nil)
-		r.bash("exec 2>/dev/null; "+twice).fails("the sandbox blocked the connection to "+destination, "declined")
+		r.bash(twice).fails("the sandbox blocked the connection to "+destination, "declined")
 		r.wasAsked(destination)
 		r.answers(Once, nil)
 		r.bash(twice).is("outside1outside")
@@ -259,7 +259,7 @@ func TestNetworkARefusalIsNamedWhateverTheCommandShows(t *testing.T) {
 func TestNetworkAServerThatIsNotUpYetIsNotTheSandboxsFault(t *testing.T) {
 	r := newNetFixture(t)
 	r.answers(Once, nil)
-	if out := r.bash("curl -s localhost:" + freePort(t)).fails("[exit 7]"); strings.Contains(out.Text+out.Effect.Summary, "sandbox") {
+	if out := r.bash("curl -sS localhost:" + freePort(t)).fails("[exit 7]"); strings.Contains(out.Text+out.Effect.Summary, "sandbox") {
 		t.Fatal(out.Text)
 	}
 	r.wasAsked()
@@ -363,5 +363,25 @@ func TestInOtherSettings(t *testing.T) {
 				t.Skip(&out)
 			}
 		})
+	}
+}
+
+// BenchmarkConnections gives the time of a command that makes so many connections, one after another.
+func BenchmarkConnections(b *testing.B) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	r := newNetFixture(b, "connect(localhost)")
+	r.put("client.pl", `use IO::Socket::INET;
+my $own = $ARGV[0] && IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 4096);
+my $port = $ARGV[1] || $own && $own->sockport;
+for (1..$ARGV[0]) { my $c = IO::Socket::INET->new("127.0.0.1:$port") or die $@; print $c "GET / HTTP/1.0\r\n\r\n"; <$c> if $ARGV[1] }`)
+	for _, count := range []int{0, 1, 1000} {
+		for name, port := range map[string]int{"own server": 0, "person's server": server.Listener.Addr().(*net.TCPAddr).Port} {
+			b.Run(fmt.Sprint(count, " to ", name), func(b *testing.B) {
+				for b.Loop() {
+					r.bash(fmt.Sprint("perl client.pl ", count, " ", port)).says()
+				}
+			})
+		}
 	}
 }

@@ -98,7 +98,8 @@ func arguments(tool *sdk.Tool) string {
 }
 
 func split(tool string) (server, name string, err error) {
-	if server, name, _ = strings.Cut(tool, "/"); server == "" || name == "" {
+	server, name, _ = strings.Cut(tool, "/")
+	if server == "" || name == "" {
 		err = fmt.Errorf("%q is not of the form server/name; the list action shows the tools", tool)
 	}
 	return server, name, err

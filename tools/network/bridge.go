@@ -66,12 +66,7 @@ func (c *Command) route(to netip.AddrPort, tcp bool) (leaves bool, errno syscall
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	switch {
-	case !c.start() || !tcp:
-		return false, 0
-	case to == c.proxy:
-		if err := c.startProxy(n.inside.listen); err != nil {
-			c.Note("the sandbox's proxy could not start: " + err.Error())
-		}
+	case !c.start(), !tcp, to == c.proxy:
 		return false, 0
 	case !to.Addr().IsLoopback():
 		return true, 0

@@ -57,7 +57,7 @@ func New(enter func() (Sockets, error)) *Network {
 
 // Options describe a command.
 type Options struct {
-	// Watched says that the command's calls will be reported to Connecting and Binding.
+	// Watched says that the command's calls will be reported to Connecting and Start.
 	Watched bool
 	// Ports are those that the command line names, which may be prepared for when the calls are not watched.
 	Ports []uint16
@@ -89,8 +89,8 @@ func (n *Network) Open(opts Options) (*Command, error) {
 	var err error
 	if n.enter == nil {
 		err = c.openShared()
-	} else if !opts.Watched {
-		err = c.openUnwatched()
+	} else if !opts.Watched && c.start() {
+		n.sync()
 	}
 	n.mu.Unlock()
 	if err != nil {
@@ -128,23 +128,28 @@ func (n *Network) Close() {
 	}
 }
 
-// Binding is called before a watched command binds a socket or listens on one.
-func (c *Command) Binding() {
+// Start is called before each use that a watched command makes of the network, unless Connecting is.
+func (c *Command) Start() {
 	c.network.mu.Lock()
 	defer c.network.mu.Unlock()
 	c.start()
 }
 
-// start reaches into the sandbox, unless that is done, and reports whether it could. The lock is held.
+// start reaches into the sandbox and starts the proxy, unless that is done. It reports whether the first worked.
+// The lock is held.
 func (c *Command) start() bool {
+	n := c.network
 	if c.ctx.Err() != nil {
 		return false
 	}
-	err := c.network.start()
-	if err != nil {
-		c.Note("the sandbox's network could not be joined to the user's: " + err.Error())
+	if err := n.start(); err != nil {
+		c.Note("the sandbox has no way out, since its network could not be joined to the user's: " + err.Error())
+		return false
 	}
-	return err == nil
+	if err := c.startProxy(n.inside.listen); err != nil {
+		c.Note("the sandbox's proxy could not start: " + err.Error())
+	}
+	return true
 }
 
 func (n *Network) start() error {

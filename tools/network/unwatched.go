@@ -16,16 +16,6 @@ import (
 // usualPorts are listened on for each name that is looked up.
 var usualPorts = []uint16{22, 80, 443}
 
-func (c *Command) openUnwatched() error {
-	n := c.network
-	if err := n.start(); err != nil {
-		return err
-	}
-	err := c.startProxy(n.inside.listen)
-	n.sync()
-	return err
-}
-
 func (n *Network) unwatched() []*Command {
 	return slices.DeleteFunc(slices.Clone(n.commands), func(c *Command) bool { return c.Watched })
 }

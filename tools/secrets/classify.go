@@ -64,10 +64,10 @@ func (c *classifier) add(s setting, depth int) {
 	case isReference(s.value) && !isDollarWord, isPath(s.value), strings.HasPrefix(s.value, "-----BEGIN"):
 	case r >= suspect && strings.Contains(s.value, "\n"):
 		c.lines(s.value)
-	case r == sensitive:
+	case r == sensitive, r >= suspect && generated(s.value), r == likely && len(s.value) >= 12:
 		c.secret(s)
-	case r == suspect && (generated(s.value) || c.wary && len(s.value) >= 16):
-		c.secret(s)
+	case r == likely && len(s.value) >= shortestAlone && !isNumber(s.value):
+		c.patterns = append(c.patterns, afterName(s)...)
 	case r == unknown && depth == 0 && len(inner) == 0 && c.secretByShape(s.value):
 		c.secret(s)
 	}
@@ -160,14 +160,15 @@ func (c *classifier) secret(s setting) {
 	if scheme, credential, ok := strings.Cut(s.value, " "); ok && listed(" bearer basic token ", strings.ToLower(scheme)) {
 		s.value = credential
 	}
-	isNumber := strings.Trim(s.value, "0123456789.") == ""
-	isCommon := len(s.value) < shortestAlone || isNumber && len(s.value) < 10 || isStock(s.value) || slices.Contains(c.ordinary, s.value)
+	isCommon := len(s.value) < shortestAlone || isNumber(s.value) && len(s.value) < 10 || isStock(s.value) || slices.Contains(c.ordinary, s.value)
 	if !isCommon {
 		c.patterns = append(c.patterns, anywhere(s.value)...)
 	} else if s.name != "" && !strings.EqualFold(s.name, s.value) {
 		c.patterns = append(c.patterns, afterName(s)...)
 	}
 }
+
+func isNumber(value string) bool { return strings.Trim(value, "0123456789.") == "" }
 
 // anywhere is a value as it is, and as programs escape and encode it.
 func anywhere(value string) []redact.Pattern {

@@ -68,7 +68,8 @@ func TestEnvironment(t *testing.T) {
 		"GITHUB_TOKEN=«ghp_" + token + "»", "AWS_SECRET_ACCESS_KEY=«/JalrXUtnFEMI/K7MDENG/bPxRfiCYzEXAMPLEKEY»",
 		"AWS_ACCESS_KEY_ID=«AKIAIOSFODNN7EXAMPLE»", "PGPASSWORD=«swordfish»", "A_PASS=«$wordfish»", "B_PASS=«/slashed1»", "MYSQL_PWD=«hunter2»", "db_pass=«two words!»",
 		"npm_config__authToken=«plain-old-words»", "ACME_API_KEY=«acmeacme»", "SIGNING_SALT=«pepper123»", "VAULT_SECRET_ID=«7b1f0c52-93de-4a6b-8c11-52e0d9a7f3b4»",
-		"ACME=«" + token + "»", "ACME_THING=«9f86d081884c7d659a2feaa0c55ad015»", "CARD_PIN=«4821»", "SECRET_KEY_BASE=«madeupvalue»",
+		"ACME=«" + token + "»", "ACME_THING=«9f86d081884c7d659a2feaa0c55ad015»", "CARD_PIN=«4821»", "SECRET_KEY_BASE=«made-up-value»",
+		"MAILER_KEY=«made-up-mailer»", "DB_PASSWORD_PROD=«hunter22»",
 		"DATABASE_URL=postgres://app:«s3cr3t-pw»@db.internal:5432/app", "REDIS_URL=redis://:«p%40ssw0rd»@cache/0",
 		"SENTRY_DSN=https://«9f86d081884c7d659a2feaa0c55ad015»@o1.ingest.example.io/42",
 		"SLACK_WEBHOOK=https://hooks.example.com/services/T000/B000/«" + token + "»",
@@ -80,6 +81,7 @@ func TestEnvironment(t *testing.T) {
 		"PATH=/usr/bin:/nix/store/0c7ml2zg9k4j1x8d5b3n6q2wv9r4h7ys-go/bin", "PWD=/home/ana/work", "OLDPWD=/home/ana", "LANG=en_US.UTF-8",
 		"SSH_AUTH_SOCK=/tmp/ssh-XXk3vQ9xT2mW/agent.41", "XAUTHORITY=/run/user/1000/.mutter-Xwaylandauth.Q9XT2M", "NODE_ENV=production",
 		"GIT_AUTHOR_NAME=Ana Lima", "TOKENIZERS_PARALLELISM=false", "MAX_TOKENS=100000", "PASSWORD_STORE_DIR=/home/ana/.pass", "KEYBOARD=colemak",
+		"AUTH_STRATEGY=passport-local", "LICENSE=Apache-2.0", "CACHE_KEY=linux-node20-deps", "SEED=42", "SECRET_MANAGER_PROJECT=my-shop-prod",
 		"TOKEN_URL=https://auth.example.com/oauth/token", "SORT_KEY=created_at", "AUTH_MODE=password", "SECRET_NAME=prod-db-credentials",
 		"GITHUB_SHA=3f786850e387550fdab836ed7e6dc881de23001b", "BUILT_FROM=3f786850e387550fdab836ed7e6dc881de23001b", "USE_TOKEN=true",
 		"TERM_SESSION_ID=w0t0p0:7B1F0C52-93DE-4A6B-8C11-52E0D9A7F3B4", "LS_COLORS=rs=0:di=01;34:ln=01;36:mh=00", "GOFLAGS=-mod=mod -tags=netgo",
@@ -148,7 +150,8 @@ func TestOtherFiles(t *testing.T) {
 
 func TestAWeakPasswordIsBlankedOnlyBesideItsName(t *testing.T) {
 	s, _ := withFiles(t, ".env.example", "APP_SECRET=not-so-secret\n",
-		".env", "DB_PASSWORD=postgres\nA_PASSWORD=bookshop\nDB_USER=librarian\nB_PASSWORD=librarian\nC_PASS=abc\nAPP_SECRET=not-so-secret\n")
+		".env", "DB_PASSWORD=postgres\nA_PASSWORD=bookshop\nDB_USER=librarian\nB_PASSWORD=librarian\nC_PASS=abc\nAPP_SECRET=not-so-secret\nPASSWORD_HASHER=bcrypt\n")
+	check(t, s, "import bcrypt")
 	check(t, s, `DB_PASSWORD=«postgres» {"C_PASS": "«abc»"} { A_PASSWORD: '«bookshop»' } APP_SECRET=«not-so-secret»`)
 	check(t, s, "image: postgres in /src/bookshop, by librarian; abc is not-so-secret")
 }

@@ -34,9 +34,10 @@ type role int
 
 const (
 	unknown   role = iota
-	public         // an id, a hash or a setting, however random it looks
-	suspect        // a secret or the name of one, as in SORT_KEY
-	sensitive      // a secret, whatever it looks like
+	public         // an id, a hash or a setting, however random it looks: BUILD_ID, TOKEN_FILE
+	suspect        // a secret only if it looks generated: AUTH_STRATEGY
+	likely         // a secret, unless it is short: MAILER_KEY, PASSWORD_HASHER
+	sensitive      // a secret, whatever it looks like: DB_PASSWORD
 )
 
 const (
@@ -44,42 +45,38 @@ const (
 		" user username login email host hostname domain region bucket arn path file dir home root sock socket prefix suffix" +
 		" type method mode provider backend algorithm alg field length len size limit count max min rounds ttl" +
 		" timeout expiry expires expiration lifetime seconds minutes days port enabled required command cmd helper store" +
-		" model branch scope scopes issuer audience policy colors oldpwd "
+		" model branch scope scopes issuer audience policy colors oldpwd project "
 	sensitiveWords   = " pass pw pwd passcode pin pat "
 	sensitiveEndings = "password passwd passphrase secret secrets token apikey credential credentials"
-	suspectWords     = " key keys tokens auth authorization bearer jwt cookie salt pepper seed mnemonic private creds license licence sig signature hmac "
-	// keyOwners are the words that make a key a secret one.
-	keyOwners = " api access private master encryption signing app admin service license auth "
+	suspectWords     = " keys tokens auth authorization bearer jwt cookie salt pepper seed mnemonic private creds sig signature hmac "
+	// The word before "key" may tell which kind it is.
+	secretKeys = " api access private master encryption signing app admin service license auth "
+	plainKeys  = " sort cache partition primary foreign routing idempotency object storage project "
 )
 
+func isSensitive(word string) bool {
+	return listed(sensitiveWords, word) ||
+		slices.ContainsFunc(strings.Fields(sensitiveEndings), func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
+func isSuspect(word string) bool { return listed(suspectWords, word) || strings.HasSuffix(word, "key") }
+
+// roleOf goes by the last word above all, which says what the value is. The others say what it is for.
 func roleOf(name string) role {
-	parts := words(name)
-	if len(parts) == 0 {
-		return unknown
-	}
-	last := parts[len(parts)-1]
-	isSensitive := func(word string) bool {
-		return listed(sensitiveWords, word) ||
-			slices.ContainsFunc(strings.Fields(sensitiveEndings), func(ending string) bool { return strings.HasSuffix(word, ending) })
-	}
+	parts := append([]string{"", ""}, words(name)...)
+	before, last := parts[len(parts)-2], parts[len(parts)-1]
 	switch {
-	case name == "PWD":
+	case name == "PWD", last == "key" && listed(plainKeys, before):
 		return public
-	case isSensitive(last), last == "key" && len(parts) > 1 && (isSensitive(parts[len(parts)-2]) || listed(keyOwners, parts[len(parts)-2])):
+	case isSensitive(last), last == "key" && (isSensitive(before) || listed(secretKeys, before)):
 		return sensitive
-	case last == "header":
-		return suspect // either its name or its value
-	case listed(publicEndings, last):
-		// Vault's SECRET_ID, an ACCESS_KEY_ID and a PASSWORD_HASH are secret, while a TOKEN_FILE is not.
-		if listed(" id hash ", last) && len(parts) > 1 && (isSensitive(parts[len(parts)-2]) || parts[len(parts)-2] == "key") {
-			return suspect
-		}
+	case last == "header", listed(" id hash ", last) && (isSensitive(before) || before == "key"): // as in ACCESS_KEY_ID
+		return suspect
+	case listed(publicEndings, last), slices.Contains(parts, "public"), slices.Contains(parts, "publishable"):
 		return public
-	case slices.Contains(parts, "public"), slices.Contains(parts, "publishable"):
-		return public
-	case slices.ContainsFunc(parts, isSensitive):
-		return sensitive
-	case slices.ContainsFunc(parts, func(word string) bool { return listed(suspectWords, word) }), strings.HasSuffix(last, "key"):
+	case isSuspect(last), slices.ContainsFunc(parts, isSensitive):
+		return likely
+	case slices.ContainsFunc(parts, isSuspect):
 		return suspect
 	}
 	return unknown
