@@ -54,9 +54,8 @@ func (g *guard) openConnections(ctx context.Context, watched bool) (*connections
 	c := &connections{guard: g}
 	c.asking, c.withdraw = context.WithCancel(context.WithoutCancel(ctx))
 	c.holders.Store(2)
-	named := network.NamedPorts(g.script)
 	var err error
-	c.Command, err = g.network.Open(network.Options{Watched: watched, Ports: named, Allow: c.allow, Note: func(text string) { g.note(text) }})
+	c.Command, err = g.network.Open(network.Options{Watched: watched, Script: g.script, Allow: c.allow, Note: func(text string) { g.note(text) }})
 	if err != nil {
 		c.withdraw()
 		return nil, err
@@ -65,7 +64,7 @@ func (g *guard) openConnections(ctx context.Context, watched bool) (*connections
 	for _, port := range g.network.UserPorts() {
 		destination := fmt.Sprint("localhost:", port)
 		d := g.judge(permit.Connect, destination)
-		if d.Verdict != permit.Allow && (!slices.Contains(named, port) || !g.allows(ctx, d, connectionTo(destination))) {
+		if d.Verdict != permit.Allow && (!slices.Contains(network.NamedPorts(g.script), port) || !g.allows(ctx, d, connectionTo(destination))) {
 			g.closedPorts = append(g.closedPorts, port)
 		}
 	}
@@ -171,7 +170,7 @@ func (c *connections) report(out *Outcome) {
 	}
 	if out.Failed && c.LookedUpUnwatched() {
 		c.guard.note("the sandbox cannot watch connections on this system, so a program that ignores the proxy variables reaches " +
-			"a host only by its name, on the ports 22, 80 and 443 and those that the command line names")
+			"a host only by its name, on the ports 22, 80 and 443, or on one that the command line names with it")
 	}
 	if out.Failed && len(c.guard.closedPorts) > 0 && !c.guard.network.toldOfClosedPorts.Swap(true) {
 		out.Text = joinLines(out.Text, fmt.Sprintf("[on this system the sandbox closes the user's ports %v without a sign. The user is asked "+

@@ -59,8 +59,8 @@ func New(enter func() (Sockets, error)) *Network {
 type Options struct {
 	// Watched says that the command's calls will be reported to Connecting and Start.
 	Watched bool
-	// Ports are those that the command line names, which may be prepared for when the calls are not watched.
-	Ports []uint16
+	// Script is the command line. Where calls are not watched, the hosts and ports that it names are prepared for.
+	Script string
 	// Allow decides on a destination, written host:port. It may wait for the person.
 	Allow func(destination string) bool
 	// Note adds a line to the command's result.

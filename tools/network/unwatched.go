@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Where calls cannot be watched, stet does not learn of a connection before it is made. So it listens beforehand
@@ -42,7 +43,11 @@ func (n *Network) prepareFor(host string, address netip.Addr) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, c := range n.unwatched() {
-		for _, port := range slices.Concat(usualPorts, c.Ports) {
+		ports := usualPorts
+		if strings.Contains(strings.ToLower(c.Script), host) {
+			ports = slices.Concat(ports, NamedPorts(c.Script))
+		}
+		for _, port := range ports {
 			_, _ = n.openBridge(netip.AddrPortFrom(address, port), host) // a server in the sandbox has the port
 		}
 		c.lookedUp.Store(true)
