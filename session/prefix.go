@@ -21,7 +21,7 @@ func freeze(w *workspace.Workspace, settings llm.Settings) *llm.Prefix {
 
 // projectBlock is the skills and the instructions, as they were last found.
 func projectBlock(w *workspace.Workspace) string {
-	return w.Copy.Tools.Redact(notice.Defuse(w.Guidance().Text()))
+	return w.Copy.Tools.RedactAtStart(notice.Defuse(w.Guidance().Text()))
 }
 
 // frozenAt is the node whose prefix is in force at id.

@@ -19,6 +19,9 @@ var errBlank = errors.New(redact.Blank + " only stands for a secret, and would b
 // Redact blanks the secrets in text.
 func (x *Executor) Redact(text string) string { return x.secrets.Blank(text) }
 
+// RedactAtStart is Redact without the wait for a search of the whole project.
+func (x *Executor) RedactAtStart(text string) string { return x.secrets.BlankAtStart(text) }
+
 // includeSecrets reads the files of secrets that a command names, which may lie outside the project.
 func (x *Executor) includeSecrets(command string) {
 	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'<>|;&()=`, r) }) {

@@ -19,7 +19,7 @@ import (
 const (
 	maxFile = 1 << 20
 	// The top of the project is looked at before every use, and the rest in the background now and then.
-	topFolders, topEntries = 32, 5000
+	topFolders, topEntries = 32, 2000
 	// awaitedEntries is how far the first search must have come before any text is blanked.
 	awaitedEntries = 20_000
 	maxEntries     = 2_000_000
@@ -36,15 +36,16 @@ type Options struct {
 // Set is the secrets that have been seen. One stays so after it is changed or deleted, since a diff or a log may still
 // hold it. A Set is safe for concurrent use.
 type Set struct {
-	opts     Options
-	start    func()
-	searched chan struct{} // closed once the first search has come far enough
+	opts        Options
+	startSearch func()
+	searched    chan struct{} // closed once the first search has come far enough
 
 	mu         sync.Mutex
+	started    bool // the environment and the home folder have been read
 	keys       []string
 	files      map[string]stamp
 	top        listings
-	nextSearch time.Time // zero during one
+	nextSearch time.Time // zero before and during one
 	patterns   []redact.Pattern
 	known      map[[3]string]bool
 	finder     *redact.Finder // nil when patterns have been added
@@ -58,20 +59,7 @@ type stamp struct {
 // New does no I/O.
 func New(opts Options) *Set {
 	s := &Set{opts: opts, searched: make(chan struct{}), files: map[string]stamp{}, top: listings{}, known: map[[3]string]bool{}}
-	s.start = sync.OnceFunc(func() {
-		go s.search(sync.OnceFunc(func() { close(s.searched) }))
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.readEnviron()
-		if opts.Home != "" {
-			for _, name := range inHome {
-				// Most are absent, and are not worth a look before every use.
-				if path := filepath.Join(opts.Home, name); exists(path) {
-					s.track(path)
-				}
-			}
-		}
-	})
+	s.startSearch = sync.OnceFunc(func() { go s.search(sync.OnceFunc(func() { close(s.searched) })) })
 	return s
 }
 
@@ -100,8 +88,20 @@ func (s *Set) Blank(text string) string {
 
 // Blanker is Blank for many texts in a row: it looks at the disk once, now.
 func (s *Set) Blanker() func(text string) string {
-	s.start()
+	s.startSearch()
 	<-s.searched
+	return s.blanker()
+}
+
+// BlankAtStart is Blank for start-up, which cannot wait for a search: it looks only at the top of the project.
+func (s *Set) BlankAtStart(text string) string {
+	if text == "" {
+		return ""
+	}
+	return s.blanker()(text)
+}
+
+func (s *Set) blanker() func(text string) string {
 	finder := s.refresh()
 	blank := func(text string) string {
 		return redact.Spans(text, outsideBlanks(text, append(finder.Find(text), inline(text)...)))
@@ -143,6 +143,11 @@ func outsideBlanks(text string, spans []redact.Span) []redact.Span {
 func (s *Set) refresh() *redact.Finder {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.started {
+		s.started = true
+		s.readEnviron()
+		s.trackHome()
+	}
 	s.readKeys()
 	count, entries := 0, 0
 	for f := range folders(s.opts.Roots, s.top.read) {
@@ -194,6 +199,15 @@ func (s *Set) track(paths ...string) {
 	for _, path := range paths {
 		if _, ok := s.files[path]; !ok {
 			s.files[path] = stamp{}
+		}
+	}
+}
+
+// trackHome leaves out the files that are absent, as most are, since each costs a look before every use.
+func (s *Set) trackHome() {
+	for _, name := range inHome {
+		if path := filepath.Join(s.opts.Home, name); s.opts.Home != "" && exists(path) {
+			s.track(path)
 		}
 	}
 }

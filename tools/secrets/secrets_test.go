@@ -8,6 +8,7 @@ import (
 	neturl "net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -262,6 +263,33 @@ func BenchmarkBlank(b *testing.B) {
 				b.SetBytes(int64(size))
 				for b.Loop() {
 					s.Blank(text)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkTree is what start-up, the first prompt and each later result pay in a project of so many files.
+func BenchmarkTree(b *testing.B) {
+	for _, count := range []int{100, 50_000} {
+		files := []string{".env", "TOKEN=" + token}
+		for i := range count {
+			files = append(files, fmt.Sprintf("%d/%d/%d", i/2000, i/50, i), "")
+		}
+		s, root := withFiles(b, files...)
+		opts := Options{Roots: []string{root}, Environ: func() []string { return slices.Repeat([]string{"SOME_SETTING=/usr/local/bin"}, 60) }}
+		for _, step := range []struct {
+			name string
+			run  func() string
+		}{
+			{"start-up", func() string { return New(opts).BlankAtStart(token) }},
+			{"later", func() string { return s.Blank(token) }},
+			{"first", func() string { return New(opts).Blank(token) }},
+		} {
+			b.Run(fmt.Sprint(count, " files/", step.name), func(b *testing.B) {
+				step.run()
+				for b.Loop() {
+					step.run()
 				}
 			})
 		}
