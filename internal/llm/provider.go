@@ -48,13 +48,14 @@ type Settings struct {
 	Workarounds Workarounds `json:"workarounds,omitempty"`
 }
 
-// MarkerPlace is where a result's cache marker goes on a wire that was not made for them.
+// MarkerPlace is where cache markers go on a wire that was not made for them.
 type MarkerPlace string
 
 // The places.
 const (
 	MarkParts    MarkerPlace = "parts"
 	MarkMessages MarkerPlace = "messages"
+	MarkRequest  MarkerPlace = "request" // one marker, which the server puts at the end
 )
 
 // Encoded is one message as it goes on the wire. A message with nothing to send has no Data.

@@ -228,3 +228,11 @@ func TestNoHistoryIsRefusedAndEachRequestExtendsTheLast(t *testing.T) {
 		}
 	})
 }
+
+func TestClaudeIsCachedBehindAGatewayOnEveryWire(t *testing.T) {
+	for wire, path := range map[llm.Wire]string{llm.WireChat: "/litellm/v1", llm.WireResponses: "/v1"} {
+		tg := named("litellm")
+		tg.wire, tg.path = wire, path
+		playTurn(t, tg)
+	}
+}

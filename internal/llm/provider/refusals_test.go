@@ -3,6 +3,7 @@ package provider_test
 import (
 	"errors"
 	"math/rand/v2"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -323,5 +324,18 @@ func TestASessionFrozenWithoutMarkersGetsNone(t *testing.T) {
 	resp := c.say("Go.").step()
 	if body := string(last(server).Body); strings.Contains(body, "cache_control") || !strings.Contains(body, `"content":"Go."`) || !resp.Unmarked {
 		t.Errorf("unmarked: %v, and sent %s", resp.Unmarked, body[len(body)-200:])
+	}
+}
+
+func TestAGatewayThatDropsTheBetaHeaderCostsOneReset(t *testing.T) {
+	tg, server := named("anthropic"), sim.New(sim.Options{})
+	l := &learner{talk: tg.talkTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Del("Anthropic-Beta")
+		server.ServeHTTP(w, r)
+	}), brisk())}
+	l.say("Go.").step()
+	l.add(&llm.Effort{Level: "low"}).say("More.")
+	if _, err := l.send(); err != nil || l.req.Prefix.Settings.Effort != "low" || l.req.Prefix.Settings.AppendsEffort || len(l.told) != 1 {
+		t.Errorf("got %v with %+v, after %q", err, l.req.Prefix.Settings, l.told)
 	}
 }

@@ -45,13 +45,14 @@ type responsesRequest struct {
 		Prewarm    bool   `json:"prewarm"`
 		Comparison string `json:"comparison_response_id"`
 	} `json:"prompt_cache_options"`
-	CacheKey      string `json:"prompt_cache_key"`
-	Retention     string `json:"prompt_cache_retention"`
-	ServiceTier   string `json:"service_tier"`
-	Truncation    string `json:"truncation"`
-	Temperature   raw    `json:"temperature"`
-	Metadata      raw    `json:"metadata"`
-	StreamOptions raw    `json:"stream_options"`
+	CacheControl  *cacheControl `json:"cache_control"`
+	CacheKey      string        `json:"prompt_cache_key"`
+	Retention     string        `json:"prompt_cache_retention"`
+	ServiceTier   string        `json:"service_tier"`
+	Truncation    string        `json:"truncation"`
+	Temperature   raw           `json:"temperature"`
+	Metadata      raw           `json:"metadata"`
+	StreamOptions raw           `json:"stream_options"`
 }
 
 // items is the input: an array, or a string that stands for one user message.
@@ -166,6 +167,12 @@ func (o *responses) choosePolicy() *problem {
 		}
 	}
 	switch {
+	case strings.Contains(r.Model, "claude"): // behind a gateway, which passes on only the marker for the whole request
+		o.policy = markerPolicy(claudeModel(r.Model).minimum, true)
+		automatic, bad := r.CacheControl.lifetime()
+		return cmp.Or(bad, o.checkMarkers(automatic))
+	case r.CacheControl != nil:
+		return broken(unknownField, "").at("cache_control")
 	case r.Retention != "" && r.Cache.TTL != "" || r.Retention == "in_memory" && o.version == 5.5:
 		return unsupported("prompt_cache_retention", r.Retention)
 	case o.version >= 5.6 && r.Cache.Mode == "explicit":

@@ -30,5 +30,8 @@ func (Format) Remedies() []wire.Remedy {
 		{Workaround: wire.BudgetThinking, Change: "asking for thinking by a budget", Named: `adaptive|budget_tokens\W+field required|thinking\.type.*enabled`},
 		{Workaround: wire.NoThinking, Change: "not asking for thinking", Named: wire.Member("thinking")},
 		{Workaround: wire.NoEffort, Change: wire.NoEffortChange, Named: wire.Member("output_config")},
-	}, wire.MarkerRemedies())
+	}, wire.MarkerRemedies(), []wire.Remedy{
+		// A gateway that drops the beta header causes an error that only points at the message which needed it.
+		{Workaround: wire.NoAppendedEffort, Change: "changing the effort by a reset", Named: `messages\W+\d`, InHistory: `"output_config":`},
+	})
 }

@@ -14,12 +14,11 @@ type message struct {
 }
 
 type part struct {
-	Type         string         `json:"type"`
-	Text         string         `json:"text,omitzero"`
-	ImageURL     string         `json:"image_url,omitzero"`
-	Detail       string         `json:"detail,omitzero"`
-	CacheControl jsontext.Value `json:"cache_control,omitzero"`
-	Breakpoint   jsontext.Value `json:"prompt_cache_breakpoint,omitzero"`
+	Type       string         `json:"type"`
+	Text       string         `json:"text,omitzero"`
+	ImageURL   string         `json:"image_url,omitzero"`
+	Detail     string         `json:"detail,omitzero"`
+	Breakpoint jsontext.Value `json:"prompt_cache_breakpoint,omitzero"`
 }
 
 type functionCall struct {
@@ -48,7 +47,7 @@ func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 	case *llm.Result:
 		const kind = "function_call_output"
 		c, id := wire.ResultContent(m, f.Model), wire.ShortID(m.CallID)
-		if !f.marks(s) && len(c.Images) == 0 {
+		if !f.breakpoints(s) && len(c.Images) == 0 {
 			return llm.Encoded{Data: wire.JSON(callOutput[string]{kind, id, c.Text}), Result: true}
 		}
 		encoded := wire.Markable(wire.JSON(callOutput[[]part]{kind, id, parts(c)}), "}]}")

@@ -43,9 +43,10 @@ type tool struct {
 }
 
 type options struct {
-	Cache     cacheOptions `json:"prompt_cache_options,omitzero"`
-	MaxOutput int          `json:"max_output_tokens,omitzero"`
-	Stream    bool         `json:"stream"`
+	Cache        cacheOptions   `json:"prompt_cache_options,omitzero"`
+	CacheControl jsontext.Value `json:"cache_control,omitzero"`
+	MaxOutput    int            `json:"max_output_tokens,omitzero"`
+	Stream       bool           `json:"stream"`
 }
 
 type cacheOptions struct {
@@ -60,12 +61,10 @@ func (f Format) breakpoints(s llm.Settings) bool {
 	return f.Model.Cache.Style == llm.CacheBreakpoints && !s.Workarounds.Has(wire.NoMarkers)
 }
 
-func (f Format) marks(s llm.Settings) bool { return f.breakpoints(s) || wire.Marks(f.Model, s) }
-
-// MarkerPlace implements wire.Format.
+// MarkerPlace implements wire.Format. Gateways drop a marker from a part on this wire, but pass on one for the whole request.
 func (f Format) MarkerPlace() llm.MarkerPlace {
 	if f.Model.Cache.Inferred {
-		return llm.MarkParts
+		return llm.MarkRequest
 	}
 	return ""
 }
@@ -86,12 +85,10 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	if s.Workarounds.Has(systemRole) {
 		developer.Role = "system"
 	}
-	for _, text := range wire.Instructions(p, f.marks(s)) {
+	for _, text := range wire.Instructions(p, f.breakpoints(s)) {
 		next := part{Type: "input_text", Text: text}
 		if f.breakpoints(s) {
 			next.Breakpoint = jsontext.Value(breakpoint)
-		} else if f.marks(s) {
-			next.CacheControl = jsontext.Value(wire.CacheControl(s))
 		}
 		developer.Content = append(developer.Content, next)
 	}
@@ -117,8 +114,8 @@ func (f Format) Plan(ask wire.Ask) wire.Plan {
 		if settings.LongCache {
 			o.Cache.TTL = "12h"
 		}
-	case f.marks(settings):
-		plan.Marker = `,"cache_control":` + wire.CacheControl(settings)
+	case wire.Marks(f.Model, settings):
+		o.CacheControl, plan.MarkedWhole = jsontext.Value(wire.CacheControl(settings)), true
 	}
 	extended := f.breakpoints(settings) && f.FirstParty && !ask.Workarounds.Has(wire.Omitted("prompt_cache_options"))
 	switch {

@@ -28,6 +28,8 @@ type Plan struct {
 	KeepMarkers bool
 	// OpenRun and CloseRun gather a run of results into one message.
 	OpenRun, CloseRun string
+	// MarkedWhole says that the Options hold a marker for the whole request.
+	MarkedWhole bool
 	// MarkWholeResults puts a result's marker at the end of its message, not of its last part.
 	MarkWholeResults bool
 	// IfUnheeded is the workaround to try if the server ignores the markers of results.

@@ -121,8 +121,8 @@ func wordsOf(data []byte) string {
 	var words []string
 	switch value.Kind() {
 	case '"':
-		if text := Text(value); isObject(text) {
-			return wordsOf([]byte(text))
+		if before, body := quotedBody(Text(value)); body != nil {
+			return before + "\n" + wordsOf(body)
 		}
 	case '[':
 		var list []jsontext.Value
@@ -148,12 +148,26 @@ func wordsOf(data []byte) string {
 	return Text(value)
 }
 
+// quotedBody finds the error body that a gateway got and quotes in its own message, or gives nil.
+func quotedBody(message string) (before string, body jsontext.Value) {
+	at := strings.Index(message, "{")
+	if at < 0 {
+		return "", nil
+	}
+	quoted, _ := values([]byte(message[at:]))
+	if len(quoted) == 0 || at > 0 && !matches(`"(error|message|detail)"`, string(quoted[0])) {
+		return "", nil
+	}
+	return strings.TrimSuffix(message[:at], "b'"), quoted[0]
+}
+
 // describe finds the message, and any HTTP status, in the many shapes of an error body.
 func describe(data []byte) (message string, status int) {
 	var list []jsontext.Value
 	if Decode(data, &message) == nil {
-		if isObject(message) { // a gateway quotes the body that it got
-			return describe([]byte(message))
+		if before, body := quotedBody(message); body != nil {
+			message, status = describe(body)
+			return before + message, status
 		}
 		return message, 0
 	}

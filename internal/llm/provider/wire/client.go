@@ -178,7 +178,7 @@ func (c *Client) attempt(ctx context.Context, ask Ask, plan Plan, watch func(llm
 		f.reconsider(c.Endpoint.Name, cmp.Or(req.Window, c.Model.Window), req.Tokens)
 	}
 	resp := answer.response()
-	resp.Unmarked = plan.Marker == "" && (c.Model.Cache.NeedsMarkers || answer.NeedsMarkers)
+	resp.Unmarked = plan.Marker == "" && !plan.MarkedWhole && (c.Model.Cache.NeedsMarkers || answer.NeedsMarkers)
 	if err == nil {
 		resp.Reply.Calls, resp.Reply.Stop, resp.Reply.Native = answer.calls, answer.Stop, native
 	} else if f, failed := errors.AsType[*failure](err); failed && (f.fault == llm.FaultRefusal || f.fault == llm.FaultOverflow) {

@@ -163,6 +163,9 @@ func (c *Client) lessonOf(r Remedy, ask Ask) (lesson Lesson, alters bool) {
 	changed.Prefix, changed.Workarounds = &prefix, ask.Workarounds.With(r.Workaround)
 	lesson.altersMessages = r.InHistory != "" &&
 		slices.ContainsFunc(ask.History, func(m llm.Encoded) bool { return bytes.Contains(m.Data, []byte(r.InHistory)) })
+	if r.InHistory != "" && !lesson.altersMessages {
+		return lesson, false
+	}
 	altersCached := lesson.altersMessages || !bytes.Equal(c.Head(&prefix), c.headOf(ask.Prefix))
 	lesson.Frozen = altersCached || !prefix.Settings.Workarounds.Has(r.Workaround)
 	return lesson, altersCached || !reflect.DeepEqual(c.plan(changed), c.plan(ask))

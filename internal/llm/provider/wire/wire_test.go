@@ -40,6 +40,8 @@ func TestErrorsAreClassified(t *testing.T) {
 		{status: 429, body: `{"error":{"code":"Throttling.AllocationQuota","message":"Free allocated quota exceeded."}}`, fault: llm.FaultQuota},
 		{status: 422, body: `{"message":{"detail":[{"loc":["body","x"],"msg":"Extra inputs are not permitted","input":"the prompt is too long"}]}}`,
 			fault: llm.FaultRequest, says: "422 body.x: Extra inputs are not permitted"},
+		{status: 400, body: `{"error":{"message":"BadRequestError - b'{\"error\":{\"message\":\"top_k exceeds 9\"}}'. Received Model Group=c"}}`,
+			fault: llm.FaultRequest, says: "400 BadRequestError - top_k exceeds 9"},
 		{status: 413, fault: llm.FaultOverflow},
 		{status: 422, body: `{"detail":"Field required"}`, fault: llm.FaultRequest, says: "422 Field required"},
 		{status: 400, body: `{"error":"Input (9 tokens) is longer than the model's context length (8 tokens)."}`, fault: llm.FaultOverflow, window: 8},
