@@ -72,7 +72,7 @@ func reason(v cache.Verdict) string {
 	case cache.SettingsChanged:
 		return "a setting in the cache key changed"
 	case cache.NoMarkers:
-		return "this model caches only at markers, and stet sent none (set cache_markers = true for the provider, then /reload)"
+		return "this model caches only at markers, and stet sent none (/reload turns them on; failing that, set cache_markers = true for the provider first)"
 	case cache.BelowMinimum:
 		return "too short for this model to cache"
 	default:
