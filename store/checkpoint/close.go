@@ -93,24 +93,21 @@ func (t *touched) change(p *Pool, st *unix.Stat_t, keep bool) (c Change, err err
 			c.Author = ByUnknown
 		}
 	}
-	before, beforeErr := p.release(t.held, t.before, t.path, c.After)
-	c.Before = before
-	return c, errors.Join(err, beforeErr)
+	c.Before = t.before
+	if p.stillNamed(t.held, st) {
+		c.Before.Hash = c.After.Hash
+		return c, errors.Join(err, os.Remove(p.heldPath(t.held)))
+	} else if t.held != "" {
+		adopted, failed := p.adopt(t.held)
+		c.Before.Hash, err = adopted.Hash, errors.Join(err, failed)
+	}
+	return c, err
 }
 
-// release completes the state of a file that may have been held. If the call failed, the file is still at its path.
-func (p *Pool) release(held Held, before State, path string, now State) (State, error) {
-	if held == "" {
-		return before, nil
-	}
-	kept, there := lstat(p.heldPath(held)), lstat(path)
-	if kept.Mode != 0 && kept.Ino == there.Ino && kept.Dev == there.Dev {
-		before.Hash = now.Hash
-		return before, os.Remove(p.heldPath(held))
-	}
-	adopted, err := p.adopt(held)
-	before.Hash = adopted.Hash
-	return before, err
+// stillNamed says whether a held file is the one that st describes.
+func (p *Pool) stillNamed(held Held, st *unix.Stat_t) bool {
+	var kept unix.Stat_t
+	return held != "" && unix.Lstat(p.heldPath(held), &kept) == nil && kept.Ino == st.Ino && kept.Dev == st.Dev
 }
 
 func (w *watched) deliverAll(closed []closing) (err error) {

@@ -61,6 +61,12 @@ func (c *comparison) change(d difference) (change Change, err error) {
 	change = Change{Path: d.name, Author: ByUnknown}
 	appeared := !d.old.exists()
 	switch {
+	case appeared && d.new.folder() && c.tree.omitted[d.name]:
+		change.After = State{Mode: d.new.fileMode(), Inode: d.new.Inode}
+		return change, nil
+	case !d.new.exists() && d.old.folder() && c.omitted[d.name]:
+		change.Before = State{Mode: d.old.fileMode(), Inode: d.old.Inode}
+		return change, nil
 	case appeared && c.pool.hidden(c.omitted, d.name): // no longer passed over, which is not the same as new
 		if d.new.regular() && !older(d.new.Changed, c.began) {
 			return change, errNotScanned

@@ -43,13 +43,13 @@ func (d *Delta) Add(later Delta) {
 	chain(d.Changes, len(d.Changes)-len(later.Changes))
 }
 
-// chain puts the changes from index first on before an earlier change that began where they end. A scan reports a
+// chain moves a scanned change, from index first on, before an earlier one that began where it ends. A scan reports a
 // command's change only at its end, when another call may already have built on it.
 func chain(changes []Change, first int) {
 	latest := map[string]int{}
 	for i, c := range changes {
 		at, seen := latest[c.Path]
-		if seen && i >= first && c.Before != changes[at].After && c.After == changes[at].Before {
+		if seen && i >= first && c.Author != ByStet && c.Before != changes[at].After && c.After == changes[at].Before {
 			changes[at], changes[i] = c, changes[at]
 		}
 		latest[c.Path] = i

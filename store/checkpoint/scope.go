@@ -177,14 +177,14 @@ func isProgram(path string) bool {
 // sift drops those of a command's changes that nobody would want undone, and marks the ignored ones.
 func (p *Pool) sift(changes []Change) (kept []Change) {
 	s := p.newScope() // afresh, for the command may have changed what is ignored
-	departed := map[State]bool{}
+	departed, arrived := map[State]bool{}, map[State]bool{}
 	for _, c := range changes {
-		departed[c.Before] = c.Before.content() != "" || c.Before.Inode != 0
+		departed[c.Before], arrived[c.After] = c.Before.content() != "" || c.Before.Inode != 0, true
 	}
 	for _, c := range changes {
 		path := p.abs(c.Path)
 		created := !c.Before.Exists() && !departed[c.After]
-		if created && (gitObject(path) || !s.covers(path) || s.compiled(path)) {
+		if created && (c.After.Inode != 0 || gitObject(path) || !s.covers(path) || s.compiled(path)) || c.Before.Inode != 0 && !arrived[c.Before] {
 			continue
 		}
 		c.Ignored = s.ignored(path, (c.Before.Mode | c.After.Mode).IsDir())

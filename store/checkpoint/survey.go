@@ -76,11 +76,16 @@ func (s *survey) run(ctx context.Context) error {
 		err := walk.Walk(ctx, root, opt, func(e walk.Entry) error {
 			var st unix.Stat_t
 			name := prefix + e.Path
-			if e.Type.IsDir() && slices.Contains(apart, name) || e.Lstat(&st) != nil || s.unwanted(root, e) {
+			if e.Type.IsDir() && slices.Contains(apart, name) || e.Lstat(&st) != nil || s.unwantedFile(root, e) {
 				s.omit(name)
 				return fs.SkipDir
 			}
-			return s.visit(name, e.Ignored, &st)
+			err := s.visit(name, e.Ignored, &st)
+			if err == nil && e.Type.IsDir() && s.scope.generated(root+"/"+e.Path) { // it has an entry, so that a move of it is seen
+				s.omit(name)
+				return fs.SkipDir
+			}
+			return err
 		})
 		if err != nil && !missing(err) {
 			return err
@@ -89,11 +94,9 @@ func (s *survey) run(ctx context.Context) error {
 	return nil
 }
 
-func (s *survey) unwanted(root string, e walk.Entry) bool {
+func (s *survey) unwantedFile(root string, e walk.Entry) bool {
 	switch {
-	case e.Type.IsDir():
-		return s.scope.generated(root + "/" + e.Path)
-	case !e.Ignored:
+	case e.Type.IsDir() || !e.Ignored:
 		return false
 	case inGit(e.Path):
 		return gitScratch(e.Path)

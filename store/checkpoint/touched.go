@@ -129,7 +129,7 @@ func (w *watched) touchThen(path string, how effect, call Call, then func(*touch
 	}
 	t.by = append(slices.DeleteFunc(t.by, func(other *watched) bool { return other == w }), w)
 	t.calls = slices.DeleteFunc(t.calls, func(earlier Call) bool { return earlier.Thread == call.Thread })
-	if call.Returned != nil {
+	if !w.edit {
 		t.calls = append(t.calls, call)
 	}
 	then(t)
@@ -156,7 +156,7 @@ func (t *touched) startsOver(w *watched, how effect) bool {
 func (w *watched) saveBefore(t *touched, how effect) (err error) {
 	p, st := w.pool, lstat(t.path)
 	t.whole, t.stamp = how == movesWhole, vouching(&st, time.Now())
-	large := isRegular(&st) && st.Size >= minVerbatim
+	large := isRegular(&st) && st.Size >= p.limits.link
 	switch {
 	case !isRegular(&st):
 		t.before, err = t.state(p, &st, false)
@@ -218,17 +218,7 @@ func (r *Recorder) checkFinished(t *touched) bool {
 	st := lstat(t.path)
 	t.finished, t.finalStamp = true, stampOf(&st)
 	_ = r.pool.shared(func() error { // without the pool, the state is read when the entry is flushed
-		if t.lost != nil {
-			return nil
-		}
-		if t.unchanged(&st) {
-			t.after = new(t.before)
-		} else if !isRegular(&st) || st.Size <= maxEarlyCopy && t.copies < maxEarlyCopies {
-			t.copies++
-			if after, err := t.state(r.pool, &st, true); err == nil {
-				t.after = &after
-			}
-		}
+		r.noteAfter(t, &st)
 		r.log.note(t)
 		return nil
 	})
@@ -237,4 +227,24 @@ func (r *Recorder) checkFinished(t *touched) bool {
 
 func (t *touched) unchanged(st *unix.Stat_t) bool {
 	return isRegular(st) && t.held == "" && !t.unsaved && t.stamp == stampOf(st)
+}
+
+// noteAfter reads how the commands have left a path, if that is cheap or cannot wait.
+func (r *Recorder) noteAfter(t *touched, st *unix.Stat_t) {
+	spared := r.pool.stillNamed(t.held, st) // the call failed, and the next write to the file would change what is held
+	switch {
+	case t.lost != nil:
+	case t.unchanged(st):
+		t.after = new(t.before)
+	case spared || !isRegular(st) || st.Size <= maxEarlyCopy && t.copies < maxEarlyCopies:
+		t.copies++
+		after, err := t.state(r.pool, st, st.Size <= maxEarlyCopy)
+		if err == nil {
+			t.after = &after
+		}
+		if err == nil && spared {
+			_ = os.Remove(r.pool.heldPath(t.held)) // or else Collect does
+			t.before.Hash, t.held, t.unsaved = after.Hash, "", true
+		}
+	}
 }

@@ -25,6 +25,7 @@ type entry struct {
 }
 
 func (e entry) exists() bool  { return e.Mode != 0 }
+func (e entry) folder() bool  { return e.Mode&unix.S_IFMT == unix.S_IFDIR }
 func (e entry) regular() bool { return e.Mode&unix.S_IFMT == unix.S_IFREG }
 
 // opaque says that a file is there, but in no known state.

@@ -37,8 +37,7 @@ type Call struct {
 	Action     Action
 	Path, From string
 	Thread     int
-	// Returned says whether the call is over. If it is nil, the path counts as in use until the recording is closed.
-	Returned func() bool
+	Returned   func() bool // whether the call is over
 }
 
 // How soon a file that a command has finished with is noticed. What the person saves in that time is mistaken for

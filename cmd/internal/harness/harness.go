@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 
 	"stet/internal/llm/sim"
 )
@@ -29,6 +30,7 @@ type Setup struct {
 	URL        string
 	Sim        *sim.Server
 	Env        []string
+	Account    *syscall.Credential // whose rights stet runs with; nil is this process's
 	stop       func()
 }
 
@@ -55,6 +57,9 @@ func New(binary, dir string, opts sim.Options) (*Setup, error) {
 func (r *Setup) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(r.Binary, args...)
 	cmd.Dir, cmd.Env = r.Root, r.Env
+	if r.Account != nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: r.Account}
+	}
 	return cmd
 }
 

@@ -19,34 +19,6 @@ type scope struct {
 	omitted bool            // the folder is ignored with all that it holds
 }
 
-// Ignored says whether a walk from root leaves out path, which is absolute or relative to root and need not exist.
-// A path outside root is not ignored.
-func Ignored(root, path string) bool {
-	resolved, err := resolve(root)
-	if err != nil {
-		return false
-	}
-	if filepath.IsAbs(path) {
-		given, _ := filepath.Abs(root) // resolve has done the same
-		rel, _ := filepath.Rel(resolved, path)
-		if !filepath.IsLocal(rel) {
-			rel, _ = filepath.Rel(given, path)
-		}
-		path = rel
-	}
-	path = filepath.Clean(path)
-	if path == "." || !filepath.IsLocal(path) {
-		return false
-	}
-	parent, name := filepath.Split(path)
-	s, omitted := scopeOf(resolved).descend(parent)
-	if !omitted {
-		info, err := os.Lstat(s.dir + name)
-		omitted, _ = s.enter(s.has).judge(s.dir+name, err == nil && info.IsDir())
-	}
-	return omitted
-}
-
 // scopeOf is the scope that the real folder root inherits.
 func scopeOf(root string) scope {
 	dir := slashed(root)
