@@ -33,6 +33,9 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+// LargeFile is the size past which a file is copied only when it is destroyed.
+const LargeFile = 16 << 20
+
 // Pool is one process's handle on a project's checkpoints. It is safe for concurrent use.
 type Pool struct {
 	dir    string
@@ -59,7 +62,7 @@ type Pool struct {
 // limits bound what is kept for commands. Edits know none.
 type limits struct {
 	entries       int   // in a scan, or in a folder that is moved
-	file          int64 // past this size, a file is copied only when it is destroyed
+	file          int64 // see LargeFile
 	link          int64 // from this size, a file that is moved or deleted is not copied
 	copy          int64 // of a file that is about to be overwritten
 	tree, ignored int64 // of the files that a scan copies
@@ -76,7 +79,7 @@ type places struct {
 
 // Open names the pool in dir for the project in the first root and the further folders in the others. It does no I/O.
 func Open(dir string, roots ...string) *Pool {
-	p := &Pool{dir: dir, limits: limits{entries: 500_000, file: 16 << 20, link: minVerbatim, copy: 1 << 30, tree: 4 << 30, ignored: 512 << 20},
+	p := &Pool{dir: dir, limits: limits{entries: 500_000, file: LargeFile, link: minVerbatim, copy: 1 << 30, tree: 4 << 30, ignored: 512 << 20},
 		window: semaphore.NewWeighted(1), scanning: semaphore.NewWeighted(1)}
 	p.places = sync.OnceValue(func() places { return locate(dir, roots) })
 	p.life, p.end = context.WithCancel(context.Background())

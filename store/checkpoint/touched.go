@@ -150,7 +150,7 @@ func (t *touched) startsOver(w *watched, how effect) bool {
 	case t.unsaved:
 		return how == discards || how == overwrites
 	}
-	return t.held != "" && how == overwrites
+	return t.held != "" && how != discards
 }
 
 func (w *watched) saveBefore(t *touched, how effect) (err error) {

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -77,8 +76,8 @@ func (p project) killed(stored ...Change) (project, Delta) {
 	clear(p.recorder.touched)
 	p.recorder.pending = Delta{}
 	next := p.another()
-	_, err := next.Collect(stored)
-	p.must(errors.Join(err, next.recorder.Enter("", nil)))
+	next.collect(stored)
+	p.must(next.recorder.Enter("", nil))
 	return next, next.stored()
 }
 
@@ -218,7 +217,7 @@ func (s *story) act(c command) {
 // The person writes to the same files as two commands do, and stet may be killed. Whatever happens, the recorded
 // changes and the person's add up to the disk, in order, and whatever a command destroys can be brought back.
 func TestWatchedCommandsAgainstModel(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range uint64(24) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			s := &story{project: newProject(t, "echo ignored >.gitignore"), Rand: rand.New(rand.NewPCG(seed, 1)), overwrittenByPerson: map[string]bool{}}

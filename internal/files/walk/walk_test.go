@@ -99,8 +99,9 @@ func TestAgreesWithGit(t *testing.T) {
 		slices.Sort(want)
 		t.Log("seed", seed)
 		expect(t, root, want...)
+		judge := NewJudge(root)
 		for _, file := range files {
-			if Ignored(root, filepath.Join(root, file)) == slices.Contains(want, file) {
+			if judge.Ignored(filepath.Join(root, file), false) == slices.Contains(want, file) {
 				t.Fatalf("Ignored disagrees with git about %q", file)
 			}
 		}
@@ -115,8 +116,8 @@ func TestRulesFromAbove(t *testing.T) {
 	expect(t, root+"/src", "a.c")
 	expect(t, root+"/vendor", "v.o")
 	expect(t, root, ".gitignore", "inner/i.o", "src/a.c")
-	for path, want := range map[string]bool{"src/new.o": true, "src/gen": true, ".git/HEAD": true, "src": false, "../a.o": false, ".": false} {
-		if Ignored(root, path) != want {
+	for path, want := range map[string]bool{"src/new.o": true, "src/gen": true, ".git/HEAD": true, "src": false} {
+		if NewJudge(root).Ignored(root+"/"+path, !strings.Contains(path, ".")) != want {
 			t.Errorf("Ignored(%q) is not %v", path, want)
 		}
 	}

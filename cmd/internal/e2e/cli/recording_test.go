@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -52,22 +51,6 @@ func (u undoer) becomeOrdinary() {
 	}
 	check(u.t, os.Chown(u.Root, nobody, nobody))
 	check(u.t, os.Chown(u.Home, nobody, nobody))
-}
-
-func (u undoer) script(script string) *exec.Cmd {
-	cmd := exec.Command("bash", "-ec", script)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = u.Root, u.Env, &syscall.SysProcAttr{Credential: u.Account}
-	return cmd
-}
-
-// sh runs a script as the person.
-func (u undoer) sh(script string) string {
-	u.t.Helper()
-	out, err := u.script(script).CombinedOutput()
-	if err != nil {
-		u.t.Fatalf("%s: %v\n%s", script, err, out)
-	}
-	return strings.TrimSpace(string(out))
 }
 
 // files describes the project, less git's folder.
@@ -224,10 +207,11 @@ func TestUndoMovesAFolderBackWhole(t *testing.T) {
 
 func TestUndoNoticesACommitInASubmodule(t *testing.T) {
 	asEveryone(t, "git clone -q . ~/lib; git submodule add -q ~/lib sub; git commit -qm sub", func(u undoer) {
-		u.work(bash("echo more >>sub/notes.md"))
-		u.sh("git -C sub commit -qam more")
-		holds(u.t, u.ok("rewind", "1"), "HEAD has moved")
-		equal(u.t, "the submodule's status", u.sh("git -C sub status --short"), "")
+		git := u.sh("git -C sub rev-parse HEAD")
+		u.work(bash("cd sub; echo more >>notes.md; git commit -qam more"))
+		holds(u.t, u.ok("rewind", "1", "--dry-run"), "has moved")
+		u.undo("--force")
+		equal(u.t, "the submodule", u.sh("git -C sub rev-parse HEAD; git status --short"), git)
 	})
 }
 

@@ -8,17 +8,22 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"stet/internal/llm/sim"
 )
 
+func (u user) script(script string) *exec.Cmd {
+	cmd := exec.Command("bash", "-ec", script)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = u.Root, u.Env, &syscall.SysProcAttr{Credential: u.Account}
+	return cmd
+}
+
 // sh runs a script in the project as the person, and gives its output.
 func (u user) sh(script string) string {
 	u.t.Helper()
-	cmd := exec.Command("bash", "-ec", script)
-	cmd.Dir, cmd.Env = u.Root, u.Env
-	out, err := cmd.CombinedOutput()
+	out, err := u.script(script).CombinedOutput()
 	if err != nil {
 		u.t.Fatalf("%s: %v\n%s", script, err, out)
 	}
