@@ -86,6 +86,7 @@ func (t *Tree) Purge(id ID) (gone []*Node, err error) {
 		for _, r := range t.Requests() {
 			c.requests = append(c.requests, *r)
 		}
+		t.project.checkpoints().Forget(t.ID)
 		_ = os.Remove(t.Path() + damagedSuffix) // the copy that a repair kept, if any
 		return c.write(t.Path())
 	})

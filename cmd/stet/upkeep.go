@@ -17,12 +17,12 @@ import (
 	"stet/tui"
 )
 
-// doomed are the sessions to delete, by project.
-type doomed map[store.Project][]string
+// deletions are the sessions to delete, by project.
+type deletions map[store.Project][]string
 
 func removeCommand() *cobra.Command {
 	return completing(sessionIDs, subcommand("rm ID...", "Delete sessions, and the checkpoints that only they need", 1, math.MaxInt, func(_ *cobra.Command, refs []string) error {
-		named := doomed{}
+		named := deletions{}
 		for _, ref := range refs {
 			p, id, err := here().Locate(ref)
 			if err != nil {
@@ -43,7 +43,7 @@ func pruneCommand() *cobra.Command {
 		if days < 0 || math.IsNaN(days) {
 			return misuse("--days must be 0 or more")
 		}
-		old := doomed{}
+		old := deletions{}
 		for _, p := range projects(all) {
 			old[*p] = nil // checkpoints that nothing needs go in any case
 			for _, s := range p.Sessions() {
@@ -60,7 +60,7 @@ func pruneCommand() *cobra.Command {
 }
 
 // remove deletes the sessions and frees their space. One that is in use is always kept, and is an error unless spared.
-func (d doomed) remove(spare bool) (err error) {
+func (d deletions) remove(spare bool) (err error) {
 	removed, freed := 0, int64(0)
 	for p, ids := range d {
 		for _, id := range ids {

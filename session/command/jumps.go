@@ -83,14 +83,19 @@ func jumpChoices(plan jump.Plan) []jumpChoice {
 	choice := func(key, label string, scope jump.Scope, consent checkpoint.Consent) jumpChoice {
 		return jumpChoice{question.Option{ID: key, Label: label}, scope, consent}
 	}
-	partial, optional := "", report.Optional(plan.Files)
+	const leaving = ", leaving the conflicts alone"
+	partial, optional, conflicts := "", report.Optional(plan.Files), len(plan.Conflicts())
 	if plan.Files.Partial() {
-		partial = ", leaving the conflicts alone"
+		partial = leaving
 	}
 	choices := []jumpChoice{choice("b", "Conversation and files"+partial, jump.Both, checkpoint.Consent{})}
 	if optional != "" {
 		optional = ", with " + optional
-		choices = append(choices, choice("a", "Conversation and files"+optional+partial, jump.Both, checkpoint.Consent{Optional: true}))
+		label := "Conversation and files" + optional
+		if partial != "" || conflicts > 0 {
+			label += leaving
+		}
+		choices = append(choices, choice("a", label, jump.Both, checkpoint.Consent{Optional: true}))
 	}
 	conversation := choice("c", "Conversation only", jump.ConversationOnly, checkpoint.Consent{})
 	if plan.Default() == jump.ConversationOnly {
@@ -99,7 +104,7 @@ func jumpChoices(plan jump.Plan) []jumpChoice {
 		choices = append(choices, conversation)
 	}
 	choices = append(choices, choice("f", "Files only"+partial, jump.FilesOnly, checkpoint.Consent{}))
-	if conflicts := len(plan.Conflicts()); conflicts > 0 {
+	if conflicts > 0 {
 		label := "Conversation and files" + optional + ", overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
 		choices = append(choices, choice("o", label, jump.Both, checkpoint.Consent{Optional: true, Overwrite: true}))
 	}

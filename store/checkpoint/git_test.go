@@ -230,3 +230,12 @@ func TestAnUndonePopCanBePoppedAgain(t *testing.T) {
 	p.jump(p.did("git stash pop -q"), nil, false)
 	p.expectOutput("git status --porcelain; git stash pop -q; cat n", "new")
 }
+
+func TestAPackedRefCannotNameAFileElsewhere(t *testing.T) {
+	t.Parallel()
+	p := newRepository(t, "")
+	p.sh(`echo "$(git rev-parse HEAD) refs/../../elsewhere" >>.git/packed-refs`)
+	if steps := p.Plan(p.did("sed -i.db /elsewhere/d .git/packed-refs; rm .git/*.db"), nil).Steps; len(steps) > 0 {
+		t.Errorf("%+v", steps)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -21,7 +22,8 @@ type refMove struct {
 func packedRefs(text string) map[string]string {
 	refs := map[string]string{}
 	for line := range strings.Lines(text) {
-		if value, name, _ := strings.Cut(strings.TrimSpace(line), " "); isRef(name) {
+		value, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if isCommit(value) && isRef(name) && path.Clean(name) == name { // a name becomes a path, and a command wrote it
 			refs[name] = value
 		}
 	}

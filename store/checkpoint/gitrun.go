@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"stet/internal/files/realpath"
 	"stet/internal/files/walk"
 	"stet/internal/text/plain"
 )
@@ -17,7 +18,8 @@ import (
 // git asks the git program about a repository's objects and about copies of its index. It works in an empty repository
 // of its own, so no hook or setting that a command may have written to the real one can make it run anything.
 type git struct {
-	dir     string // the real repository's folder
+	dir     string   // the real repository's folder
+	project []string // where commands write, so no program is taken from there
 	scratch string
 	needed  []string // objects that the planned steps refer to
 }
@@ -58,9 +60,13 @@ func (g *git) run(input string, args ...string) (string, error) {
 	if err := g.prepare(); err != nil {
 		return "", err
 	}
+	program, err := realpath.Program("git", g.project...)
+	if err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stdin = g.scratch, strings.NewReader(input)
 	cmd.Env = []string{"GIT_DIR=" + g.scratch, "GIT_OBJECT_DIRECTORY=" + filepath.Join(g.dir, "objects"),
 		"GIT_SHALLOW_FILE=" + filepath.Join(g.dir, "shallow"), "GIT_CONFIG_NOSYSTEM=1", "HOME=" + g.scratch}
