@@ -42,7 +42,7 @@ func TestLongOutputIsSavedWhole(t *testing.T) {
 
 	r.bash("head -c 12000000 /dev/zero | tr '\\0' x").says("bytes left out")
 	out = r.bash("yes again | head -500").says("again\n[last line 499 more times]\n[whole: read spill:")
-if out.Effect.Saved < 2900 {
+	if out.Effect.Saved < 2900 {
 		t.Fatal(out.Effect.Saved)
 	}
 	text := strings.Repeat("--- PASS: \x1b[1m\r\n", 99)
