@@ -108,18 +108,18 @@ func (a access) onlyLooks(path string) bool {
 var manifests = []string{"package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "tsconfig.json", "setup.cfg"}
 
 // routine is what common tools look for in the home folder on every run.
-var routine = []string{".cache", ".npm", ".cargo", ".netrc", ".config/go", ".config/git", ".local/state", ".gradle", ".conda", ".curlrc", ".wgetrc"}
+var routine = []string{".cache", ".npm", ".cargo", ".netrc", ".config/go", ".config/git", ".local/state", ".gradle", ".conda", "Library", ".CFUserTextEncoding", ".curlrc", ".wgetrc"}
 
 // noteLook tells of a file that a program looked for and that the person has.
-func (a access) noteLook(path string, d permit.Decision) {
-	name := home.Shorten(path)
+func (g *guard) noteLook(path string, d permit.Decision) {
+	name := g.short(path)
 	usual := strings.HasPrefix(path, "/run/") || strings.HasPrefix(path, "/var/") && !strings.HasPrefix(path, "/var/tmp/") ||
 		slices.ContainsFunc(routine, func(dir string) bool { return realpath.Inside("~/"+dir, name) })
 	switch {
 	case usual && sandbox.Secret(path):
-		a.hint("the sandbox hid " + name)
+		g.hint("the sandbox hid " + name)
 	case !usual && !isFolder(path):
-		a.block("reading "+name, "the program went on without it. If it is needed, name it in the command to have the user asked, or the user can allow "+strings.Join(d.Always, ", "))
+		g.block("reading "+name, "if it is needed, name it in the command to have the user asked, or the user can allow "+strings.Join(d.Always, ", "))
 	}
 }
 
@@ -171,7 +171,7 @@ func (a access) refuse(doing, path, why string) watch.Reply {
 	return watch.Fail(syscall.EACCES)
 }
 
-func (a access) short(path string) string { return home.Shorten(a.display(path)) }
+func (g *guard) short(path string) string { return home.Shorten(g.display(path)) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -73,6 +73,9 @@ func (j *job) finish(ctx context.Context) {
 	for _, change := range g.run.Changes() {
 		g.review(ctx, change)
 	}
+	for _, denial := range g.run.Denials(j.failed()) {
+		g.noteDenial(denial)
+	}
 	if !j.Running() {
 		g.run.Close()
 	}
@@ -91,6 +94,20 @@ func (j *job) finish(ctx context.Context) {
 		if _, told := g.told.LoadOrStore(hint, true); !told {
 			g.note(hint + "; if that is why this failed, " + toLeave)
 		}
+	}
+}
+
+// noteDenial names what Seatbelt has refused, which cannot be asked about while the command waits.
+func (g *guard) noteDenial(denial sandbox.Denial) {
+	path := denial.Target
+	switch {
+	case denial.Operation == "network-outbound":
+		g.hint("the sandbox refused a connection to " + path)
+	case realpath.Inside("/dev", path), strings.Contains(path, "/__pycache__"):
+	case denial.Operation != "file-read-data":
+		g.block("changing "+g.short(path), "name it in the command to have the user asked, or "+toLeave)
+	default:
+		g.noteLook(path, g.opts.Policy.Need(permit.Read, path))
 	}
 }
 

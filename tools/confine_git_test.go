@@ -79,9 +79,7 @@ func TestSandboxLetsNoCommandPlantASetting(t *testing.T) {
 	}
 	for _, attempt := range attempts {
 		r.script(attempt)
-		if watched() || !strings.Contains(attempt, "nested") {
-			r.bash(attempt)
-		}
+		r.bash(attempt)
 		if got := r.person(state); got != "" {
 			t.Fatalf("%s\nplanted %s", attempt, got)
 		}

@@ -14,7 +14,7 @@ import (
 
 // covers are the mounts over the secrets and settings in a view. A watched command's calls are checked by name at any
 // depth, so for it the tree is not searched.
-func (s *Sandbox) covers(spec Spec, v view, repo repository) (mounts []mount) {
+func (s *Sandbox) covers(spec Spec, v view, repo repository) (mounts []mount, uncovered []string) {
 	var roots []string
 	for _, m := range v {
 		if m.showsHost() && !m.tool && !slices.Contains(s.standing, m) || slices.Contains(s.project, m.path) {
@@ -53,16 +53,19 @@ func (s *Sandbox) covers(spec Spec, v view, repo repository) (mounts []mount) {
 		mounts = append(mounts, mount{path: path, access: hidden, source: s.standIn(path, spec.Watched)})
 	}
 	for _, path := range shown(settings) {
-		// Without a watcher, a cover cannot be lifted for git. What it changes is then checked afterwards.
-		uncovered := !spec.Watched && spec.Git && filepath.Base(path) != "hooks"
-		if v.at(path).access == writing && !spec.opens(path, true) && !uncovered {
+		switch {
+		case v.at(path).access != writing, spec.opens(path, true):
+		case !spec.Watched && spec.Git && filepath.Base(path) != "hooks":
+			// Without a watcher, a cover cannot be lifted for git. What it changes is then checked afterwards.
+			uncovered = append(uncovered, path)
+		default:
 			mounts = append(mounts, mount{path: path, access: frozen})
 		}
 	}
 	for _, path := range hostSockets(v) {
 		mounts = append(mounts, mount{path: path, access: hidden})
 	}
-	return append(mounts, s.excluding(repo, masked)...)
+	return append(mounts, s.excluding(repo, masked)...), uncovered
 }
 
 // opens reports whether a grant lifts the cover over a path.

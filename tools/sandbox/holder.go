@@ -26,6 +26,7 @@ type holder struct {
 	pid     int    // whose namespaces commands enter
 	userNS  bool
 	ownProc bool // whether a command can have a /proc of its own
+	denials denials
 	input   io.Closer
 	done    chan struct{}
 }
@@ -44,7 +45,7 @@ var idle = []string{"/bin/sh", "-c", `echo $$; read -r line`}
 
 func startHolder() (*holder, error) {
 	if runtime.GOOS == "darwin" {
-		h, err := launch(append([]string{seatbelt, "-p", "(version 1) (allow default)"}, idle...))
+		h, err := launch(idleAndLog)
 		if err != nil {
 			return nil, fmt.Errorf("sandbox-exec does not work here (%w); it cannot be used from inside another sandbox", err)
 		}
@@ -125,6 +126,9 @@ func launch(command []string) (*holder, error) {
 	}
 	h.input = input
 	_, err = fmt.Fscanln(output, &h.pid)
+	if runtime.GOOS == "darwin" {
+		go h.denials.read(output)
+	}
 	go func() {
 		_ = cmd.Wait()
 		close(h.done)

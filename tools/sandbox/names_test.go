@@ -64,7 +64,11 @@ func TestSeatbeltProfile(t *testing.T) {
 		{path: "/Users/me/data", access: hidden}, {path: "/Users/me/data/spill", access: reading}, {path: root, access: writing},
 		{path: root + "/.git/hooks", access: frozen}, {path: root + "/.env", access: hidden},
 	})
-	got := profile(v, Spec{ClosedPorts: []uint16{5432}}, []string{root}, "/t")
+	got := profile(v, Spec{Level: Project, ClosedPorts: []uint16{5432}}, []string{root}, "/t", "TAG")
+	if denying := strings.Count(got, "(deny "); strings.Count(got, ` (with message "TAG")`) != denying-1 { // all but a sysctl's
+		t.Errorf("not every denial is logged:\n%s", got)
+	}
+	got = strings.ReplaceAll(got, ` (with message "TAG")`, "")
 	// In each pair the second rule must follow the first, or it would have no effect.
 	project, data := `(allow file-read* file-write* (subpath "/Users/me/a\"b\\"))`, `(deny file-read-data file-write* (subpath "/Users/me/data"))`
 	for _, pair := range [][2]string{
@@ -84,5 +88,18 @@ func TestSeatbeltProfile(t *testing.T) {
 	}
 	if strings.Count(got, "(") != strings.Count(got, ")") || strings.Contains(baseProfile, "file-read*)") {
 		t.Errorf("unbalanced, or everything can be read:\n%s", got)
+	}
+}
+
+func TestDenialsAreReadFromTheLog(t *testing.T) {
+	var d denials
+	d.read(strings.NewReader(`Filtering the log data using "composedMessage CONTAINS "stet-command-""
+{"eventMessage":"Sandbox: cat(71) deny(1) file-read-data \/Users\/me\/my notes\nstet-command-A"}
+{"eventMessage":"2 duplicate reports for Sandbox: cat(71) deny(1) file-read-data /Users/me/my notes\nstet-command-A"}
+{"eventMessage":"Sandbox: node(72) deny(1) mach-lookup com.apple.fonts\nstet-command-A"}
+{"eventMessage":"Sandbox: touch(73) deny(1) file-write-create /Users/me/x\nstet-command-B"}
+`))
+	if got := d.of("stet-command-A"); len(got) != 1 || got[0] != (Denial{"file-read-data", "/Users/me/my notes"}) {
+		t.Errorf("got %q", got)
 	}
 }

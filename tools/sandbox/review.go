@@ -63,15 +63,15 @@ func readSetting(path string) string {
 	return string(data)
 }
 
-// reviewUncovered stands in for a watcher, for the settings in the project's top folder that have no cover.
-func (r *Run) reviewUncovered(repo repository) {
+// reviewUncovered stands in for a watcher, for the settings that have no cover and for new ones in the project's top folder.
+func (r *Run) reviewUncovered(paths []string) {
 	root := r.sandbox.opts.Root
-	paths := append(repo.protected(), root+"/.git/config", root+"/.git/hooks")
+	paths = append(paths, root+"/.git/config", root+"/.git/hooks")
 	for _, name := range settingNames {
 		paths = append(paths, filepath.Join(root, name))
 	}
 	for _, path := range paths {
-		if path != "" && r.view().at(realpath.Of(path)).access == writing && !r.spec.opens(path, true) {
+		if r.view().at(realpath.Of(path)).access == writing && !r.spec.opens(path, true) {
 			r.searched = append(r.searched, path)
 		}
 	}

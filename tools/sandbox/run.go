@@ -21,6 +21,8 @@ type Run struct {
 	sandbox *Sandbox // nil outside the sandbox
 	spec    Spec
 	hooks   string // the folder that the repository's config names for them
+	tag     string // of its entries among denials, on macOS
+	denials *denials
 	current atomic.Pointer[view]
 	mounts  atomic.Pointer[os.File] // its mount namespace
 
@@ -51,13 +53,14 @@ func (s *Sandbox) newRun(spec Spec) *Run {
 		}
 	}
 	v := newView(mounts)
-	v = newView(append(v, s.covers(spec, v, repo)...))
+	covers, uncovered := s.covers(spec, v, repo)
+	v = newView(append(v, covers...))
 	r.current.Store(&v)
 	if spec.Level == Project && spec.Git {
 		s.history.noteTips(s.opts.Root)
 	}
 	if spec.Level == Project && !spec.Watched {
-		r.reviewUncovered(repo)
+		r.reviewUncovered(append(uncovered, repo.common+"/commondir"))
 	}
 	return r
 }

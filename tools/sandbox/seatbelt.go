@@ -1,24 +1,21 @@
 package sandbox
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"stet/internal/files/realpath"
 )
 
 const seatbelt = "/usr/bin/sandbox-exec"
 
-// baseProfile denies what it does not name. Every file's metadata can be read, since resolving a path needs that of
+// baseProfile is what every command may do. Every file's metadata can be read, since resolving a path needs that of
 // each folder on the way. Seatbelt has no private network, so loopback is the host's. Of the services, trustd checks
 // certificates for Go, FSEvents serves dev servers, and none opens the keychain, the clipboard or an application.
-const baseProfile = `(version 1)
-(deny default)
-(allow process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm file-read-metadata file-map-executable)
+const baseProfile = `(allow process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm file-read-metadata file-map-executable)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow sysctl-write (sysctl-name "kern.grade_cputype") (sysctl-name "kern.tcsm_enable"))
 (allow signal process-info* mach-priv-task-port (target same-sandbox))
@@ -42,7 +39,8 @@ func (s *Sandbox) seatbeltCommand(r *Run) *exec.Cmd {
 	v := r.view()
 	temp := s.holder.dir + "/tmp"
 	_ = os.Mkdir(temp, 0o700) // a command that needs it will say so
-	cmd := exec.Command(seatbelt, "-p", profile(v, r.spec, s.project, temp), "bash", "-c", r.spec.Script)
+	r.tag, r.denials = denialMark+rand.Text(), &s.holder.denials
+	cmd := exec.Command(seatbelt, "-p", profile(v, r.spec, s.project, temp, r.tag), "bash", "-c", r.spec.Script)
 	cmd.Env = environ(r.spec, temp)
 	if home := v.at(realHome()); home.access == private && home.source != "" {
 		cmd.Env = append(cmd.Env, "HOME="+home.source)
@@ -56,12 +54,17 @@ func (s *Sandbox) seatbeltCommand(r *Run) *exec.Cmd {
 }
 
 // profile writes a view in Seatbelt's language, where the last rule that matches decides.
-func profile(v view, spec Spec, project []string, temp string) string {
+func profile(v view, spec Spec, project []string, temp, tag string) string {
 	var text strings.Builder
-	text.WriteString(baseProfile)
+	logged := ` (with message "` + tag + `")`
+	text.WriteString("(version 1)\n(deny default" + logged + ")\n" + baseProfile)
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	rule := func(verb, filter, path string) {
-		fmt.Fprintf(&text, "(%s (%s \"%s\"))\n", verb, filter, quote.Replace(path))
+		fmt.Fprintf(&text, `(%s (%s "%s")`, verb, filter, quote.Replace(path))
+		if strings.HasPrefix(verb, "deny") {
+			text.WriteString(logged)
+		}
+		text.WriteString(")\n")
 	}
 	for _, port := range spec.ClosedPorts {
 		rule("deny network-outbound", "remote ip", fmt.Sprint("localhost:", port))
@@ -82,31 +85,32 @@ func profile(v view, spec Spec, project []string, temp string) string {
 		case m.access == hidden:
 			rule("deny file-read-data file-write*", "subpath", m.path)
 		}
-		// Programs list the folders above their own, as getcwd does.
-		for dir := filepath.Dir(m.path); dir != "/" && insideAny(project, m.path) && !insideAny(project, dir); dir = filepath.Dir(dir) {
-			rule("allow file-read-data", "literal", dir)
-		}
 	}
-	// Seatbelt goes by name, so it also guards the settings that do not exist yet.
 	for _, dir := range project {
+		// Bundlers list the folders above a project, and give up if they may not.
+		for above := filepath.Dir(dir); above != "/"; above = filepath.Dir(above) {
+			rule("allow file-read-data", "literal", above)
+		}
+		if spec.Level == ReadOnly {
+			continue
+		}
+		// Seatbelt goes by name, so it also guards the settings that do not exist yet.
 		below := "^" + regexp.QuoteMeta(dir) + "/(.*/)?"
 		if !spec.Git {
 			rule("deny file-write*", "regex", below+"("+strings.ReplaceAll(strings.Join(settingNames, "|"), ".", `\.`)+")(/|$)")
+			rule("allow file-write*", "regex", below+"(("+strings.Join(dependencyFolders, "|")+`)/|\.vscode(/extensions\.json)?$)`)
 		}
-		if !spec.Git && v.at(dir).access == writing {
-			rule("allow file-write*", "regex", below+"("+strings.Join(dependencyFolders, "|")+`)/|`+below+`\.vscode(/extensions\.json)?$`)
-		}
-		rule("deny file-write*", "regex", below+`\.git/(commondir|(modules/.*/)?hooks/[^.]*)$`)
+		rule("deny file-write*", "regex", below+`\.git/(commondir|(modules/.*/)?hooks/[^.]+)$`)
 	}
 	for _, g := range spec.Grants {
-		if g.Write && Protected(filepath.Dir(g.Path), g.Path) || g.Write && !realpath.Inside(g.Path, temp) && !isDir(g.Path) {
+		if g.Write && spec.Level == Project && (!isDir(g.Path) || Protected(filepath.Dir(g.Path), g.Path)) {
 			rule("allow file-read* file-write*", "subpath", g.Path)
 		}
 	}
 	for _, dir := range append(own, temp) {
 		rule("allow file-read* file-write* network-bind network-inbound network-outbound", "subpath", dir)
 	}
-	for _, dir := range v.pinned() {
+	for _, dir := range v.effective().pinned() {
 		rule("deny file-write-unlink", "literal", dir)
 	}
 	return text.String()
