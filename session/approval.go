@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -16,9 +17,7 @@ func (r *callRunner) approve(ctx context.Context, callID string, a tools.Approva
 		Body:    []question.Line{{Text: a.Reason, Style: question.Remark}, {Text: a.Subject, Style: question.Subject}},
 		Options: []question.Option{{ID: "y", Label: "Yes, once"}},
 	}
-	if a.Leaves {
-		q.Title = "Leave the sandbox?"
-	}
+	q.Title = cmp.Or(a.Heading, q.Title)
 	if r.inRun {
 		q.Title += " (for " + plain.Line(r.tree.Node(r.reporter.run).Title, 50) + ")"
 	}

@@ -56,7 +56,7 @@ func (a access) read(ctx context.Context, path string) watch.Reply {
 	if reach.Stripped {
 		a.hint("the sandbox's " + home.Shorten(path) + " lacks the user's credentials")
 	}
-	if reach.Private() || !exists(path) {
+	if reach.Private() || !exists(path) || sandbox.IsSocket(path) {
 		return watch.Reply{}
 	}
 	a.secrets.Include(path)

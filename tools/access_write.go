@@ -161,7 +161,7 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 		return watch.Fail(0)
 	case a.Op == watch.Rename && removes && a.run.Pinned(path):
 		return a.refuse("moving", path, "the sandbox has a mount there; "+toLeave)
-	case kind == sandbox.Ordinary && !secret && !covered:
+	case kind == sandbox.Ordinary && !secret && (!covered || sandbox.IsSocket(path)):
 		return watch.Reply{}
 	}
 	a.Detach()

@@ -15,7 +15,7 @@ import (
 // Approval is a question to the person. Its text comes from the model and from files, so it is not yet safe to print.
 type Approval struct {
 	Tool, Subject, Reason, Diff string
-	Leaves                      bool     // what is asked for would act outside the sandbox
+	Heading                     string   // empty if the question is simply whether to allow the call
 	Always                      []string // the rules that Always would save; empty means that it is not offered
 }
 
@@ -68,7 +68,7 @@ func (c call) obey(ctx context.Context, d permit.Decision, subject, diff string)
 		}
 		return refusal{fmt.Errorf("refused: this needs approval (%s) and nobody can be asked. To allow it, the user can %s", d.Reason, how)}
 	}
-	answer := c.Approve(ctx, Approval{Tool: c.tool, Subject: c.clean(subject), Reason: c.clean(d.Reason), Diff: c.cleanDiff(diff), Always: d.Always, Leaves: d.Leaves})
+	answer := c.Approve(ctx, Approval{Tool: c.tool, Subject: c.clean(subject), Reason: c.clean(d.Reason), Diff: c.cleanDiff(diff), Always: d.Always, Heading: d.Heading})
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -85,6 +85,9 @@ func TestSandboxLetsNoCommandPlantASetting(t *testing.T) {
 		}
 	}
 	r.asked = nil
+	if watched() {
+		r.script("echo {} > .vscode/extensions.json; mkdir -p node_modules/a/.vscode; echo {} > node_modules/a/.vscode/tasks.json").says()
+	}
 	r.answers(Once).bash("git config core.pager less").says()
 	if q := r.wasAsked("")[0]; !strings.Contains(q.Reason, "core.pager") || r.person("git config core.pager") != "less" {
 		t.Errorf("asked %+v", q)

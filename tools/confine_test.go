@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -292,7 +293,7 @@ func TestSandboxAsksBeforeACommandLeavesIt(t *testing.T) {
 		r.bash(command).fails("declined")
 	}
 	for _, q := range r.wasAsked("unconfined(docker ps *)", "unconfined(git commit *)", "unconfined(git push *)", "", "unconfined(make deploy)") {
-		if !q.Leaves || !strings.Contains(q.Reason, "outside the sandbox") {
+		if q.Heading != "Leave the sandbox?" || !strings.Contains(q.Reason, "outside the sandbox") {
 			t.Errorf("%+v does not say that it leaves the sandbox", q)
 		}
 	}
@@ -327,6 +328,30 @@ func TestSandboxChangesNothingInPlanMode(t *testing.T) {
 	r.holds("main.txt", "main\n")
 	if watched() {
 		out.blocked("changing main.txt")
+	}
+
+	r.put("../lib/a.txt", "A")
+	r.caller.Limits.ReadOnly = true
+	r.open(config.ModeYolo).bash("ls ../lib; sh try.sh").fails("a.txt")
+	r.holds("main.txt", "main\n")
+	r.wasAsked()
+}
+
+// Whatever a file is called and wherever it lies, the read tool and a script agree on whether it can be had unasked.
+func TestSandboxAndReadAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	dirs := strings.Fields(". a a/b node_modules/m .. ../other ../.. ../../.config/t ../../go/pkg/mod/m ../../.cargo/registry ../../.cargo ../../.stet-data ../open")
+	names := []string{"x.txt", "a b", ".env", ".env.example", "K.PEM", "cert.pem", "id_rsa", "é.key"}
+	files := map[string]string{}
+	for range 40 {
+		files[dirs[random.IntN(len(dirs))]+"/"+names[random.IntN(len(names))]] = "content"
+	}
+	r := newBoxFixture(t, files).open(config.ModeAuto, "read(../open/**)")
+	r.needsWatcher()
+	for name := range files {
+		if byTool, byScript := r.read(name), r.script("cat '"+name+"'"); byTool.Failed != byScript.Failed {
+			t.Errorf("%s: read says %q, and a script %q", name, byTool.Text, byScript.Text)
+		}
 	}
 }
 

@@ -32,8 +32,10 @@ func (t *trial) command() Decision {
 		return refuse("%s: spell the command out", unsure)
 	}
 	var reach reach
-	if t.mode != config.ModeYolo {
+	if t.mode != config.ModeYolo || confined {
 		reach = t.reach(s, f, confined)
+	}
+	if t.mode != config.ModeYolo {
 		d, confined = t.weigh(s, f, reach, reading, confined)
 	}
 	if unsure != "" && d.Verdict != Deny {
@@ -113,7 +115,7 @@ func (t *trial) weigh(s *script, f footprint, r reach, reading, confined bool) (
 	if confined && r.outside != "" && t.readOnly == "" {
 		d := question(r.outside+", so the whole command would run outside the sandbox", t.unconfiningRules(s, f)...)
 		d = d.and(r.guarded).and(t.destructive(s, f))
-		d.Leaves = true
+		d.Heading = leaveHeading
 		return d, false
 	}
 	if t.readOnly != "" && asksToLeave(t.Target) {

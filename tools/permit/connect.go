@@ -68,8 +68,9 @@ func (t *trial) connect() Decision {
 		return Decision{}
 	}
 	d := question("no rule allows connecting to "+target, literalRule(connect, target)...)
+	d.Heading = "Allow a connection?"
 	if socket {
-		d.Reason, d.Leaves = d.Reason+", whose server acts outside the sandbox", true
+		d.Reason, d.Heading = d.Reason+", whose server acts outside the sandbox", leaveHeading
 	}
 	return d
 }

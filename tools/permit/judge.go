@@ -61,7 +61,7 @@ type Decision struct {
 	// Confine is how a command runs once allowed or approved, and Scope what it then sees.
 	Confine  sandbox.Level
 	Scope    sandbox.Scope
-	Leaves   bool     // what is asked for would act outside the sandbox
+	Heading  string   // for the question, if it is about more than the call itself
 	Notes    []string // what the model is to know of the paths that the command names
 	ReadOnly bool     // the command is known to change nothing
 	Deletes  bool     // it removes files, and is asked about if that cannot be recorded

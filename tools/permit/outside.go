@@ -15,6 +15,8 @@ import (
 // LeaveMark is the first line of a command that asks for a run outside the sandbox.
 const LeaveMark = "# unconfined"
 
+const leaveHeading = "Leave the sandbox?"
+
 func asksToLeave(command string) bool {
 	line, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
 	return strings.TrimSpace(line) == LeaveMark

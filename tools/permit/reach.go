@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/config"
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
 	"stet/tools/sandbox"
@@ -119,6 +120,9 @@ func (t *trial) scope(s *script, r reach) sandbox.Scope {
 		Denies:  func(path string) bool { return len(t.deny) > 0 && t.forbids(t.deny, Read, path) != nil },
 		Unlocks: func(path string) bool { return t.unlocks(Read, path, t.secret) },
 	}
+	for _, dir := range t.readable {
+		scope.Grants = append(scope.Grants, sandbox.Grant{Path: dir})
+	}
 	for _, rule := range t.allow {
 		if (rule.kind == Read || rule.kind == Write) && rule.pattern == "**" && enclosing(t.project, rule.dir.given) == "" {
 			scope.Grants = append(scope.Grants, sandbox.Grant{Path: realpath.Of(rule.dir.given), Via: rule.dir.given, Write: rule.kind == Write})
@@ -168,9 +172,11 @@ func (s *state) need(kind Kind, path string) (d Decision) {
 	guarded := s.withheld(path) || kind == Write && s.protected(path)
 	why, open := s.guard(kind, place{path, path}), path
 	switch {
+	case s.mode == config.ModeYolo:
+		open = s.widen(path)
 	case why != "":
 		d = question(why, s.fileRule(kind, path, false)...)
-	case guarded, kind == Read && enclosing(s.readable, path) != "":
+	case guarded, enclosing(s.project, path) != "", kind == Read && enclosing(s.readable, path) != "":
 	case s.ruled(s.allow, "", kind, path), kind == Read && s.ruled(s.allow, "", Write, path):
 		if wide := s.widen(path); s.ruled(s.allow, "", kind, wide) {
 			open = wide

@@ -37,8 +37,16 @@ var temporaryFolders = sync.OnceValue(func() []string {
 
 // fixedMounts are the system, the project and stet's own folders.
 func (s *Sandbox) fixedMounts(git gitSettings) []mount {
+	readable := slices.Clone(s.opts.Readable)
+	for _, dir := range s.opts.Readable {
+		// One mount for a folder of skills, since each costs time.
+		parent := filepath.Dir(dir)
+		if owner := filepath.Dir(parent); filepath.Base(parent) == "skills" && (filepath.Base(owner)[0] == '.' || slices.Contains(s.opts.Hidden, owner)) {
+			readable = append(readable, parent)
+		}
+	}
 	mounts := slices.Concat(
-		mountsOf(reading, slices.Concat(systemFolders(), s.opts.Readable, git.files())...),
+		mountsOf(reading, slices.Concat(systemFolders(), readable, git.files())...),
 		links(slices.Concat(s.opts.Readable, git.files())),
 		mountsOf(writing, s.project...),
 		mountsOf(hidden, s.opts.Hidden...),
