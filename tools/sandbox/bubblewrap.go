@@ -35,7 +35,8 @@ func (v view) effective() (kept view) {
 // Each comes before the folder that holds it.
 func (v view) pinned() (dirs []string) {
 	for _, m := range v {
-		for dir := filepath.Dir(m.path); m.access >= frozen && v.at(dir).access == writing && v.at(dir).path != dir; dir = filepath.Dir(dir) {
+		guards := m.access == hidden || m.access == frozen && m.source == ""
+		for dir := filepath.Dir(m.path); guards && v.at(dir).access == writing && v.at(dir).path != dir; dir = filepath.Dir(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -22,6 +22,9 @@ func (s *Sandbox) covers(spec Spec, v view, repo repository) (mounts []mount, un
 		}
 	}
 	secrets, settings, denied := slices.Clone(inHome(homeSecrets)), slices.Concat(repo.protected(), inHome(homeStartup)), slices.Clone(spec.Denied)
+	if os.Geteuid() == 0 && !spec.Watched {
+		secrets = append(secrets, systemSecrets...)
+	}
 	denies := func(path string) bool { return spec.Denies != nil && spec.Denies(path) }
 	for _, path := range s.finder.find(roots, spec.Watched, denies) {
 		switch name := strings.ToLower(filepath.Base(path)); {

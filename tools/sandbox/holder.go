@@ -24,6 +24,7 @@ import (
 type holder struct {
 	dir     string // the temporary files
 	pid     int    // whose namespaces commands enter
+	bwrap   string // its path
 	userNS  bool
 	ownProc bool // whether a command can have a /proc of its own
 	denials denials
@@ -80,6 +81,7 @@ func startBubblewrap(userNS bool) (*holder, error) {
 	if err != nil {
 		return nil, err
 	}
+	h.bwrap, _ = exec.LookPath("bwrap")
 	h.userNS, h.ownProc = userNS, true
 	if !procIsMasked() || h.try() == nil {
 		return h, nil
@@ -100,7 +102,7 @@ func procIsMasked() bool {
 
 func (h *holder) try() error {
 	args, _ := view{{path: "/", access: reading}}.arguments(h.ownProc)
-	out, err := h.command(append(args, "true")).CombinedOutput()
+	out, err := h.command(append(args, "true"), os.Environ()).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, plain.Line(string(out), 200))
 	}
@@ -155,15 +157,24 @@ func (h *holder) enterArguments() []string {
 
 // command runs bubblewrap inside the holder's namespaces. The command gets a process
 // table of its own, whose first process stays in the caller's process group and takes all the others with it.
-func (h *holder) command(args []string) *exec.Cmd {
-	own := []string{"bwrap", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
+func (h *holder) command(args, env []string) *exec.Cmd {
+	own := []string{h.bwrap, "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
 	if os.Geteuid() == 0 {
 		// Enough to work on other users' files and to serve on port 80, and not enough to undo a mount.
 		own = append(own, strings.Fields("--cap-add CAP_DAC_OVERRIDE --cap-add CAP_FOWNER --cap-add CAP_CHOWN --cap-add CAP_NET_BIND_SERVICE")...)
 	} else {
 		own = append(own, "--unshare-user", "--uid", strconv.Itoa(os.Geteuid()), "--gid", strconv.Itoa(os.Getegid()))
 	}
-	return exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args)...)
+	// Otherwise nsenter loads a locale, which takes as long as several mounts.
+	own = append(own, "--unsetenv", "LC_ALL")
+	for _, setting := range env {
+		if locale, ok := strings.CutPrefix(setting, "LC_ALL="); ok {
+			own = append(own, "--setenv", "LC_ALL", locale)
+		}
+	}
+	cmd := exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args)...)
+	cmd.Env = append(env, "LC_ALL=C")
+	return cmd
 }
 
 func (h *holder) ended() bool {

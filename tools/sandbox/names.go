@@ -20,6 +20,9 @@ var homeSecrets = []string{
 	".mozilla", ".config/google-chrome", ".config/chromium",
 }
 
+// systemSecrets are what root could read among the system's files.
+var systemSecrets = []string{"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private", "/etc/apt/auth.conf.d"}
+
 // homeStartup is what a login runs.
 var homeStartup = []string{
 	".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig",
@@ -41,7 +44,7 @@ var dependencyFolders = []string{"node_modules", "site-packages", "__pycache__"}
 // Secret reports whether an absolute path is a key file, a .env file or a package manager's settings with a token.
 func Secret(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	if secretName(name) || listedInHome(homeSecrets, path) {
+	if secretName(name) || listedInHome(homeSecrets, path) || insideAny(systemSecrets, path) {
 		return true
 	}
 	if !slices.Contains(tokenFiles, name) {

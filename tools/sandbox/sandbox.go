@@ -120,8 +120,7 @@ func (s *Sandbox) Prepare(spec Spec, dir string) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.Cmd = s.holder.command(append(args, "--chdir", dir, "--", "bash", "-c", spec.Script))
-		r.Cmd.Env = environ(spec, "/tmp")
+		r.Cmd = s.holder.command(append(args, "--chdir", dir, "--", "bash", "-c", spec.Script), environ(spec, "/tmp"))
 	}
 	r.Cmd.Dir = dir
 	return r, r.Cmd.Err

@@ -23,9 +23,6 @@ func systemFolders() []string {
 		/usr/src /usr/local/src /usr/local/etc /var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/lib/alternatives /var/lib/ca-certificates /var/lib/snapd/snap`)
 }
 
-// systemSecrets are what root could read among the system's files.
-var systemSecrets = []string{"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private", "/etc/apt/auth.conf.d"}
-
 var temporaryFolders = sync.OnceValue(func() []string {
 	dirs := []string{"/tmp", "/var/tmp"}
 	if user := filepath.Dir(realpath.Of(os.TempDir())); strings.HasPrefix(user, "/private/var/folders/") {
@@ -45,16 +42,12 @@ func (s *Sandbox) fixedMounts(git gitSettings) []mount {
 			readable = append(readable, parent)
 		}
 	}
-	mounts := slices.Concat(
+	return slices.Concat(
 		mountsOf(reading, slices.Concat(systemFolders(), readable, git.files())...),
 		links(slices.Concat(s.opts.Readable, git.files())),
 		mountsOf(writing, s.project...),
 		mountsOf(hidden, s.opts.Hidden...),
 	)
-	if os.Geteuid() == 0 {
-		mounts = append(mounts, mountsOf(hidden, systemSecrets...)...)
-	}
-	return mounts
 }
 
 // privateMounts are the sandbox's own home and temporary folders.
