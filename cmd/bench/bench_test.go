@@ -1,141 +1,157 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"math"
-	"os"
-	"reflect"
+	"runtime"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
+	"stet/cmd/bench/recorded"
+	"stet/cmd/bench/script"
+	"stet/cmd/internal/harness"
 	"stet/internal/llm/sim"
 )
 
-func sample() fstest.MapFS {
-	module := fstest.MapFS{"go.mod": {Data: []byte("module sample\n")}}
-	for file := range 4 {
-		text := []byte("package sample\n")
-		for n := range 40 {
-			text = fmt.Appendf(text, "\nfunc sum%dof%d(list []int) (sum int) {\n\tfor _, n := range list {\n\t\tsum += n\n\t}\n\treturn sum\n}\n", file, n)
+// sample has every kind of call in each prompt, and pauses long enough for a keep-alive to matter.
+func sample() (shape recorded.Session) {
+	for i, wait := range []int{0, 30, 60, 90, 7 * 60, 35 * 60} {
+		prompt := recorded.Prompt{Wait: wait, Size: 100}
+		for _, call := range []recorded.Call{
+			{Kind: recorded.Other, Sent: 80, Received: 900}, {Kind: recorded.Other, Sent: 80, Received: 3000},
+			{Kind: recorded.Read, File: i, First: 1, Lines: 400, Received: 14_000}, {Kind: recorded.Edit, File: i, Found: 200, Sent: 300},
+			{Kind: recorded.Write, File: 10 + i, Sent: 500},
+		} {
+			prompt.Steps = append(prompt.Steps, recorded.Step{Text: 100, Seconds: 10, Calls: []recorded.Call{call}})
 		}
-		module[fmt.Sprintf("sum%d.go", file)] = &fstest.MapFile{Data: text}
+		shape = append(shape, prompt)
 	}
-	return module
+	return shape
 }
 
-func TestEveryMistakeCosts(t *testing.T) {
-	work, err := plan(sample(), 1, 6, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// Long enough for a keep-alive to matter, whatever the order of the pauses.
-	work[4].pause, work[5].pause = 7*time.Minute, 35*time.Minute
+const sampleSteps = 36
+
+func TestEveryMistakeMissesTheCache(t *testing.T) {
 	for name, model := range models() {
 		t.Run(name, func(t *testing.T) {
-			b := &bench{model: model, dir: t.TempDir(), module: sample()}
-			variants := append(mistakes(), variant{name: "full results", rewrite: fatten}, variant{name: "nothing", rewrite: func(*draft) {}})
-			all, err := b.replay(work, usualBudget, variants...)
+			b := &bench{model: model, dir: t.TempDir()}
+			variants := append(mistakes(), variant{name: "nothing", rewrite: func(*draft) {}})
+			all, err := b.replay(script.Plan(sample()), variants...)
 			if err != nil {
 				t.Fatal(err)
 			}
 			stet := all[0]
-			if stet.requests != len(steps(work)) || stet.rejected > 0 || stet.bill >= stet.uncached {
-				t.Errorf("of %d steps: %+v", len(steps(work)), stet)
-			}
 			renews := name == "anthropic" || name == "openai"
-			if renews != (stet.keepAlives > 0) {
-				t.Errorf("%d keep-alives", stet.keepAlives)
+			if stet.requests != sampleSteps || renews != (stet.keepAlives > 0) {
+				t.Errorf("of %d steps: %+v", sampleSteps, stet)
 			}
 			for i, v := range variants {
 				f, free := all[i+1], v.name == "nothing" || v.noKeepAlive && !renews
-				if f.rejected > 0 || f.requests != stet.requests || f.bill < f.perfect-1e-9 {
+				if f.requests != stet.requests || f.bill < f.perfect-1e-9 {
 					t.Errorf("with %s: %+v", v.name, f)
 				}
-				if extra := f.bill - stet.bill; free && math.Abs(extra) > 1e-9 || !free && extra <= 0 {
-					t.Errorf("with %s the bill is $%f, and without $%f", v.name, f.bill, stet.bill)
+				if free && math.Abs(f.bill-stet.bill) > 1e-9 || !free && f.prefilled <= stet.prefilled {
+					t.Errorf("with %s: %+v, and without: %+v", v.name, f, stet)
 				}
 			}
 		})
 	}
 }
 
-func TestACompactedRunDoesAllTheWorkOnLessContext(t *testing.T) {
-	work, _ := plan(sample(), 1, 8, false)
-	b := &bench{model: models()["anthropic"], dir: t.TempDir(), module: sample()}
-	bounded, err := b.replay(work, 15_000, mistakes()...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	unbounded, err := b.replay(work, noBudget)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if n := len(steps(work)); bounded[0].requests <= n || unbounded[0].requests != n || bounded[0].read >= unbounded[0].read {
-		t.Errorf("%d steps took %d requests with a budget and %d without", n, bounded[0].requests, unbounded[0].requests)
+func TestWhatStetCutsIsAskedForAndBilled(t *testing.T) {
+	for _, call := range []recorded.Call{{Kind: recorded.Read, First: 1, Lines: 4000, Received: 140_000}, {Kind: recorded.Other, Received: 140_000}} {
+		b := &bench{model: models()["anthropic"], dir: t.TempDir()}
+		all, err := b.replay(script.Plan(recorded.Session{{Steps: []recorded.Step{{Calls: []recorded.Call{call}}}}}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f := all[0]; f.AskedAgain == 0 || f.requests != 2+f.AskedAgain || f.prefilled < call.Received*10/36 {
+			t.Errorf("for a large %s: %+v", call.Kind, f)
+		}
 	}
 }
 
 func TestFigures(t *testing.T) {
-	b := &bench{model: models()["anthropic"], dir: t.TempDir(), module: sample()}
-	if _, err := b.replay(nil, usualBudget); err != nil { // for the prices
+	b := &bench{model: models()["anthropic"], dir: t.TempDir()}
+	if _, err := b.replay(script.Plan(nil)); err != nil { // for the prices
 		t.Fatal(err)
 	}
-	f := b.sum([]sim.Entry{
+	long := b.sum([]sim.Entry{
 		{Kind: sim.Step, Usage: sim.Usage{Write: 100_000, Output: 1000}, Fresh: 100_000, Cost: 0.26},
 		{Kind: sim.Ping, Usage: sim.Usage{Read: 100_000}, Cost: 0.01},
 		{Kind: sim.Step, Usage: sim.Usage{Write: 120_000, Output: 1000}, Fresh: 20_000, Cost: 0.31},
 		{Kind: sim.Step, Usage: sim.Usage{Read: 120_000, Write: 20_000, Output: 1000}, Fresh: 20_000, Cost: 0.072},
+	}, script.Counts{AskedAgain: 1, Summaries: 1})
+	short := figures{requests: 2, read: 1, prefilled: 1, bill: 0.1, perfect: 0.1}
+	dear := figures{requests: 3, read: 1, prefilled: 3, bill: 1.304, perfect: 1}
+	var out strings.Builder
+	printSums(&out, bills{"stet", []figures{short, long}}, bills{"Pi", []figures{short, dear}})
+	words := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{
+		"1 compacted stet 3 1 1 33.3% $0.652 $0.652 $0.402 $0.250 1.00", "1 compacted Pi 3 0 0 25.0% $1.304 $1.304 $1.000 $0.304 0.50",
+		"1 not compacted Pi 2 0 0 50.0% $0.100 $0.100 $0.100 $0.000 1.00", "2 all stet 5 1 1 33.3% $0.652 $0.752",
+	} {
+		if !strings.Contains(words, want) {
+			t.Errorf("no %q in%s", want, &out)
+		}
+	}
+}
+
+func TestATimedRunTimesEveryStep(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	b := &bench{model: models()["anthropic"], dir: t.TempDir()}
+	var err error
+	if b.binary, err = harness.Build(b.dir); err != nil {
+		t.Fatal(err)
+	}
+	work := withScripts(script.Plan(sample()[:1]))
+	tree, err := b.newTree(work, 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 { // the second needs the tree put back
+		got, err := b.timeRun(b.contenders()[1], work, tree)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for kind, want := range map[lagKind]int{readyLag: 1, promptLag: 1, readLag: 1, editLag: 2, catLag: 1, scriptLag: 1} {
+			if len(got.lags[kind]) != want {
+				t.Errorf("kind %d was timed %d times, want %d", kind, len(got.lags[kind]), want)
+			}
+		}
+		if got.memory == 0 {
+			t.Error("no memory was measured")
+		}
+	}
+}
+
+func TestSpeedRowPoolsTheStepsOfAllRuns(t *testing.T) {
+	const ms = time.Millisecond
+	got := speedRow([]timing{
+		{map[lagKind][]time.Duration{readLag: {ms, 2 * ms, 3 * ms}}, 100 * ms, 300 * ms, 20e6},
+		{map[lagKind][]time.Duration{readLag: {9 * ms}}, 900 * ms, 900 * ms, 40e6},
+		{map[lagKind][]time.Duration{readLag: {8 * ms}}, 200 * ms, 400 * ms, 30e6},
 	})
-	if got, want := f.row("x", f), "x\t3\t1\t0\t33.3%\t1.71x\t$0.652\t$0.402\t$0.250\t1.00"; got != want {
+	if want := "0.0 ms\t0.0 ms\t3.0 ms\t0.0 ms\t0.0 ms\t0.0 ms\t0.20 s\t0.40 s\t30 MB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestWorkFollowsTheSeedAndHasTheRealShape(t *testing.T) {
-	work, _ := plan(sample(), 1, 200, true)
-	same, _ := plan(sample(), 1, 200, true)
-	other, _ := plan(sample(), 2, 200, true)
-	if !reflect.DeepEqual(work, same) || reflect.DeepEqual(work, other) {
-		t.Error("the seed alone should choose the work")
-	}
-	if mean := float64(len(steps(work))) / 200; math.Abs(mean-8) > 0.5 {
-		t.Errorf("%.1f steps a prompt", mean)
-	}
-	for length, want := range map[time.Duration]int{86 * time.Second: 100, 5 * time.Minute: 50, 21 * time.Minute: 20, time.Hour: 9} {
-		longer := 0
-		for _, turn := range work {
-			if turn.pause > length {
-				longer++
-			}
-		}
-		if longer != want {
-			t.Errorf("%d pauses are over %v, want %d", longer, length, want)
-		}
-	}
-}
-
 func TestCommand(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, sample()); err != nil {
-		t.Fatal(err)
-	}
-	var out strings.Builder
-	if err := run([]string{"-pi=", "-source", dir, "-prompts=3", "-runs=0"}, &out); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"3 prompts", "0 compactions", "unsorted tools", "+ lean results"} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %q in\n%s", want, &out)
+	for name, want := range map[string]string{"bill": "1 all", "mistakes": "with unsorted tools"} {
+		var out strings.Builder
+		if err := run([]string{name, "-pi=", "-sessions=1"}, &out); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s: %v, and no %q in\n%s", name, err, want, &out)
 		}
 	}
 	for arg, want := range map[string]string{
-		"-model=nope": "is not anthropic", "-prompts=-1": "from 0 to", "-pi=" + dir + "/none": "no such file",
-		"-source=" + t.TempDir(): "neither a folder with a go.mod", "extra": "unexpected argument",
+		"-model=nope": "is not anthropic", "-sessions=-1": "from 0", "-runs=0": "from 1 to", "-pi=" + t.TempDir() + "/none": "no such file",
+		"nope": "is not bill", "-pi= extra": "unexpected argument",
 	} {
-		if err := run([]string{"-pi=", arg}, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := run(strings.Fields(arg), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", arg, err)
 		}
 	}

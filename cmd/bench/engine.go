@@ -1,35 +1,21 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"os"
 	"strings"
 	"sync"
 	"time"
 
+	"stet/cmd/bench/script"
 	"stet/internal/config"
 	"stet/internal/llm"
 	"stet/internal/llm/connect"
-	"stet/internal/llm/sim"
 	"stet/session"
 	"stet/session/input"
 	"stet/session/workspace"
 	"stet/store"
 )
-
-func stetTools(a action) sim.Call {
-	switch a := a.(type) {
-	case search:
-		return arguments{Pattern: a.word, Glob: "*.go"}.to("grep")
-	case read:
-		return arguments{File: a.file, Offset: a.offset, Limit: a.limit}.to("read")
-	case edit:
-		return arguments{File: a.file, Find: a.find, Replace: a.replace}.to("edit")
-	}
-	return arguments{Command: a.(command).line}.to("bash")
-}
 
 // engine is stet's own session, on the stage's clock.
 type engine struct {
@@ -66,15 +52,9 @@ func (e *engine) wait(d time.Duration) error {
 	return nil
 }
 
-// Context budgets that are not a number of tokens.
-const (
-	usualBudget = 0
-	noBudget    = math.MaxInt32
-)
-
 // replay runs the work through the engine. It gives the figures of that run, then those of each variant.
-func (b *bench) replay(work []turn, budget int, variants ...variant) ([]figures, error) {
-	s, err := b.newStage(stetTools)
+func (b *bench) replay(work *script.Work, variants ...variant) ([]figures, error) {
+	s, err := b.newStage(work, stetTools)
 	if err != nil {
 		return nil, err
 	}
@@ -90,12 +70,6 @@ func (b *bench) replay(work []turn, budget int, variants ...variant) ([]figures,
 		return nil, err
 	}
 	b.prices = model.Prices
-	cfg.ContextBudget = cmp.Or(budget, cfg.ContextBudget)
-	if budget == noBudget {
-		flat := *model.Prices
-		flat.TierAbove = 0 // or the engine would compact to stay below it
-		model.Prices = &flat
-	}
 	t, err := newTee(s, provider, cfg, b.model.ref, variants)
 	defer t.close()
 	if err != nil {
@@ -111,13 +85,12 @@ func (b *bench) replay(work []turn, budget int, variants ...variant) ([]figures,
 		return nil, err
 	}
 	defer e.session.Close()
-	if err := s.play(e, work); err != nil {
+	if err := s.play(e); err != nil {
 		return nil, err
 	}
-	all := []figures{b.sum(s.Sim.Ledger())}
-	all[0].saved = t.savedBy
+	all := []figures{b.sum(s.Sim.Ledger(), s.model.Counts())}
 	for _, c := range t.copies {
-		all = append(all, b.sum(c.server.Ledger()))
+		all = append(all, b.sum(c.server.Ledger(), s.model.Counts()))
 	}
 	return all, nil
 }

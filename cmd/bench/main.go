@@ -1,5 +1,5 @@
-// Bench replays seeded coding work through stet's engine and the simulated provider, and prints what it costs
-// beside a perfect cache, common mistakes and Pi. docs/performance.md explains the method.
+// Bench replays recorded coding sessions through stet and Pi on the simulated provider, and prints what they cost
+// and how long they take. docs/performance.md explains the method.
 package main
 
 import (
@@ -7,13 +7,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"stet/cmd/internal/harness"
+	"stet/cmd/bench/recorded"
 	"stet/internal/llm"
 )
 
@@ -30,110 +29,88 @@ func models() map[string]model {
 }
 
 const (
-	maxPrompts = 500
-	maxRuns    = 100
+	maxRuns  = 100
+	maxFiles = 1_000_000
 )
 
 // bench is what all runs share.
 type bench struct {
-	model         model
-	source, pi    string
-	seed          uint64
-	prompts, runs int
+	model                 model
+	pi, binary            string
+	sessions, runs, files int
 
-	dir, binary string
-	module      fs.FS
-	goEnv       []string
-	prices      *llm.Prices
+	dir    string
+	prices *llm.Prices
 }
 
 func main() {
-	if err := run(os.Args[1:], os.Stdout); err != nil {
+	if err := run(os.Args[1:], os.Stdout); err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
 func run(args []string, out io.Writer) error {
+	name := "bill"
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		name, args = strings.ToLower(args[0]), args[1:]
+	}
 	b, err := parse(args)
 	if err != nil {
 		return err
+	}
+	measure := map[string]func(io.Writer, []recorded.Session) error{"bill": b.printBills, "mistakes": b.printMistakes, "speed": b.printSpeed}[name]
+	if measure == nil {
+		return fmt.Errorf("%q is not bill, mistakes or speed", name)
+	}
+	shapes, err := recorded.Sessions()
+	if err != nil {
+		return err
+	}
+	if b.sessions > 0 {
+		shapes = recorded.Sample(shapes, b.sessions)
 	}
 	if b.dir, err = os.MkdirTemp("", "stet-bench-"); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }()
-	if err := b.prepare(); err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "%s, simulated; %s; seed %d\n", b.model.ref, b.source, b.seed)
-	if b.prompts > 0 {
-		bills, err := b.bills()
-		if err != nil {
-			return err
-		}
-		bills.print(out)
-	}
-	if b.runs > 0 {
-		if b.binary, err = harness.Build(b.dir); err != nil {
-			return err
-		}
-		return b.printTimes(out)
-	}
-	return nil
+	fmt.Fprintf(out, "%s, simulated\n", b.model.ref)
+	return measure(out, shapes)
 }
 
 func parse(args []string) (*bench, error) {
 	b := &bench{}
 	installed, _ := exec.LookPath("pi")
-	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	flags := flag.NewFlagSet("bench [bill|mistakes|speed]", flag.ContinueOnError)
 	name := flags.String("model", "anthropic", "anthropic, openai, deepseek or gemini")
-	flags.StringVar(&b.source, "source", "github.com/yuin/goldmark", "the Go module to work on a copy of: a folder, or one that stet requires")
 	flags.StringVar(&b.pi, "pi", installed, "Pi's `program`; empty leaves Pi out")
-	flags.Uint64Var(&b.seed, "seed", 1, "chooses the work")
-	flags.IntVar(&b.prompts, "prompts", 40, "the length of the session; 0 leaves out the bills")
-	flags.IntVar(&b.runs, "runs", 3, "timed runs of each binary; 0 leaves out the times")
-	err := flags.Parse(args)
+	flags.IntVar(&b.sessions, "sessions", 0, "replay so many sessions, evenly spread in size; 0 is all")
+	flags.StringVar(&b.binary, "stet", "", "speed: the `program` to time, in place of one built from this source")
+	flags.IntVar(&b.runs, "runs", 3, "speed: timed runs of each kind")
+	flags.IntVar(&b.files, "files", 50_000, "speed: the files in the large tree; 0 leaves it out")
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
 	b.model = models()[strings.ToLower(*name)]
 	switch {
 	case flags.NArg() > 0:
-		err = fmt.Errorf("unexpected argument %q; -help lists the flags", flags.Arg(0))
+		return nil, fmt.Errorf("unexpected argument %q; -help lists the flags", flags.Arg(0))
 	case b.model.ref == "":
-		err = fmt.Errorf("-model %q is not anthropic, openai, deepseek or gemini", *name)
-	case b.prompts < 0 || b.prompts > maxPrompts || b.runs < 0 || b.runs > maxRuns:
-		err = fmt.Errorf("-prompts goes from 0 to %d, and -runs from 0 to %d", maxPrompts, maxRuns)
-	case b.pi != "":
-		if b.pi, err = exec.LookPath(b.pi); err == nil {
-			b.pi, err = filepath.Abs(b.pi)
-		}
+		return nil, fmt.Errorf("-model %q is not anthropic, openai, deepseek or gemini", *name)
+	case b.sessions < 0 || b.runs < 1 || b.runs > maxRuns || b.files < 0 || b.files > maxFiles:
+		return nil, fmt.Errorf("-sessions goes from 0, -runs from 1 to %d, and -files from 0 to %d", maxRuns, maxFiles)
 	}
-	return b, err
+	return b, errors.Join(locate(&b.pi), locate(&b.binary))
 }
 
-// prepare finds the module, and lets the agents' commands share this machine's Go caches, offline.
-func (b *bench) prepare() error {
-	dir := b.source
-	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
-		if dir, err = goSays("list", "-m", "-f", "{{.Dir}}", "--", b.source); err != nil || dir == "" {
-			return errors.Join(fmt.Errorf("-source %q is neither a folder with a go.mod nor a downloaded module that stet requires", b.source), err)
-		}
+// locate makes a program's path absolute, since it is run from another folder.
+func locate(program *string) error {
+	if *program == "" {
+		return nil
 	}
-	b.module = os.DirFS(dir)
-	b.goEnv = []string{"GOFLAGS=-trimpath -vet=off", "GOPROXY=off", "GOTOOLCHAIN=local", "TMPDIR=" + b.dir}
-	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
-		value, err := goSays("env", name)
-		if err != nil {
-			return err
-		}
-		b.goEnv = append(b.goEnv, name+"="+value)
+	path, err := exec.LookPath(*program)
+	if err == nil {
+		*program, err = filepath.Abs(path)
 	}
-	return nil
-}
-
-func goSays(args ...string) (string, error) {
-	out, err := exec.Command("go", args...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	return strings.TrimSpace(string(out)), err
+	return err
 }

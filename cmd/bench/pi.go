@@ -15,29 +15,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"stet/cmd/bench/script"
 	"stet/internal/llm/sim"
 )
 
 //go:embed skip.js
 var skipExtension string
-
-type replacement struct {
-	Old string `json:"oldText"`
-	New string `json:"newText"`
-}
-
-// piTools keeps to Pi's four default tools, with which a model searches through the shell.
-func piTools(a action) sim.Call {
-	switch a := a.(type) {
-	case search:
-		return arguments{Command: "grep -rn --include='*.go' " + a.word + " *"}.to("bash")
-	case read:
-		return arguments{Path: a.file, Offset: a.offset, Limit: a.limit}.to("read")
-	case edit:
-		return arguments{Path: a.file, Edits: []replacement{{a.find, a.replace}}}.to("edit")
-	}
-	return stetTools(a)
-}
 
 // piCommand points Pi at the stage's simulator, and leaves its other settings as they come.
 func (b *bench) piCommand(s *stage, args ...string) (*exec.Cmd, error) {
@@ -48,7 +31,7 @@ func (b *bench) piCommand(s *stage, args ...string) (*exec.Cmd, error) {
 		b.model.piProvider, id)
 	cmd := exec.Command(b.pi, args...)
 	// With no other key in its environment, Pi has no other provider to fall back on.
-	cmd.Dir, cmd.Env = s.Root, append([]string{"HOME=" + s.Home, "PATH=" + os.Getenv("PATH"), "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1"}, b.goEnv...)
+	cmd.Dir, cmd.Env = s.Root, []string{"HOME=" + s.Home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1"}
 	return cmd, errors.Join(os.MkdirAll(dir, 0o700),
 		os.WriteFile(filepath.Join(dir, "models.json"), models, 0o600), os.WriteFile(filepath.Join(dir, "settings.json"), settings, 0o600))
 }
@@ -61,8 +44,8 @@ type peer struct {
 	out *jsontext.Decoder
 }
 
-func (b *bench) replayPi(work []turn) (f figures, err error) {
-	s, err := b.newStage(piTools)
+func (b *bench) replayPi(work *script.Work) (f figures, err error) {
+	s, err := b.newStage(work, piTools)
 	if err != nil {
 		return f, err
 	}
@@ -78,9 +61,9 @@ func (b *bench) replayPi(work []turn) (f figures, err error) {
 	if err := cmd.Start(); err != nil {
 		return f, err
 	}
-	err = s.play(&peer{s, cmd, in, jsontext.NewDecoder(out, jsontext.AllowInvalidUTF8(true))}, work)
+	err = s.play(&peer{s, cmd, in, jsontext.NewDecoder(out, jsontext.AllowInvalidUTF8(true))})
 	_, _ = cmd.Process.Kill(), cmd.Wait() // its session is not needed
-	return b.sum(s.Sim.Ledger()), err
+	return b.sum(s.Sim.Ledger(), s.model.Counts()), err
 }
 
 func (p *peer) send(prompt string) error { return p.ask(prompt, "agent_settled") }

@@ -29,8 +29,6 @@ type tee struct {
 	at       time.Time              // of the request being copied
 	messages map[string]llm.Message // by their bytes
 	turn     int
-	saved    map[string]int // bytes, by call
-	savedBy  map[string]int // by tool
 }
 
 type shadow struct {
@@ -42,10 +40,14 @@ type shadow struct {
 }
 
 func newTee(s *stage, own llm.Provider, cfg *config.Config, ref string, variants []variant) (*tee, error) {
-	t := &tee{Provider: own, stage: s, messages: map[string]llm.Message{}, saved: map[string]int{}, savedBy: map[string]int{}}
+	t := &tee{Provider: own, stage: s, messages: map[string]llm.Message{}}
+	again := func(*sim.Prompt) sim.Reply {
+		reply, _ := s.last()
+		return reply
+	}
 	for _, v := range variants {
 		// A variant cannot compact for itself, so no window stops it.
-		server := sim.New(sim.Options{Script: s.again, Now: t.now, NoBodies: true, Window: 1 << 30})
+		server := sim.New(sim.Options{Script: again, Now: t.now, NoBodies: true, Window: 1 << 30})
 		url, stop, err := server.Listen()
 		if err != nil {
 			return t, err
@@ -77,9 +79,6 @@ func (t *tee) hear(heard event.Event) {
 	defer t.mu.Unlock()
 	if e, ok := heard.Detail.(event.Stored); ok && e.Node.Kind == store.KindPrompt {
 		t.turn++
-	} else if ok && e.Body.Result != nil {
-		t.saved[e.Call.ID] = e.Node.Saved
-		t.savedBy[e.Call.Tool] += e.Node.Saved
 	}
 }
 
@@ -109,7 +108,7 @@ func (t *tee) Stream(ctx context.Context, req llm.Request, watch func(llm.Progre
 	if err != nil || len(t.copies) == 0 {
 		return response, err
 	}
-	sent := draft{Prefix: *req.Prefix, now: at, turn: t.turn, saved: t.saved}
+	sent := draft{Prefix: *req.Prefix, now: at, turn: t.turn}
 	for _, encoded := range req.History {
 		sent.messages = append(sent.messages, t.messages[string(encoded.Data)])
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"stet/internal/llm"
@@ -22,8 +21,7 @@ type draft struct {
 	llm.Prefix
 	messages []llm.Message
 	now      time.Time
-	turn     int            // counts the prompts so far
-	saved    map[string]int // by call, the bytes that a lean result left out
+	turn     int // counts the prompts so far
 }
 
 func mistakes() []variant {
@@ -82,9 +80,4 @@ func passingNotice(d *draft) {
 		input.Context += notice.Wrap("This is the newest request.")
 		d.messages[i] = &input
 	}
-}
-
-// fatten puts back as many bytes as lean results left out.
-func fatten(d *draft) {
-	d.results(len(d.messages), func(r *llm.Result) string { return r.Text + strings.Repeat("x", d.saved[r.CallID]) })
 }
