@@ -51,7 +51,7 @@ func TestEveryMistakeMissesTheCache(t *testing.T) {
 				if f.requests != stet.requests || f.bill < f.perfect-1e-9 {
 					t.Errorf("with %s: %+v", v.name, f)
 				}
-				if free && math.Abs(f.bill-stet.bill) > 1e-9 || !free && f.prefilled <= stet.prefilled {
+				if free && math.Abs(f.bill-stet.bill) > 1e-9 || !free && f.hit() >= stet.hit() {
 					t.Errorf("with %s: %+v, and without: %+v", v.name, f, stet)
 				}
 			}
