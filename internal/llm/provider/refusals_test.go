@@ -137,6 +137,9 @@ func refusals() []refusal {
 		with(403, "max", r("anthropic", `"effort":"(max|xhigh|high)"`, "Effort level 'max' exceeds your organization's maximum of 'medium'.", `"effort":"medium"`)),
 		with(400, "max", r("anthropic", `"effort":"(max|xhigh)"`, "output_config.effort is above your organization's cap", `"effort":"high"`)),
 		with(400, "", r("anthropic", `"display":"summarized"\},"tools"`, "effort high exceeds the limit for your organization, which is low", `"effort":"low"`)),
+		r("anthropic", `(cache_control.*){3}`, "A maximum of 4 blocks with cache_control may be provided. Found 5.", `"cache_control"`),
+		r("anthropic", `"signature"`, "messages.3.content.0.thinking.provider_specific_fields"+extra, `"cache_control"`),
+		r("anthropic", `"adaptive"`, "thinking: Input tag 'adaptive' found using 'type' does not match any of the expected tags: 'disabled', 'enabled'", `"effort"`),
 		with(500, "high", r("anthropic", `"diagnostics"`, "create() got an unexpected keyword argument 'diagnostics'", `"cache_control"`)),
 
 		r("openai", `"prompt_cache_options"`, "Unknown parameter: 'prompt_cache_options'.", `"prompt_cache_breakpoint"`),
@@ -172,6 +175,8 @@ func refusals() []refusal {
 		r("fleet", `"content":"","tool_calls"`, "thinking is enabled but reasoning_content is missing in assistant tool call message at index 2", `"reasoning_content":"Hm."`),
 		r("fleet", `"reasoning_effort"`, `"llama" does not support thinking`, `"stream_options"`),
 		with(500, "high", r("fleet", `\]\},\{"role":"user"`, "Jinja Exception: conversation roles must alternate user/assistant/user/assistant/...", `"Noted."`)),
+		r("fleet", `"tool_call_id":"\w+","content"`, "GenerateContentRequest.contents[2].parts[0].function_response.name: Name cannot be empty.", `"name":"read","content"`),
+		r("deepseek", `"max_tokens":64000`, "`max_tokens` must be less than or equal to `32768`, the maximum value for `max_tokens` is less than the `context_window`", `"max_tokens":32768`),
 		r("llamacpp", `"chat_template_kwargs"`, "property 'chat_template_kwargs' is unsupported", `"reasoning_effort"`),
 		r("qwen", `"preserve_thinking"`, "The parameter preserve_thinking is not supported for this model.", `"enable_thinking"`),
 	}
@@ -289,6 +294,16 @@ func TestOtherFailuresTeachNothing(t *testing.T) {
 		if _, err := l.send(); len(l.told)+len(m.lessons) > 0 {
 			t.Errorf("%q gave %v after %q", fault.Message, err, l.told)
 		}
+	}
+}
+
+func TestARefusalThatPassesDoesNotCostTheMarkers(t *testing.T) {
+	server := sim.New(sim.Options{})
+	server.Queue(sim.Reply{Fault: sim.Fault{Status: 400}})
+	l := named("litellm").learn(t, server, &memory{}, "")
+	l.say("Go.")
+	if resp, err := l.send(); err != nil || resp.Usage.Write == 0 || len(l.told) > 0 {
+		t.Errorf("got %+v, %v after %q", resp.Usage, err, l.told)
 	}
 }
 

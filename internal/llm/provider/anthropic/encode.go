@@ -43,7 +43,7 @@ type toolResult struct {
 }
 
 // Encode implements wire.Format.
-func (f Format) Encode(m llm.Message, _ llm.Settings) llm.Encoded {
+func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 	switch m := m.(type) {
 	case *llm.Input:
 		return wire.Markable(wire.JSON(message{"user", blocks(wire.InputContent(m, f.Model))}), "}]}")
@@ -53,6 +53,7 @@ func (f Format) Encode(m llm.Message, _ llm.Settings) llm.Encoded {
 		encoded.Result = true
 		return encoded
 	case *llm.Reply:
+		m = wire.Replayed(m, s)
 		content := jsontext.Value(m.Native)
 		if m.Native == "" {
 			content = bare(m)

@@ -33,5 +33,6 @@ func (Format) Remedies() []wire.Remedy {
 	}, wire.MarkerRemedies(), []wire.Remedy{
 		// A gateway that drops the beta header causes an error that only points at the message which needed it.
 		{Workaround: wire.NoAppendedEffort, Change: "changing the effort by a reset", Named: `messages\W+\d`, InHistory: `"output_config":`},
+		{Workaround: wire.BareReplies, Change: wire.BareRepliesChange, Named: `content\W+\d+\W+[a-z_.]+\W+extra inputs`, InHistory: `"role":"assistant"`},
 	})
 }

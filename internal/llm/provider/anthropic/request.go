@@ -87,7 +87,7 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	for _, text := range wire.Instructions(p, marks) {
 		b := block{Type: "text", Text: text}
 		if marks {
-			b.CacheControl = jsontext.Value(wire.CacheControl(p.Settings))
+			b.CacheControl = wire.InstructionMarker(p.Settings)
 		}
 		h.System = append(h.System, b)
 	}

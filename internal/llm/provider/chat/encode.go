@@ -7,9 +7,14 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
+type sender struct {
+	Role   string `json:"role"`
+	CallID string `json:"tool_call_id,omitzero"`
+	Tool   string `json:"name,omitzero"`
+}
+
 type message[Content string | []part] struct {
-	Role    string  `json:"role"`
-	CallID  string  `json:"tool_call_id,omitzero"`
+	sender
 	Content Content `json:"content"`
 }
 
@@ -61,16 +66,20 @@ func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 	marks := wire.Marks(f.model, s)
 	switch m := m.(type) {
 	case *llm.Input:
-		encoded := encodeMessage("user", "", wire.InputContent(m, f.model), marks)
+		encoded := encodeMessage(sender{Role: "user"}, wire.InputContent(m, f.model), marks)
 		encoded.Input = true
 		return encoded
 	case *llm.Result:
 		c, id := wire.ResultContent(m, f.model), f.callID(m.CallID, s)
-		encoded := encodeMessage("tool", id, wire.Content{Text: c.Text}, marks)
+		from := sender{Role: "tool", CallID: id}
+		if s.Workarounds.Has(namedResults) {
+			from.Tool = wire.SafeName(m.Tool)
+		}
+		encoded := encodeMessage(from, wire.Content{Text: c.Text}, marks)
 		encoded.Result = true
 		if len(c.Images) > 0 { // a tool message holds text only
 			c.Text = wire.ImageCaption(id)
-			return wire.Defer(encoded, encodeMessage("user", "", c, marks).Data)
+			return wire.Defer(encoded, encodeMessage(sender{Role: "user"}, c, marks).Data)
 		}
 		return encoded
 	case *llm.Reply:
@@ -82,9 +91,9 @@ func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 }
 
 // encodeMessage gives plain string content, which every server takes, unless it needs parts.
-func encodeMessage(role, callID string, c wire.Content, marks bool) llm.Encoded {
+func encodeMessage(from sender, c wire.Content, marks bool) llm.Encoded {
 	if !marks && len(c.Images) == 0 {
-		return llm.Encoded{Data: wire.JSON(message[string]{role, callID, c.Text})}
+		return llm.Encoded{Data: wire.JSON(message[string]{from, c.Text})}
 	}
 	var parts []part
 	for _, image := range c.Images {
@@ -93,7 +102,7 @@ func encodeMessage(role, callID string, c wire.Content, marks bool) llm.Encoded 
 	if c.Text != "" {
 		parts = append(parts, part{Type: "text", Text: c.Text})
 	}
-	return wire.Markable(wire.JSON(message[[]part]{role, callID, parts}), "}]}")
+	return wire.Markable(wire.JSON(message[[]part]{from, parts}), "}]}")
 }
 
 func (f Format) assistant(r *llm.Reply, s llm.Settings) assistant {

@@ -13,6 +13,7 @@ const (
 	nineCharacterIDs llm.Workaround = "nine_character_ids"
 	alwaysReasoning  llm.Workaround = "always_reasoning_content"
 	noEmptyContent   llm.Workaround = "no_empty_content"
+	namedResults     llm.Workaround = "named_results"
 	markInParts      llm.Workaround = "mark_in_parts"
 	markOnMessages   llm.Workaround = "mark_on_messages"
 )
@@ -21,7 +22,7 @@ const (
 func (Format) Remedies() []wire.Remedy {
 	const marker, moved = `cache_?control`, "putting the cache markers of results in another place"
 	bare := func(member, named string) wire.Remedy {
-		return wire.Remedy{Workaround: wire.BareReplies, Change: "sending earlier replies as text and calls alone", Named: named, InHistory: `"` + member + `":`}
+		return wire.Remedy{Workaround: wire.BareReplies, Change: wire.BareRepliesChange, Named: named, InHistory: `"` + member + `":`}
 	}
 	return slices.Concat([]wire.Remedy{
 		{Workaround: completionTokens, Change: "sending max_completion_tokens", Named: `(use|instead|try|replace).*max_completion_tokens|max_completion_tokens\W* instead`},
@@ -43,6 +44,10 @@ func (Format) Remedies() []wire.Remedy {
 			Workaround: noEmptyContent, Change: "leaving out the empty text of replies", InHistory: `"content":""`,
 			Named: `(content|text).*(non-?empty|(not|n't|cannot) be (empty|blank)|is (empty|blank)|at least 1 char)`,
 		},
+		{
+			Workaround: namedResults, Change: "naming the tool in each result", InHistory: `"tool_call_id":`,
+			Named: `(tool|function|messages).*\bname\b.*(required|missing|empty)|(missing|must have|no attribute).*\bname\b`,
+		},
 		bare("reasoning_content", wire.Member("reasoning_content")),
 		bare("reasoning_details", wire.Member("reasoning_details")),
 		bare("thinking_blocks", wire.Member("thinking_blocks")),
@@ -53,7 +58,7 @@ func (Format) Remedies() []wire.Remedy {
 		wire.Remedy{Workaround: markOnMessages, Change: moved, Named: marker, Anywhere: true},
 	), []wire.Remedy{
 		// Markers are the only reason to send text in parts.
-		{Workaround: wire.NoMarkers, Change: "sending no cache markers", Named: `(?s)content.*(a (valid )?string|type string|expected string)`, Anywhere: true},
+		{Workaround: wire.NoMarkers, Change: wire.NoMarkersChange, Named: `(?s)content.*(a (valid )?string|type string|expected string)`, Anywhere: true},
 		wire.Optional("session_id"),
 		wire.Optional("chat_template_kwargs", `clear_thinking`),
 		wire.Optional("preserve_thinking"),

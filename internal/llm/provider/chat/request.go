@@ -76,11 +76,11 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	case len(texts) == 0:
 		return wire.OpenList(start, "messages")
 	case !marks:
-		return wire.OpenList(start, "messages", wire.JSON(message[string]{Role: "system", Content: texts[0]}))
+		return wire.OpenList(start, "messages", wire.JSON(message[string]{sender{Role: "system"}, texts[0]}))
 	}
-	system := message[[]part]{Role: "system"}
+	system := message[[]part]{sender: sender{Role: "system"}}
 	for _, text := range texts {
-		system.Content = append(system.Content, part{Type: "text", Text: text, CacheControl: jsontext.Value(wire.CacheControl(p.Settings))})
+		system.Content = append(system.Content, part{Type: "text", Text: text, CacheControl: wire.InstructionMarker(p.Settings)})
 	}
 	return wire.OpenList(start, "messages", wire.JSON(system))
 }

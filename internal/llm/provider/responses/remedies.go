@@ -29,7 +29,7 @@ func (Format) Remedies() []wire.Remedy {
 		wire.Optional("reasoning"),
 		{Workaround: systemRole, Change: "sending the instructions in the role system", Named: `developer|input\W+0\W+role`, Anywhere: true},
 		{
-			Workaround: wire.BareReplies, Change: "sending earlier replies as text and calls alone", InHistory: `"id":`,
+			Workaround: wire.BareReplies, Change: wire.BareRepliesChange, InHistory: `"id":`,
 			Named: `(?s)input\W+\d+.*\W(id|status|phase|summary|annotations|logprobs|encrypted_content)\b|type\W+reasoning`,
 		},
 		wire.NoOutputLimit("max_output_tokens"),

@@ -180,6 +180,14 @@ func CacheControl(s llm.Settings) string {
 	return `{"type":"ephemeral"}`
 }
 
+// InstructionMarker is the marker for the system text and the project block, or nil where the history needs all that are allowed.
+func InstructionMarker(s llm.Settings) []byte {
+	if s.Workarounds.Has(unmarkedInstructions) {
+		return nil
+	}
+	return []byte(CacheControl(s))
+}
+
 // ThinkingBudget turns an effort into tokens, for models that take no effort.
 func ThinkingBudget(effort string) int {
 	switch effort {

@@ -6,11 +6,9 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/llm"
 )
@@ -20,7 +18,7 @@ var (
 	thinkingSigns = []string{
 		"bound to a different conversation", "cannot be modified", "invalid `signature`", "invalid signature",
 		"final block in an assistant message", "invalid_encrypted_content", "items are not persisted",
-		"without its required", "thought signature", "thought_signature", "must be passed back",
+		"without its required", "thought signature", "thought_signature", "thinking.signature", "must be passed back",
 	}
 	quotaSigns = []string{
 		"insufficient_quota", "spend_limit", "spend limit", "usage_limit", "usage limit", "credit balance", "credit_balance",
@@ -38,10 +36,14 @@ var (
 	hopelessSigns = []string{"jinja", "not supported"}
 )
 
+// maxWords is how many bytes of an error are searched. What follows is a stack trace or a page.
+const maxWords = 8 << 10
+
 // classify maps an error body to a failure. A status of 0 stands for an error inside a stream.
 func classify(status int, header http.Header, data []byte) *failure {
 	message, code := describe(data)
-	f := &failure{reason: message, wait: askedWait(header, data), words: strings.ToLower(wordsOf(data))}
+	words := wordsOf(data)
+	f := &failure{reason: message, wait: askedWait(header, data), words: strings.ToLower(words[:min(len(words), maxWords)])}
 	if status != 0 {
 		f.reason = strings.TrimSpace(fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))))
 	}
@@ -67,7 +69,7 @@ func classify(status int, header http.Header, data []byte) *failure {
 		f.fault = llm.FaultQuota
 	case status == http.StatusTooManyRequests:
 		f.fault, f.tries = llm.FaultUnavailable, allTries
-	case status == http.StatusRequestEntityTooLarge, status != http.StatusUnauthorized && saysOverflow(f.words, busy):
+	case status == http.StatusRequestEntityTooLarge, status != http.StatusUnauthorized && saysOverflow(f.words, busy || status == http.StatusForbidden):
 		f.fault, f.window = llm.FaultOverflow, statedWindow(f.words)
 	case has(thinkingSigns...):
 		f.fault = llm.FaultThinking
@@ -111,95 +113,6 @@ func (f *failure) reconsider(vendor string, window, tokens int) {
 	}
 }
 
-// wordsOf gathers all that an error body says, however it is nested or quoted. It leaves out what the server echoes of the
-// request or the reply, which could hold any words.
-func wordsOf(data []byte) string {
-	value := jsontext.Value(data)
-	if !value.IsValid(lenient()) || tooDeep(data) {
-		return string(data)
-	}
-	var words []string
-	switch value.Kind() {
-	case '"':
-		if before, body := quotedBody(Text(value)); body != nil {
-			return before + "\n" + wordsOf(body)
-		}
-	case '[':
-		var list []jsontext.Value
-		_ = Decode(data, &list) // it is valid
-		for _, item := range list {
-			words = append(words, wordsOf(item))
-		}
-		return strings.Join(words, ".") // a list is usually the path to a field
-	case '{':
-		for name, member := range Members(value) {
-			switch name {
-			case "input", "body", "failed_generation", "request_id", "id", "created", "user_id", "headers":
-			case "param", "n_ctx":
-				if Filled(member) {
-					words = append(words, name+": "+wordsOf(member))
-				}
-			default:
-				words = append(words, wordsOf(member))
-			}
-		}
-		return strings.Join(words, "\n")
-	}
-	return Text(value)
-}
-
-// quotedBody finds the error body that a gateway got and quotes in its own message, or gives nil.
-func quotedBody(message string) (before string, body jsontext.Value) {
-	at := strings.Index(message, "{")
-	if at < 0 {
-		return "", nil
-	}
-	quoted, _ := values([]byte(message[at:]))
-	if len(quoted) == 0 || at > 0 && !matches(`"(error|message|detail)"`, string(quoted[0])) {
-		return "", nil
-	}
-	return strings.TrimSuffix(message[:at], "b'"), quoted[0]
-}
-
-// describe finds the message, and any HTTP status, in the many shapes of an error body.
-func describe(data []byte) (message string, status int) {
-	var list []jsontext.Value
-	if Decode(data, &message) == nil {
-		if before, body := quotedBody(message); body != nil {
-			message, status = describe(body)
-			return before + message, status
-		}
-		return message, 0
-	}
-	if Decode(data, &list) == nil && len(list) > 0 {
-		return describe(list[0])
-	}
-	var cause, field string
-	for name, value := range Members(data) {
-		switch {
-		case !Filled(value):
-		case name == "error", name == "message", name == "detail", name == "raw", name == "msg":
-			inner, code := describe(value)
-			if name != "error" || message == "" {
-				message = inner
-			}
-			status = cmp.Or(code, status)
-		case name == "metadata" && strings.Contains(string(value), `"raw"`): // OpenRouter wraps its provider's words
-			cause, _ = describe(value)
-		case name == "loc":
-			field = wordsOf(value) + ": "
-		case name == "code":
-			if code, _ := strconv.Atoi(Text(value)); code >= 400 && code < 600 {
-				status = code
-			}
-		}
-	}
-	if message != "" && cause != "" {
-		message += ": " + cause
-	}
-	return field + cmp.Or(message, strings.TrimSpace(string(data))), status
-}
-
 func askedWait(header http.Header, data []byte) time.Duration {
 	after := header.Get("Retry-After")
 	if date, err := http.ParseTime(after); err == nil {
@@ -213,12 +126,23 @@ func askedWait(header http.Header, data []byte) time.Duration {
 	return 0
 }
 
-// find gives a pattern's first group. Failures are rare, so the pattern is not kept.
+// patterns holds those that have been compiled. Failures are rare, so none is compiled before it is needed.
+var patterns sync.Map
+
+func compiled(pattern string) *regexp.Regexp {
+	known, found := patterns.Load(pattern)
+	if !found {
+		known, _ = patterns.LoadOrStore(pattern, regexp.MustCompile(pattern))
+	}
+	return known.(*regexp.Regexp)
+}
+
+// find gives a pattern's first group.
 func find(pattern, text string) string {
-	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+	if match := compiled(pattern).FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
-func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+func matches(pattern, text string) bool { return compiled(pattern).MatchString(text) }

@@ -96,6 +96,7 @@ func (c *Client) Renew(ctx context.Context, req llm.Request) (llm.Usage, error) 
 
 // send tries until the request is answered. A refusal that has a remedy does not count as an attempt.
 func (c *Client) send(ctx context.Context, req llm.Request, renew bool, limit int, watch func(llm.Progress)) (llm.Response, error) {
+	repeated := false
 	for attempt, remedies := 1, 0; ; {
 		ask := c.ask(req, renew)
 		plan := c.plan(ask)
@@ -111,6 +112,10 @@ func (c *Client) send(ctx context.Context, req llm.Request, renew bool, limit in
 		lesson, found := c.lessonFrom(f, ask)
 		if found && resp.FirstByte == 0 && remedies < llm.MaxRepairs {
 			remedies++
+			if lesson.guessed && !repeated {
+				repeated = true // a refusal that passes by itself must not be taken for proof of a guess
+				continue
+			}
 			c.tryLesson(lesson)
 			if lesson.Frozen {
 				return resp, c.repair(f, lesson, req)

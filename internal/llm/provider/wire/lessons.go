@@ -13,7 +13,7 @@ import (
 // A lesson lapses, since servers are upgraded and accounts change. Learning it again costs one refused request.
 const (
 	lessonLife       = 30 * 24 * time.Hour
-	effortLessonLife = 24 * time.Hour
+	shortLessonLife  = 24 * time.Hour // for efforts and guesses
 	creditLessonLife = time.Hour
 )
 
@@ -29,6 +29,7 @@ type Lesson struct {
 	Until  time.Time `json:"until"`
 
 	altersMessages bool
+	guessed        bool // the error named nothing
 }
 
 // SameSubject says whether one lesson replaces the other.

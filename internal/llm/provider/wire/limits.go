@@ -3,7 +3,6 @@ package wire
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ func (c *Client) effortLesson(words string, ask Ask) (Lesson, bool) {
 	sent := effortsSent(ask.Request)
 	named := slices.DeleteFunc(slices.Clone(effortLevels), func(level string) bool {
 		// "None" is also how Python writes a missing value, and "max" may be short for maximum.
-		return !slices.Contains(strings.FieldsFunc(regexp.MustCompile(`=none|(?m)^none$|max (allowed|effort|level|is)`).ReplaceAllString(words, ""), notInName), level)
+		return !slices.Contains(strings.FieldsFunc(compiled(`=none|(?m)^none$|max (allowed|effort|level|is)`).ReplaceAllString(words, ""), notInName), level)
 	})
 	rank := func(level string) int { return slices.Index(effortLevels, level) }
 	byRank := func(a, b string) int { return rank(a) - rank(b) }
@@ -43,7 +42,7 @@ func (c *Client) effortLesson(words string, ask Ask) (Lesson, bool) {
 		matches(`not support|unsupported|invalid value`, words) {
 		refused = slices.MaxFunc(both, byRank)
 	}
-	lesson := Lesson{Workaround: otherEffort, From: refused, Frozen: true, Until: time.Now().Add(effortLessonLife)}
+	lesson := Lesson{Workaround: otherEffort, From: refused, Frozen: true, Until: time.Now().Add(shortLessonLife)}
 	choices := slices.DeleteFunc(slices.Clone(named), func(level string) bool { return level == refused || c.effortRefused(level) })
 	switch {
 	case len(named) == 0 && len(sent) > 1 && matches(unknownMember, words):

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,21 +17,22 @@ const (
 		`(reduce|shorten) (the|your)|(not|n't|cannot) fit|while limit is|must be <|超过|超出|过长|超长`
 	// An error about one of these is not about the prompt's size, whatever is too large.
 	otherSubjects = `rate.?limit|quota|too many requests|concurren|deadline|time.?out|timed out|retries|effort|cache_control|breakpoint|` +
-		`[._\x60'" ](id|name|description|tools|user)['"\x60]?(:| is| must| exceed| length| too)|number of tools`
+		`[._\x60'" ](id|name|description|tools|user)['"\x60]?(:| is| must| exceed| length| too)|\b(number of|many|\d+) tools|credit|spend|daily|monthly`
 	outputNames = `max_?(completion_|output_?|new_)?tokens|(output|completion) tokens`
 )
 
-// saysOverflow reads an error's words. With a status that means a passing fault, only the plainest terms count.
-func saysOverflow(words string, busy bool) bool {
-	if matches(overflowTerms, words) && !matches(`rate.?limit|please wait`, words) {
+// saysOverflow reads an error's words. Where the status points to another cause, only the plainest terms count.
+func saysOverflow(words string, doubtful bool) bool {
+	// These are how validators and error types are worded, and no evidence that the prompt is the subject.
+	words = strings.NewReplacer("invalid request", "", "bad request", "", "input should", "", "extra inputs", "").Replace(words)
+	onlyOutput := matches(outputNames, words) && !matches(`prompt|input|messages|requested|context_length_exceeded`, words)
+	if matches(overflowTerms, words) && !onlyOutput && !matches(`rate.?limit|please wait`, words) {
 		return true
 	}
 	for line := range strings.Lines(words) {
-		if busy && !matches(`(prompt|input)( is)? too long|tokens? .*exceed|exceed.* tokens?`, line) {
+		if doubtful && !matches(`(prompt|input)( is)? too long|tokens? .*exceed|exceed.* tokens?`, line) {
 			continue
 		}
-		// The error's type is no evidence that the request is the subject.
-		line = strings.NewReplacer("invalid request", "", "bad request", "").Replace(line)
 		if matches(promptWords, line) && matches(excessWords, line) && !otherSubject(line) {
 			return true
 		}
@@ -93,8 +93,8 @@ func isRound(n int) bool { return n >= 1000 && (n%1000 == 0 || n%1024 == 0 || n%
 // numbersIn lists the distinct whole numbers that stand alone in a text, from the smallest. Those in a name, an id, a date or a
 // status do not.
 func numbersIn(words string) (numbers []int) {
-	words = regexp.MustCompile(`(?m)(^|code\W+|status\W+|error\W+|<)[45]\d\d\b[^,\d]|^\d+$`).ReplaceAllString(words+"\n", " ")
-	for _, word := range regexp.MustCompile(`\d{1,3}(,\d{3})+\b|[\w./-]*\w`).FindAllString(words, -1) {
+	words = compiled(`(?m)(^|code\W+|status\W+|error\W+|<)[45]\d\d\b[^,\d]|^\d+$`).ReplaceAllString(words+"\n", " ")
+	for _, word := range compiled(`\d{1,3}(,\d{3})+\b|[\w./-]*\w`).FindAllString(words, -1) {
 		if n, err := strconv.ParseUint(strings.ReplaceAll(word, ",", ""), 10, 27); err == nil {
 			numbers = append(numbers, int(n))
 		}

@@ -47,20 +47,24 @@ func TestOverflowIsKnownInAnyWords(t *testing.T) {
 
 func TestOtherLimitsAreNoOverflow(t *testing.T) {
 	for message, status := range map[string]int{
-		"Invalid 'input[8].call_id': string too long. Expected a string with maximum length 64, but got 86.": 400,
-		"Invalid 'tools': array too long. Expected an array with maximum length 128.":                        400,
-		"max_tokens: 128000 > 64000, which is the maximum allowed number of output tokens":                   400,
-		"max_tokens is too large: 128000. This model supports at most 16384 completion tokens":               400,
-		"messages.0.content.1: image exceeds 5 MB maximum":                                                   400,
-		"messages.4.output_config.effort: 'max' exceeds your organization's limit":                           400,
-		"A maximum of 4 blocks with cache_control may be provided. Found 5.":                                 400,
-		"ThrottlingException: Too many tokens, please wait before trying again.":                             400,
-		"Your request exceeded the rate limit":                                                               400,
-		"Request 20270102 failed (request id: 140210-131072)":                                                400,
-		"This request would exceed the limit of 80,000 input tokens per minute":                              429,
-		"context deadline exceeded":                             504,
-		"exceeded request buffer limit while retrying upstream": 507,
-		"The access token has exceeded its lifetime":            403,
+		"Invalid 'input[8].call_id': string too long. Expected a string with maximum length 64, but got 86.":                       400,
+		"Invalid 'tools': array too long. Expected an array with maximum length 128.":                                              400,
+		"max_tokens: 128000 > 64000, which is the maximum allowed number of output tokens":                                         400,
+		"max_tokens is too large: 128000. This model supports at most 16384 completion tokens":                                     400,
+		"messages.0.content.1: image exceeds 5 MB maximum":                                                                         400,
+		"messages.4.output_config.effort: 'max' exceeds your organization's limit":                                                 400,
+		"A maximum of 4 blocks with cache_control may be provided. Found 5.":                                                       400,
+		"ThrottlingException: Too many tokens, please wait before trying again.":                                                   400,
+		"Your request exceeded the rate limit":                                                                                     400,
+		"Request 20270102 failed (request id: 140210-131072)":                                                                      400,
+		"This request would exceed the limit of 80,000 input tokens per minute":                                                    429,
+		"thinking.budget_tokens: Input should be greater than or equal to 1024":                                                    400,
+		"`max_tokens` must be less than or equal to `32768`, the maximum value for `max_tokens` is less than the `context_window`": 400,
+		"The request has more than 128 tools":                                                                                      400,
+		"This request exceeds what your plan allows":                                                                               403,
+		"context deadline exceeded":                                                                                                504,
+		"exceeded request buffer limit while retrying upstream":                                                                    507,
+		"The access token has exceeded its lifetime":                                                                               403,
 	} {
 		if f := refusedWith(status, message, 1_000_000, 135_000); f.fault == llm.FaultOverflow {
 			t.Errorf("%q was taken for an overflow", message)

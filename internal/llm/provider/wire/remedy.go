@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,12 +39,17 @@ const (
 	// NoPreviousID mends one request, since the next has another id.
 	NoPreviousID llm.Workaround = "no_previous_id"
 
-	otherEffort llm.Workaround = "other_effort"
-	outputCap   llm.Workaround = "output_cap"
+	unmarkedInstructions llm.Workaround = "unmarked_instructions"
+	otherEffort          llm.Workaround = "other_effort"
+	outputCap            llm.Workaround = "output_cap"
 )
 
-// NoEffortChange tells the person of NoEffort.
-const NoEffortChange = "leaving the effort to the provider"
+// What the person is told of those that several remedies share.
+const (
+	NoEffortChange    = "leaving the effort to the provider"
+	NoMarkersChange   = "sending no cache markers"
+	BareRepliesChange = "sending earlier replies as text and calls alone"
+)
 
 const omitPrefix = "omit:"
 
@@ -53,10 +57,10 @@ const omitPrefix = "omit:"
 func Omitted(path string) llm.Workaround { return llm.Workaround(omitPrefix + path) }
 
 // Optional is the remedy for a member that the request can do without. An error may name it by its own name, or by any of
-// the further patterns.
-func Optional(path string, patterns ...string) Remedy {
+// the other patterns.
+func Optional(path string, others ...string) Remedy {
 	name := path[strings.LastIndex(path, ".")+1:]
-	return Remedy{Workaround: Omitted(path), Change: "leaving out " + path, Named: strings.Join(append(patterns, Member(name)), "|")}
+	return Remedy{Workaround: Omitted(path), Change: "leaving out " + path, Named: strings.Join(append(others, Member(name)), "|")}
 }
 
 // NoStreaming is the remedy for a model that may not be streamed. The bare word is in too many errors to count.
@@ -69,7 +73,7 @@ func NoStreaming() Remedy {
 
 // Member is the pattern by which errors name a member. A name that is also a plain word has to be set off as a name.
 func Member(name string) string {
-	if spaced := strings.ToLower(regexp.MustCompile(`_?([A-Z])|_`).ReplaceAllString(name, `_?$1`)); spaced != name {
+	if spaced := strings.ToLower(compiled(`_?([A-Z])|_`).ReplaceAllString(name, `_?$1`)); spaced != name {
 		return `\b` + spaced + `\b`
 	}
 	const marks = `'"\x60`
@@ -105,8 +109,10 @@ func omit(object jsontext.Value, path string) jsontext.Value {
 func MarkerRemedies(narrower ...Remedy) []Remedy {
 	return slices.Concat(
 		[]Remedy{{Workaround: NoLongCache, Change: "using the short cache lifetime", Named: `\bttl\b|extended.cache`, Anywhere: true}},
+		// A gateway may add markers of its own to the four.
+		[]Remedy{{Workaround: unmarkedInstructions, Change: "sending fewer cache markers", Named: `(maximum|at most|more than|too many).*cache_control`, Anywhere: true}},
 		narrower,
-		[]Remedy{{Workaround: NoMarkers, Change: "sending no cache markers", Named: `cache_?control|cache_?point|prompt caching`, Anywhere: true}},
+		[]Remedy{{Workaround: NoMarkers, Change: NoMarkersChange, Named: `cache_?control|cache_?point|prompt caching`, Anywhere: true}},
 	)
 }
 
@@ -119,15 +125,14 @@ func (c *Client) lessonFrom(f *failure, ask Ask) (Lesson, bool) {
 	refusal := f.fault == llm.FaultRequest || f.status < 500 && (f.fault == llm.FaultKey || f.fault == llm.FaultModel || f.fault == llm.FaultUnavailable) ||
 		f.fault == llm.FaultUnavailable && matches(unknownMember, f.words)
 	// What follows such words lists the members that the server does take.
-	words := regexp.MustCompile(`(expected one of|(supported|allowed|valid) (param|field)\w* are).*`).ReplaceAllString(f.words, "")
+	words := compiled(`(expected one of|(supported|allowed|valid) (param|field)\w* are).*`).ReplaceAllString(f.words, "")
 	aboutMessage := matches(`(messages|input|contents)\W{1,4}\d`, words)
 	if refusal {
 		if lesson, found := c.effortLesson(f.words, ask); found {
 			return lesson, true
 		}
 	}
-	remedies := c.Remedies()
-	for _, r := range remedies {
+	for _, r := range c.Remedies() {
 		fits := (refusal || r.Fault == f.fault) && (!aboutMessage || r.Anywhere || r.InHistory != "")
 		if !fits || !matches(r.Named, words) {
 			continue
@@ -143,7 +148,9 @@ func (c *Client) lessonFrom(f *failure, ask Ask) (Lesson, bool) {
 	}
 	// Markers that nobody asked for are the likeliest reason why a gateway refuses a first request without saying why.
 	if f.fault == llm.FaultRequest && c.Model.Cache.Inferred && ask.Anchor == 0 {
-		return c.lessonOf(remedies[slices.IndexFunc(remedies, func(r Remedy) bool { return r.Workaround == NoMarkers })], ask)
+		lesson, alters := c.lessonOf(Remedy{Workaround: NoMarkers, Change: NoMarkersChange}, ask)
+		lesson.guessed, lesson.Until = true, time.Now().Add(shortLessonLife)
+		return lesson, alters
 	}
 	return Lesson{}, false
 }
