@@ -40,7 +40,6 @@ func (r *runner) step(ctx context.Context) (llm.Reply, error) {
 		if err := r.allowStep(ctx, 0); err != nil {
 			return reply, err
 		}
-		r.reporter.warn("Asking again: " + problem + ".")
 		n := &store.Node{Kind: store.KindNotice, Midturn: true, Title: problem + "; asking again"}
 		if err := r.append(n, &store.Body{Input: &llm.Input{Context: notice.Wrap(advice)}}, nil); err != nil {
 			return reply, err

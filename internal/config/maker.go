@@ -10,7 +10,7 @@ import (
 
 // makerRef names a model as the catalogue does at its maker, or gives "". Gateways have many ways to write an id.
 func (p provider) makerRef(id string, listed llm.Listing) string {
-	if isSet(p.Local) || listed.Engine { // an engine serves its own weights under any name
+	if p.isEngine(listed) { // an engine serves its own weights under any name
 		return ""
 	}
 	for _, name := range []string{listed.Upstream, id} {
@@ -23,6 +23,8 @@ func (p provider) makerRef(id string, listed llm.Listing) string {
 	}
 	return ""
 }
+
+func (p provider) isEngine(listed llm.Listing) bool { return isSet(p.Local) || listed.Engine }
 
 // hostedRef recognises the models that only their makers serve, in ids such as us.anthropic.claude-sonnet-5-5-v1:0,
 // ~anthropic/claude-sonnet-latest, claude-haiku-4-5@20251001 and azure/gpt-6.2-sol.

@@ -66,7 +66,8 @@ func (c *Config) model(p provider, id string, listed llm.Listing) llm.Model {
 	row, maker := c.row(p, id, listed), p.makerRef(id, listed)
 	m := llm.Model{
 		Provider: p.name, ID: id, Wire: p.wire(), Window: row.Window, MaxOutput: row.MaxOutput,
-		Efforts: slices.Clone(row.Efforts), TextOnly: isSet(row.TextOnly), Hosted: onlyHosted(maker), Prices: row.prices(),
+		Efforts: slices.Clone(row.Efforts), TextOnly: isSet(row.TextOnly), Prices: row.prices(),
+		Hosted: onlyHosted(maker), Engine: p.isEngine(listed),
 		Cache: llm.CacheRules{
 			Style: p.cacheStyle(isSet(row.Markers), onlyHosted(maker)), TTL: duration(row.TTL), LongTTL: duration(row.LongTTL),
 			Minimum: row.Minimum, Grain: row.Grain, UncachedTail: row.UncachedTail,

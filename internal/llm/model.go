@@ -41,6 +41,7 @@ type Model struct {
 	AppendsEffort bool // an Effort message changes the effort without a reset
 	TextOnly      bool // images are replaced by a line of text
 	Hosted        bool // only its maker serves it, so even a local address is a gateway
+	Engine        bool // its server is known to run it itself
 	Cache         CacheRules
 	Prices        *Prices
 	Checked       string // the date of the prices
@@ -50,7 +51,6 @@ type Model struct {
 type Listing struct {
 	Model
 	Upstream string // the model that a gateway passes requests on to
-	Engine   bool   // the server runs the model itself
 }
 
 // Ref is the model's name as the person writes it.

@@ -90,8 +90,8 @@ func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
 		case (e.Name == "llamacpp" || l.Owner == "llamacpp") && len(list.Data) == 1: // a router would load each model to answer
 			describeLlama(ctx, server, &m)
 		}
-		engine := slices.Contains([]string{"llamacpp", "vllm", "sglang", "library"}, l.Owner)
-		models = append(models, llm.Listing{Model: m, Engine: engine})
+		m.Engine = slices.Contains([]string{"llamacpp", "vllm", "sglang", "library"}, l.Owner)
+		models = append(models, llm.Listing{Model: m})
 	}
 	if len(list.Data) > 0 && list.Data[0].Created == liteLLMCreated {
 		describeProxied(ctx, server, models)

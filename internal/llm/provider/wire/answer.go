@@ -24,7 +24,8 @@ type Answer struct {
 	unconfirmed    bool // the stream was closed properly, but never said why the reply ended
 	brokenCall     bool // a call had no name, or was cut although the reply was not
 	started        time.Time
-	lastContent    time.Time
+	pingsSince     time.Time // when the first bytes came that have led to no content
+	pingLimit      time.Duration
 	working        bool // the last content was of a call or of thinking, the rest of which servers may hold back
 	written        llm.CallDelta
 	firstByte      time.Duration
@@ -71,7 +72,7 @@ func (a *Answer) report(p llm.Progress) {
 	}
 	a.watch(p)
 	_, text := p.(llm.TextDelta)
-	a.lastContent, a.working = time.Now(), !text
+	a.pingsSince, a.working = time.Time{}, !text
 }
 
 // Reply is the answer so far.

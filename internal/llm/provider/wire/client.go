@@ -146,8 +146,9 @@ func (c *Client) plan(ask Ask) Plan {
 	return plan
 }
 
-func (c *Client) idle() time.Duration {
-	if c.Endpoint.Local && !c.Model.Hosted {
+// idle is the longest wait. Any local server may prefill in silence, but only a known engine pings meanwhile.
+func (c *Client) idle(mayPrefill bool) time.Duration {
+	if mayPrefill {
 		return cmp.Or(c.Endpoint.Timeout, 6*c.Patience.Idle)
 	}
 	return cmp.Or(c.Endpoint.Timeout, c.Patience.Idle)
@@ -167,12 +168,11 @@ func (c *Client) headOf(prefix *llm.Prefix) []byte {
 // attempt sends the request once. Its error is a *failure or the context's.
 func (c *Client) attempt(ctx context.Context, ask Ask, plan Plan, watch func(llm.Progress)) (llm.Response, error) {
 	req := ask.Request
-	now := time.Now()
-	answer := &Answer{Request: req, Renewing: ask.Renew, watch: watch, issued: &c.issued, started: now, lastContent: now}
+	answer := &Answer{Request: req, Renewing: ask.Renew, watch: watch, issued: &c.issued, started: time.Now(), pingLimit: c.idle(c.Model.Engine)}
 	parser := c.Parser(answer)
 	header := map[string]string{"X-Session-ID": req.Affinity}
 	maps.Copy(header, plan.Header)
-	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: plan.join(c.headOf(req.Prefix), req)}, idle: c.idle()}
+	x := exchange{Server: c.Server, out: Outgoing{Path: plan.Path, Header: header, Body: plan.join(c.headOf(req.Prefix), req)}, idle: c.idle(c.Endpoint.Local && !c.Model.Hosted)}
 	err := x.run(ctx, func(r *response) error { return r.events(parser, answer) })
 	var native string
 	if err == nil && !ask.Renew {

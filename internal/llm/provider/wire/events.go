@@ -46,6 +46,9 @@ func (r *response) Read(p []byte) (int, error) {
 	n, err := r.Body.Read(p)
 	r.timer.Stop() // a slow watcher is not a stall
 	r.ended = err != nil
+	if r.answer != nil && r.answer.pingsSince.IsZero() {
+		r.answer.pingsSince = time.Now() // until the parser finds content in it
+	}
 	if len(r.tail) > 2*tailSize {
 		r.tail = append(r.tail[:0], r.tail[len(r.tail)-tailSize:]...)
 	}
@@ -57,16 +60,17 @@ func (r *response) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// checkProgress fails once a server has kept the connection open for too long without sending any of the reply.
+// checkProgress fails once a server has gone on sending for too long without sending any of the reply.
 func (r *response) checkProgress() error {
-	if r.answer == nil {
+	a := r.answer
+	if a == nil || a.pingsSince.IsZero() {
 		return nil
 	}
-	limit, effort := r.idle, r.answer.Request.Prefix.Settings.Effort
-	if r.answer.working || effort == "xhigh" || effort == "max" {
+	limit, effort := a.pingLimit, a.Request.Prefix.Settings.Effort
+	if a.working || effort == "xhigh" || effort == "max" {
 		limit *= heldBackFactor
 	}
-	if time.Since(r.answer.lastContent) > limit {
+	if time.Since(a.pingsSince) > limit {
 		return stalled(fmt.Sprintf("only pings arrived for %v", limit))
 	}
 	return nil
