@@ -22,7 +22,7 @@ type mender struct {
 	placed       map[ID]*placed
 	last, latest *placed // the newest node, and the newest outside any run
 
-	whole            int
+	recovered        int
 	noText, noHeader []ID
 	renewed          bool // the root has a fresh prefix
 }
@@ -89,8 +89,8 @@ func (m *mender) mend(head ID, written time.Time, fresh func(model string) (*llm
 		}
 		if at.body != body {
 			m.noText = append(m.noText, id)
-		} else if intact {
-			m.whole++
+		} else {
+			m.recovered++
 		}
 		m.add(at)
 	}
@@ -109,7 +109,7 @@ func (m *mender) placeRoot(written time.Time, fresh func(model string) (*llm.Pre
 		}
 		root.body, root.altered, m.renewed = &Body{Prefix: prefix}, true, true
 	} else {
-		m.whole++
+		m.recovered++
 	}
 	root.Parent, root.Base, root.InRun, root.Model = 0, true, false, root.body.Prefix.Settings.Model
 	m.placed = map[ID]*placed{}

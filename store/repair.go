@@ -18,7 +18,7 @@ const damagedSuffix = ".damaged"
 // Repaired is what a repair found.
 type Repaired struct {
 	Damaged bool
-	Nodes   int      // that were recovered whole
+	Nodes   int      // whose text was recovered
 	Lost    []string // a phrase for each kind of loss
 }
 
@@ -95,7 +95,7 @@ func (s *salvage) rebuild(fallback Meta, written time.Time, fresh FreshPrefix) (
 	lost(lostRequests > 0, "%s of the bill", plain.Count(lostRequests, "line"))
 	lost(lostNames > 0, "%s of nodes", plain.Count(lostNames, "name"))
 	lost(!s.headKnown, "whatever followed node %d, if anything did", m.last.ID)
-	r.Damaged, r.Nodes = !s.sound || len(r.Lost) > 0, m.whole
+	r.Damaged, r.Nodes = !s.sound || len(r.Lost) > 0, m.recovered
 	return c, r, nil
 }
 
