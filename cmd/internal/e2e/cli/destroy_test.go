@@ -27,7 +27,7 @@ func TestWhatACommandDestroysIsOfferedBack(t *testing.T) {
 	} {
 		t.Run(command, func(t *testing.T) {
 			inBothModes(t, func(u user, does func(...sim.Call) string) {
-				u.sh(`mkdir -p data src; echo rows | tee data/a dev.db src/run.log >src/code; echo 'rm -rf .git' >wipe
+				u.sh(`mkdir -p data src/node_modules; echo rows | tee data/a dev.db src/run.log src/node_modules/m >src/code; echo 'rm -rf .git' >wipe
 					git add .; git commit -qm two; git branch side; echo stashed >src/code; git stash -q; echo staged >f; git add f; echo edited >f`)
 				if strings.Contains(command, "large") {
 					u.sh("head -c 17000000 /dev/zero | tee large >large.db; echo more >>large")
