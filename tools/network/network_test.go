@@ -88,7 +88,7 @@ func loopbackResolver(t *testing.T) *net.Resolver {
 }
 
 // send gives the proxy some bytes, and checks its whole answer.
-func (f *fixture) send(request string, parts ...string) string {
+func (f *fixture) send(request string, parts ...string) {
 	f.t.Helper()
 	conn, err := net.Dial("tcp", f.proxy.String())
 	must(f.t, err)
@@ -101,7 +101,6 @@ func (f *fixture) send(request string, parts ...string) string {
 			f.t.Fatalf("no %q in the answer to %q:\n%s", part, request, answer)
 		}
 	}
-	return string(answer)
 }
 
 func (f *fixture) has(list *[]string, want ...string) {
