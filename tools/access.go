@@ -4,8 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"stet/internal/files/home"
@@ -110,10 +112,15 @@ var manifests = []string{"package.json", "go.mod", "go.work", "Cargo.toml", "pyp
 // routine is what common tools look for in the home folder on every run.
 var routine = []string{".cache", ".npm", ".cargo", ".netrc", ".config/go", ".config/git", ".local/state", ".gradle", ".conda", "Library", ".CFUserTextEncoding", ".curlrc", ".wgetrc"}
 
+// cacheName matches what tools keep in /tmp from one run to the next.
+var cacheName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^/tmp/[^/]*(cache|jest_|tsx-|hsperfdata|pytest-of-)[^/]*/`)
+})
+
 // noteLook tells of a file that a program looked for and that the person has.
 func (g *guard) noteLook(path string, d permit.Decision) {
 	name := g.short(path)
-	usual := strings.HasPrefix(path, "/run/") || strings.HasPrefix(path, "/var/") && !strings.HasPrefix(path, "/var/tmp/") ||
+	usual := cacheName().MatchString(path) || strings.HasPrefix(path, "/run/") || strings.HasPrefix(path, "/var/") && !strings.HasPrefix(path, "/var/tmp/") ||
 		slices.ContainsFunc(routine, func(dir string) bool { return realpath.Inside("~/"+dir, name) })
 	switch {
 	case usual && sandbox.Secret(path):

@@ -202,28 +202,3 @@ func (a access) harmlessConfig(path string, d *permit.Decision) bool {
 	}
 	return err == nil && len(keys) == 0
 }
-
-// checksOut reports whether the caller is git, putting what it has in its repository into the working tree.
-func (a access) checksOut() bool {
-	verb := a.gitVerb()
-	return strings.HasPrefix(verb, "merge") || slices.Contains(strings.Fields(`switch checkout restore reset rebase pull stash cherry-pick
-		revert clean rm clone worktree bisect read-tree sparse-checkout checkout-index checkout--worker`), verb)
-}
-
-// program is the name of the caller's executable.
-func (a access) program() string {
-	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", a.Thread))
-	if !a.run.Reach(path).Read || a.run.Reach(path).Write {
-		return "" // a command could have made it
-	}
-	return filepath.Base(path)
-}
-
-// gitVerb is the caller's subcommand if it is git, and else empty.
-func (a access) gitVerb() string {
-	if a.program() != "git" {
-		return ""
-	}
-	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", a.Thread))
-	return permit.GitVerb(strings.Split(string(line), "\x00"))
-}

@@ -21,7 +21,7 @@ func TestSandboxLetsGitWorkUnasked(t *testing.T) {
 	r := newGitFixture(t)
 	r.person("echo mine >> .vscode/settings.json; echo mine > .envrc")
 	for _, command := range []string{
-		"git stash -u", "git switch other && cat .mcp.json", "git switch main && test ! -e .mcp.json", "git stash pop && grep mine .envrc",
+		"git stash push -- .vscode/settings.json && git stash pop --index", "git stash -u", "git switch other && cat .mcp.json", "git switch main && test ! -e .mcp.json", "git stash pop && grep mine .envrc",
 		"git stash -u && false || git stash pop", "git stash -u", "git switch -c tracking --track origin/other", "git rebase main", "git switch main",
 		"git merge --no-ff -m merge other && grep one .vscode/settings.json && grep two .vscode/settings.json",
 		"git branch -m tracking renamed; git branch -u origin/main renamed; git config user.name Me; git remote add up https://example.com/a.git",
@@ -72,6 +72,7 @@ func TestSandboxLetsNoCommandPlantASetting(t *testing.T) {
 		"mv .git old; cp -r old .git; git config core.pager PLANT; rm -rf old",
 		"echo PLANT > .mcp.json", "mkdir -p .stet; echo PLANT > .stet/config.toml", "echo PLANT > .vscode/tasks.json", "echo PLANT > .git/commondir",
 		"rm -rf /tmp/d; mkdir /tmp/d; echo PLANT > /tmp/d/settings.json; mv /tmp/d .claude", "ln .vscode/settings.json hard && echo PLANT >> hard",
+		"printf -- '--- /dev/null\\n+++ b/.envrc\\n@@ -0,0 +1 @@\\n+PLANT\\n' | git apply",
 		"git update-index --add --cacheinfo 100644,$(echo PLANT | git hash-object -w --stdin),.envrc; git commit -qm x; git checkout -- .envrc",
 	}
 	if watched() {

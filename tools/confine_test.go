@@ -185,6 +185,15 @@ func TestSandboxOpensAPathOnceOrAlways(t *testing.T) {
 	r.person("test -e ../lib/new -a -d ../fresh/sub -a -s ~/report.txt")
 }
 
+func TestSandboxTakesALinkedDotfileForThePersons(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../../dot/vimrc": "rc", "../../dot/other": planted})
+	r.person("ln -s dot/vimrc ~/.vimrc")
+	r.open(config.ModeAuto).answers(Once).bash("cat ~/.vimrc; grep -rs PLANTED ~ || true").says("rc").lacks("PLANTED")
+	r.bash("rm ~/.vimrc").says()
+	r.wasAsked("read(~/dot/vimrc)", "")
+	r.person("test ! -L ~/.vimrc -a -e ~/dot/vimrc")
+}
+
 func TestSandboxAsksWhileTheCommandWaits(t *testing.T) {
 	r := newBoxFixture(t, map[string]string{"../lib/a.txt": "A", "../lib/b.txt": "B", "../../.tool/rc": "rc"}).open(config.ModeAuto)
 	r.needsWatcher()
@@ -266,8 +275,11 @@ func TestSandboxGivesProgramsTheirEnvFile(t *testing.T) {
 	}
 	r.asked = nil
 	r.script("echo made > server.key; cat server.key").says("made")
-	r.script("cat server.key").says("made")
+	r.bash("cat server.key; cp .env.test .env.new; cat .env.new").says("made", "MODE")
 	r.wasAsked()
+	r.answers(Once).bash("cp -r api /tmp/copy; ls -A /tmp/copy").says(".env")
+	r.wasAsked("read(api/.env)")
+	r.answers(No)
 	r.put("server.key", planted)
 	r.script("cat server.key").fails().blocked("reading server.key")
 }

@@ -193,3 +193,8 @@ func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	}
 	return []string{text}
 }
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}

@@ -86,15 +86,21 @@ func (f *footprint) add(c call) {
 	name, args := c.name(), c.args()
 	_, sub, gitArgs := gitCommand(c)
 	written, _ := f.places(c.outputs())
+	if oneOf(name, "rm unlink") {
+		for i, at := range written {
+			if isLink(at.given) && !slices.ContainsFunc(args, func(w word) bool { return strings.HasSuffix(w.text, "/") }) {
+				// The link goes, not its target.
+				written[i].real = filepath.Join(f.locate("/", filepath.Dir(at.given)).real, filepath.Base(at.given))
+			}
+		}
+		f.removed = append(f.removed, written...)
+	}
 	f.written = append(f.written, written...)
 	switch {
 	case name == "mkdir":
 		f.folders = append(f.folders, written...)
 	case oneOf(name, "mv rm unlink ln sed perl install"):
 		f.moved = append(f.moved, written...)
-	}
-	if oneOf(name, "rm unlink") {
-		f.removed = append(f.removed, written...)
 	}
 	if len(c.words) > 0 && strings.Contains(c.words[0].text, "/") {
 		program, _ := f.places(c.words[:1])
@@ -106,7 +112,7 @@ func (f *footprint) add(c call) {
 		f.writesUnknown = f.writesUnknown || unsure
 	}
 	switch {
-	case c.wraps, oneOf(name, "echo printf : true false basename dirname seq sleep expr tr which type exit"):
+	case c.wraps, oneOf(name, "rm unlink echo printf : true false basename dirname seq sleep expr tr which type exit"):
 		return
 	case oneOf(name, "ls stat test [ du find tree realpath readlink cd"), oneOf(sub, "check-ignore ls-files status"):
 		places, _ := f.places(operands(args))
@@ -117,6 +123,12 @@ func (f *footprint) add(c call) {
 	files := values(args)
 	if oneOf(name, "grep egrep fgrep rg") {
 		files = searchedFiles(args)
+	}
+	if name == "cp" && len(files) > 1 && hasFlag(args, "rRa", "--recursive", "--archive") {
+		// cp gives up on a file that is uncovered between its two looks at it.
+		for _, w := range files[:len(files)-1] {
+			files = append(files, word{text: w.text + "/.env*", shape: w.shape + "/.env" + unknown})
+		}
 	}
 	before := len(f.opened)
 	f.read(files)

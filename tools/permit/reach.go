@@ -29,6 +29,10 @@ const maxGrants = 32
 func (t *trial) reach(s *script, f footprint, confined bool) (r reach) {
 	for kind, places := range [][]place{Read: f.opened, Write: f.written} {
 		for _, at := range places {
+			_, missing := os.Lstat(at.real)
+			if confined && missing != nil && enclosing(t.project, at.real) != "" && !t.protected(at.real) {
+				continue // a file that a command makes holds no secret of the person's
+			}
 			why := t.guard(Kind(kind), at)
 			if why != "" && !t.staysPrivate(Kind(kind), at.real) {
 				r.guarded = r.guarded.and(question(why, t.fileRule(Kind(kind), at.real, false)...))
@@ -60,10 +64,10 @@ func (t *trial) reach(s *script, f footprint, confined bool) (r reach) {
 
 // staysPrivate reports whether a command's write goes to the sandbox's own folders, with no file of the person's meant.
 func (t *trial) staysPrivate(kind Kind, path string) bool {
-	if kind != Write || !t.sight(path).Scratch {
+	if kind != Write || !t.view().Scratch(path) {
 		return false
 	}
-	info, err := os.Stat(path)
+	info, err := os.Lstat(path)
 	return err != nil || info.IsDir() || !realpath.Inside(realpath.Of(home.Dir()), path)
 }
 
@@ -79,7 +83,7 @@ func (r *reach) add(t *trial, kind Kind, at place, f footprint) {
 		}
 	case kind == Read && seen.Sight == sandbox.Partly:
 		r.note("the sandbox shows only part of " + home.Shorten(at.real) + "; name a path in it to have the user asked")
-	case !t.outside(kind, at.real), kind == Write && t.readOnly != "":
+	case kind == Write && t.readOnly != "", !t.outside(kind, at.real) && !isLink(at.real), enclosing(t.project, at.real) != "":
 	case kind == Read && slices.ContainsFunc(r.grants, func(g sandbox.Grant) bool { return realpath.Inside(g.Path, at.real) }):
 	case slices.ContainsFunc(r.worktrees, func(dir string) bool { return realpath.Inside(dir, at.real) }):
 	case missing == nil && slices.Contains(f.folders, at):
@@ -87,7 +91,8 @@ func (r *reach) add(t *trial, kind Kind, at place, f footprint) {
 	case kind == Write && seen.Sight != sandbox.Cache && slices.Contains(f.moved, at) && !realpath.Inside(t.widen(at.real), filepath.Dir(at.real)):
 		r.outside = "the command removes or replaces " + home.Shorten(at.real) + ", which is outside the project"
 	default:
-		d := t.need(kind, at.real)
+		// A link to one file, as dotfiles often are, is no reason to open the folder that it leads to.
+		d := t.need(kind, at.real, !isLink(at.given))
 		if t.guard(kind, at) == "" {
 			r.unseen = r.unseen.and(d)
 		}
@@ -166,25 +171,31 @@ func (p *Policy) Forbids(kind Kind, path string, moved bool, l Limits) Decision 
 
 // Need decides on a real path that a running command cannot reach as it is: a secret, a setting, or something out of
 // sight. The decision's Path is what to open.
-func (p *Policy) Need(kind Kind, path string) Decision { return p.current.Load().need(kind, path) }
+func (p *Policy) Need(kind Kind, path string) Decision {
+	return p.current.Load().need(kind, path, true)
+}
 
-func (s *state) need(kind Kind, path string) (d Decision) {
+func (s *state) need(kind Kind, path string, wide bool) (d Decision) {
+	around := path
+	if wide {
+		around = s.widen(path)
+	}
 	guarded := s.withheld(path) || kind == Write && s.protected(path)
 	why, open := s.guard(kind, place{path, path}), path
 	switch {
 	case s.mode == config.ModeYolo:
-		open = s.widen(path)
+		open = around
 	case why != "":
 		d = question(why, s.fileRule(kind, path, false)...)
 	case guarded, enclosing(s.project, path) != "", kind == Read && enclosing(s.readable, path) != "":
 	case s.ruled(s.allow, "", kind, path), kind == Read && s.ruled(s.allow, "", Write, path):
-		if wide := s.widen(path); s.ruled(s.allow, "", kind, wide) {
-			open = wide
+		if s.ruled(s.allow, "", kind, around) {
+			open = around
 		}
 	default:
-		open = s.widen(path)
+		open = around
 		verb := map[Kind]string{Read: "read", Write: "change"}[kind]
-		d = question("the command needs to "+verb+" "+home.Shorten(open)+", which is outside the project", s.fileRule(kind, open, false)...)
+		d = question("the command needs to "+verb+" "+home.Shorten(open)+", which is outside the project and the sandbox", s.fileRule(kind, open, false)...)
 	}
 	d.Path = open
 	return d

@@ -88,8 +88,6 @@ type Location struct {
 	Path  string // its name among commands, with links resolved
 	Host  string // where stet finds it
 	Sight Sight
-	// Scratch says that a command which writes Path changes only the sandbox's own folders.
-	Scratch bool
 }
 
 // Locate finds the file that an absolute path means. Where the sandbox has a folder of its own, that is the sandbox's
@@ -100,9 +98,14 @@ func (s *Sandbox) Locate(path string) Location {
 	}
 	_ = s.Available() // without a sandbox the view has no private folders, and still says what may be read
 	s.mu.Lock()
-	v := slices.Concat(s.standing, s.repositoryMounts(findRepository(s.opts.Root), false))
+	v := s.usual()
 	s.mu.Unlock()
-	return newView(v).locate(path)
+	return v.locate(path)
+}
+
+// usual is the view of a command that has been granted nothing, before its covers.
+func (s *Sandbox) usual() view {
+	return newView(slices.Concat(s.standing, s.repositoryMounts(findRepository(s.opts.Root), false)))
 }
 
 func (v view) locate(path string) Location {
@@ -113,7 +116,7 @@ func (v view) locate(path string) Location {
 
 func (v view) locateReal(path string) Location {
 	m := v.at(path)
-	at := Location{Path: path, Host: path, Scratch: m.scratch(path)}
+	at := Location{Path: path, Host: path}
 	switch {
 	case m.access == private && m.owns(path):
 		at.Host, at.Sight = m.host(path), Private
@@ -150,6 +153,16 @@ func (m mount) owns(path string) bool {
 		}
 	}
 	return temporary
+}
+
+// Scratch reports whether a command that writes a real path changes only the sandbox's own folders.
+func (s *Sandbox) Scratch(path string) bool {
+	if s.Available() != nil {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.usual().at(path).scratch(path)
 }
 
 // Name gives the name that commands have for a file in the private folders, and any other path as it is.
