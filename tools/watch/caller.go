@@ -21,6 +21,34 @@ type caller int
 
 func (c caller) proc(name string) string { return "/proc/" + strconv.Itoa(int(c)) + "/" + name }
 
+// sharedRoot keeps the root folder of a command's processes open, until one of them changes its own. Looking it up
+// for each call would make that a third slower. Only the goroutine that receives calls uses it.
+type sharedRoot struct {
+	fd             int
+	kept, diverged bool
+}
+
+func (r *sharedRoot) open(c caller) (fd int, err error) {
+	if !r.kept {
+		r.fd, err = unix.Open(c.proc("root"), unix.O_PATH|unix.O_CLOEXEC, 0)
+		r.kept = err == nil && !r.diverged
+	}
+	return r.fd, err
+}
+
+func (r *sharedRoot) release(fd int) {
+	if !r.kept {
+		_ = unix.Close(fd)
+	}
+}
+
+func (r *sharedRoot) unshare() {
+	if r.kept {
+		_ = unix.Close(r.fd)
+	}
+	r.kept, r.diverged = false, true
+}
+
 // read copies the caller's memory. It stops short at a page that is not mapped.
 func (c caller) read(address uint64, into []byte) (int, error) {
 	if len(into) == 0 {
@@ -40,7 +68,7 @@ func (c caller) field(file, name string, base int) int {
 }
 
 // path reads a name from the caller's memory and resolves it.
-func (c caller) path(dir int, address uint64, follow bool) (string, error) {
+func (c caller) path(shared *sharedRoot, dir int, address uint64, follow bool) (string, error) {
 	for _, size := range []int{256, unix.PathMax} {
 		buffer := make([]byte, size)
 		n, err := c.read(address, buffer)
@@ -48,7 +76,7 @@ func (c caller) path(dir int, address uint64, follow bool) (string, error) {
 			return "", err
 		}
 		if name, _, found := bytes.Cut(buffer[:n], []byte{0}); found {
-			return c.resolve(dir, string(name), follow)
+			return c.resolve(shared, dir, string(name), follow)
 		}
 	}
 	return "", unix.ENAMETOOLONG
@@ -68,7 +96,7 @@ func (c caller) descriptor(fd int) (string, error) {
 }
 
 // resolve makes name absolute and resolves its links, the last one only if follow is set.
-func (c caller) resolve(dir int, name string, follow bool) (string, error) {
+func (c caller) resolve(shared *sharedRoot, dir int, name string, follow bool) (string, error) {
 	if name == "" && dir == unix.AT_FDCWD {
 		return "", unix.ENOENT
 	}
@@ -82,11 +110,11 @@ func (c caller) resolve(dir int, name string, follow bool) (string, error) {
 		}
 		name = base + "/" + name
 	}
-	root, err := unix.Open(c.proc("root"), unix.O_PATH|unix.O_CLOEXEC, 0)
+	root, err := shared.open(c)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = unix.Close(root) }()
+	defer shared.release(root)
 	// Most paths hold no link, which the kernel can tell in one call.
 	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_SYMLINKS}
 	if !follow {

@@ -17,7 +17,7 @@ const cwd = unix.AT_FDCWD & 0xffffffff
 func (e *Event) decode(n *notification) bool {
 	var failed error
 	path := func(dir, address uint64, follow bool) string {
-		path, err := caller(e.Thread).path(int(int32(dir)), address, follow)
+		path, err := caller(e.Thread).path(&e.listener.root, int(int32(dir)), address, follow)
 		failed = errors.Join(failed, err)
 		return path
 	}
@@ -85,6 +85,8 @@ func (e *Event) decode(n *notification) bool {
 	case sysFchmodat, sysFchmodat2:
 		follow := call == sysFchmodat || a[3]&unix.AT_SYMLINK_NOFOLLOW == 0
 		e.Op, e.Path, e.Mode = Chmod, path(a[0], a[1], follow), uint32(a[2])
+	case sysChangeRoot:
+		e.listener.root.unshare()
 	default:
 		failed = e.decodeSocket(call, a)
 	}

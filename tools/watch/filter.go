@@ -46,6 +46,7 @@ const (
 	sysListen
 	sysSocketcall
 	sysUringSetup
+	sysChangeRoot // chroot, pivot_root or setns
 )
 
 // x32 marks the calls of amd64's ABI with short pointers, whose numbers are otherwise the same.
@@ -56,25 +57,28 @@ func numbers(arch uint32) map[uint32]sysCall {
 	all := map[uint32]sysCall{425: sysUringSetup, 437: sysOpenat2, 452: sysFchmodat2}
 	if arch == unix.AUDIT_ARCH_I386 || arch == unix.AUDIT_ARCH_ARM {
 		maps.Copy(all, map[uint32]sysCall{5: sysOpen, 8: sysCreat, 9: sysLink, 10: sysUnlink, 14: sysMknod, 15: sysChmod,
-			38: sysRename, 39: sysMkdir, 40: sysRmdir, 83: sysSymlink, 92: sysTruncate, 94: sysFchmod, 193: sysTruncate})
+			38: sysRename, 39: sysMkdir, 40: sysRmdir, 83: sysSymlink, 92: sysTruncate, 94: sysFchmod, 193: sysTruncate,
+			61: sysChangeRoot})
 	}
 	switch arch {
 	case unix.AUDIT_ARCH_X86_64:
 		maps.Copy(all, map[uint32]sysCall{2: sysOpen, 42: sysConnect, 49: sysBind, 50: sysListen, 76: sysTruncate,
 			82: sysRename, 83: sysMkdir, 84: sysRmdir, 85: sysCreat, 86: sysLink, 87: sysUnlink, 88: sysSymlink, 90: sysChmod,
 			91: sysFchmod, 133: sysMknod, 257: sysOpenat, 258: sysMkdirat, 259: sysMknodat, 263: sysUnlinkat, 264: sysRenameat,
-			265: sysLinkat, 266: sysSymlinkat, 268: sysFchmodat, 316: sysRenameat2})
+			265: sysLinkat, 266: sysSymlinkat, 268: sysFchmodat, 316: sysRenameat2,
+			155: sysChangeRoot, 161: sysChangeRoot, 308: sysChangeRoot})
 	case unix.AUDIT_ARCH_I386:
 		maps.Copy(all, map[uint32]sysCall{102: sysSocketcall, 295: sysOpenat, 296: sysMkdirat, 297: sysMknodat,
 			301: sysUnlinkat, 302: sysRenameat, 303: sysLinkat, 304: sysSymlinkat, 306: sysFchmodat, 353: sysRenameat2,
-			361: sysBind, 362: sysConnect, 363: sysListen})
+			361: sysBind, 362: sysConnect, 363: sysListen, 217: sysChangeRoot, 346: sysChangeRoot})
 	case unix.AUDIT_ARCH_AARCH64:
 		maps.Copy(all, map[uint32]sysCall{33: sysMknodat, 34: sysMkdirat, 35: sysUnlinkat, 36: sysSymlinkat, 37: sysLinkat,
 			38: sysRenameat, 45: sysTruncate, 52: sysFchmod, 53: sysFchmodat, 56: sysOpenat, 200: sysBind, 201: sysListen,
-			203: sysConnect, 276: sysRenameat2})
+			203: sysConnect, 276: sysRenameat2, 41: sysChangeRoot, 51: sysChangeRoot, 268: sysChangeRoot})
 	case unix.AUDIT_ARCH_ARM:
 		maps.Copy(all, map[uint32]sysCall{282: sysBind, 283: sysConnect, 284: sysListen, 322: sysOpenat, 323: sysMkdirat,
-			324: sysMknodat, 328: sysUnlinkat, 329: sysRenameat, 330: sysLinkat, 331: sysSymlinkat, 333: sysFchmodat, 382: sysRenameat2})
+			324: sysMknodat, 328: sysUnlinkat, 329: sysRenameat, 330: sysLinkat, 331: sysSymlinkat, 333: sysFchmodat, 382: sysRenameat2,
+			218: sysChangeRoot, 375: sysChangeRoot})
 	}
 	return all
 }

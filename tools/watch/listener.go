@@ -43,6 +43,7 @@ type addFD struct {
 type listener struct {
 	Options
 	fd       int
+	root     sharedRoot
 	starter  uint32        // the thread of stet's that carries the filter
 	wrappers []fs.FileInfo // the programs whose calls are passed over, until another has made one
 	ctx      context.Context
@@ -93,6 +94,7 @@ func (l *listener) serve() {
 	l.end()
 	l.handlers.Wait()
 	_ = unix.Close(l.fd)
+	l.root.unshare()
 	if l.Ended != nil {
 		l.Ended()
 	}

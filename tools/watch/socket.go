@@ -55,7 +55,7 @@ func (e *Event) decodeAddress(raw []byte) (err error) {
 	case family == unix.AF_UNIX && raw[2] == 0:
 		e.Path = "@" + strings.TrimRight(string(raw[3:]), "\x00")
 	case family == unix.AF_UNIX:
-		e.Path, err = caller(e.Thread).resolve(unix.AT_FDCWD, unix.ByteSliceToString(raw[2:]), e.Op == Connect)
+		e.Path, err = caller(e.Thread).resolve(&e.listener.root, unix.AT_FDCWD, unix.ByteSliceToString(raw[2:]), e.Op == Connect)
 	default:
 		err = unix.EAFNOSUPPORT
 	}

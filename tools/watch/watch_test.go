@@ -144,6 +144,11 @@ func TestReadsInAnotherView(t *testing.T) {
 	if !slices.Equal(calls, []string{"write target", "read target"}) || printed != "hi\n" {
 		t.Errorf("%q, printed %q", calls, printed)
 	}
+	// The command itself may enter another view.
+	calls, _ = trace(t, dir, exec.Command("sh", append([]string{"-c", `: >/dev/null; "$@"`, "sh"}, cmd.Args...)...), Options{})
+	if !slices.Contains(calls, "write target") {
+		t.Errorf("from within the command: %q", calls)
+	}
 }
 
 func TestSockets(t *testing.T) {

@@ -4,18 +4,68 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
 )
 
 const maxIndex = 256 << 20
 
+// index says what git tracks. It is safe for concurrent use.
+type index struct {
+	repo     Repo
+	searches atomic.Int32
+	parse    sync.Once
+	paths    []string
+}
+
+// maxSearches is how many searches through a large index take as long as parsing it.
+const maxSearches = 4
+
+// has says whether the index has a path or, for a folder, anything beneath it.
+func (x *index) has(rel string, isDir bool) bool {
+	if x.repo.Dir == "" || x.searches.Add(1) <= maxSearches && !x.mayHave(rel) {
+		return false
+	}
+	x.parse.Do(func() { x.paths = x.repo.tracked() })
+	if _, found := slices.BinarySearch(x.paths, rel); found || !isDir {
+		return found
+	}
+	i, _ := slices.BinarySearch(x.paths, rel+"/")
+	return i < len(x.paths) && strings.HasPrefix(x.paths[i], rel+"/")
+}
+
+// mayHave looks for a path among the bytes of an index that holds all its names, and holds them whole.
+func (x *index) mayHave(rel string) bool {
+	path := filepath.Join(x.repo.Dir, "index")
+	if split, _ := fs.Glob(os.DirFS(x.repo.Dir), "sharedindex.*"); split != nil {
+		return true
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	buffer := make([]byte, 64<<10+len(rel))
+	for at := int64(0); at < maxIndex; at += 64 << 10 {
+		n, err := file.ReadAt(buffer, at)
+		if at == 0 && bytes.HasPrefix(buffer, []byte("DIRC\x00\x00\x00\x04")) || bytes.Contains(buffer[:n], []byte(rel)) {
+			return true
+		}
+		if err != nil {
+			break
+		}
+	}
+	return false
+}
+
 // tracked is the sorted paths in git's index.
 func (r Repo) tracked() []string {
-	if r.Dir == "" {
-		return nil
-	}
 	hashSize := 20
 	if r.SHA256() {
 		hashSize = 32

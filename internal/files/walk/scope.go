@@ -3,9 +3,7 @@ package walk
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 )
 
 // scope is what decides about the entries of one folder.
@@ -13,10 +11,10 @@ type scope struct {
 	dir     string // absolute, ending in a slash
 	top     string // likewise: the repository's root, or the plain folder's
 	rules   *rules
-	fold    bool            // core.ignoreCase
-	tracked func() []string // sorted, relative to top
-	ignored bool            // the folder is ignored, and entered only for what git tracks in it
-	omitted bool            // the folder is ignored with all that it holds
+	fold    bool // core.ignoreCase
+	index   *index
+	ignored bool // the folder is ignored, and entered only for what git tracks in it
+	omitted bool // the folder is ignored with all that it holds
 }
 
 // scopeOf is the scope that the real folder root inherits.
@@ -40,7 +38,7 @@ func slashed(dir string) string { return strings.TrimSuffix(dir, "/") + "/" }
 // topScope starts afresh: an outer repository has no say in an inner one.
 func topScope(dir string, repo Repo) scope {
 	conf := readConfig(repo)
-	s := scope{dir: dir, top: dir, fold: conf.ignoreCase, tracked: sync.OnceValue(repo.tracked)}
+	s := scope{dir: dir, top: dir, fold: conf.ignoreCase, index: &index{repo: repo}}
 	s = s.with(conf.excludesFile)
 	if repo.Common != "" {
 		s = s.with(filepath.Join(repo.Common, "info", "exclude"))
@@ -106,10 +104,5 @@ func (s scope) judge(path string, isDir bool) (omitted, ignored bool) {
 
 // tracks says whether the index has path or, for a folder, anything beneath it.
 func (s scope) tracks(path string, isDir bool) bool {
-	tracked, rel := s.tracked(), path[len(s.top):]
-	if _, found := slices.BinarySearch(tracked, rel); found || !isDir {
-		return found
-	}
-	i, _ := slices.BinarySearch(tracked, rel+"/")
-	return i < len(tracked) && strings.HasPrefix(tracked[i], rel+"/")
+	return s.index.has(path[len(s.top):], isDir)
 }
