@@ -10,8 +10,11 @@ import (
 	"stet/tools/watch"
 )
 
-// renameExchange is Linux's RENAME_EXCHANGE.
-const renameExchange = 2
+// The flags of Linux's renameat2.
+const (
+	renameNoReplace = 1
+	renameExchange  = 2
+)
 
 // track runs a change to one file under a checkpoint.
 func (c call) track(ctx context.Context, path string, change func() (Outcome, error)) (out Outcome, err error) {
@@ -48,10 +51,10 @@ func (c call) startRecording(ctx context.Context, watched, worthScanning bool) (
 
 // record saves what a system call is about to destroy. If that cannot be done, the call needs the person's leave.
 func (j *job) record(ctx context.Context, e *watch.Event) watch.Reply {
-	if e.Unreadable && e.Op.ChangesFiles() {
-		return j.allowUnsaved(ctx, e, "", "a program that hides its memory from stet changes files, so no checkpoint can hold them")
-	}
 	if !e.Op.ChangesFiles() || !j.recording.Covers(e.Path) && !j.recording.Covers(e.From) {
+		return watch.Reply{}
+	}
+	if e.Op == watch.Rename && e.Flags&renameNoReplace != 0 && exists(e.Path) { // mv always tries this first
 		return watch.Reply{}
 	}
 	e.Detach()
@@ -61,14 +64,13 @@ func (j *job) record(ctx context.Context, e *watch.Event) watch.Reply {
 	case !ok:
 		return watch.Reply{}
 	case unsaved.OfPool():
-		return j.allowUnsaved(ctx, e, "", "the command changes files, and no checkpoint can be written: "+rootCause(unsaved).Error())
+		return j.allowUnsaved(ctx, "", "the command changes files, and no checkpoint can be written: "+rootCause(unsaved).Error())
 	}
-	return j.allowUnsaved(ctx, e, unsaved.Path,
+	return j.allowUnsaved(ctx, unsaved.Path,
 		fmt.Sprintf("the command changes %s, of which no copy can be kept: %v", j.guard.display(unsaved.Path), rootCause(unsaved)))
 }
 
-func (j *job) allowUnsaved(ctx context.Context, e *watch.Event, path, reason string) watch.Reply {
-	e.Detach()
+func (j *job) allowUnsaved(ctx context.Context, path, reason string) watch.Reply {
 	what := "changes to files"
 	if path != "" {
 		what = "a change to " + j.guard.display(path)

@@ -93,6 +93,9 @@ func (t *touched) change(p *Pool, st *unix.Stat_t, keep bool) (c Change, err err
 			c.Author = ByUnknown
 		}
 	}
+	if t.shared {
+		c.Author = ByUnknown
+	}
 	c.Before = t.before
 	if p.stillNamed(t.held, st) {
 		c.Before.Hash = c.After.Hash

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -146,24 +147,23 @@ func hasAny(dir, patterns string) bool {
 	})
 }
 
-// compiled says whether a path is an object file, a library or a program that git ignores.
+// compiled says whether a path is a compiler's output that git ignores. A library or a program may also have come
+// from elsewhere, so it counts only while it is fresh.
 func (s *scope) compiled(path string) bool {
-	switch filepath.Ext(path) {
-	case ".o", ".a", ".so", ".dylib", ".rlib", ".class", ".pyc", ".tsbuildinfo":
-	default:
-		if !isProgram(path) {
-			return false
-		}
+	ext := filepath.Ext(path)
+	switch ext {
+	case ".o", ".class", ".pyc", ".rlib", ".tsbuildinfo":
+		return s.ignored(path, false)
 	}
-	return s.ignored(path, false)
-}
-
-// isProgram recognises the executables of Linux and macOS.
-func isProgram(path string) bool {
 	var st unix.Stat_t
-	if unix.Lstat(path, &st) != nil || !isRegular(&st) || st.Mode&0o100 == 0 {
+	if unix.Lstat(path, &st) != nil || !isRegular(&st) || time.Since(time.Unix(st.Mtim.Unix())) > 24*time.Hour {
 		return false
 	}
+	return (ext == ".a" || st.Mode&0o100 != 0 && isProgram(path)) && s.ignored(path, false)
+}
+
+// isProgram recognises the executables and shared libraries of Linux and macOS.
+func isProgram(path string) bool {
 	file, err := openRegular(path)
 	if err != nil {
 		return false

@@ -78,3 +78,9 @@ func (p *Pool) stateOf(path string, st *unix.Stat_t, keep bool) (State, error) {
 	}
 	return s, err
 }
+
+// openForWriting says whether some process may have a file open for writing.
+func openForWriting(path string) bool {
+	some, known := writers(path)
+	return some || !known
+}

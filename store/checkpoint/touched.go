@@ -19,9 +19,16 @@ type effect int
 const (
 	keepsContent effect = iota // it stays, under this name or under another that is recorded
 	discards
+	replaces // another file takes its name
 	overwrites
 	movesWhole // a folder goes elsewhere with content that is not recorded
 )
+
+func (how effect) destroys() bool { return how == discards || how == replaces || how == overwrites }
+
+// maxReplacedCopy is the size up to which a file that is replaced, such as git's index, is copied and not held.
+// Its versions are mostly alike, and copies share the space of what is alike.
+const maxReplacedCopy = 64 << 20
 
 // A small file is saved as soon as a command has finished with it, so that the command's version is known if the
 // person then changes it. That stops for a file which the command comes back to again and again.
@@ -55,6 +62,7 @@ type touched struct {
 	held    Held
 	unsaved bool  // the content is a large file's that has only been moved, so there is no copy of it
 	whole   bool  // a folder here is known by its inode
+	shared  bool  // a program that is not watched had it open for writing already
 	lost    error // why before is not known
 	gone    bool  // no longer in the table
 
@@ -134,7 +142,7 @@ func (w *watched) touchThen(path string, how effect, call Call, then func(*touch
 	}
 	then(t)
 	w.follow(t)
-	if t.lost != nil && (how == discards || how == overwrites) {
+	if t.lost != nil && how.destroys() {
 		return &UnsavedError{path, t.lost}
 	}
 	return nil
@@ -148,15 +156,19 @@ func (t *touched) startsOver(w *watched, how effect) bool {
 	case t.finished && stampAt(t.path) != t.finalStamp: // someone else has changed it
 		return true
 	case t.unsaved:
-		return how == discards || how == overwrites
+		return how.destroys()
 	}
-	return t.held != "" && how != discards
+	return t.held != "" && how != discards && how != replaces
 }
 
 func (w *watched) saveBefore(t *touched, how effect) (err error) {
 	p, st := w.pool, lstat(t.path)
 	t.whole, t.stamp = how == movesWhole, vouching(&st, time.Now())
 	large := isRegular(&st) && st.Size >= p.limits.link
+	canHold := how == discards || how == replaces
+	if how == overwrites && isRegular(&st) && !w.edit {
+		t.shared, _ = writers(t.path)
+	}
 	switch {
 	case !isRegular(&st):
 		t.before, err = t.state(p, &st, false)
@@ -165,11 +177,11 @@ func (w *watched) saveBefore(t *touched, how effect) (err error) {
 		t.unsaved = true
 		t.before, err = p.stateOf(t.path, &st, false)
 		return err
-	case st.Size > p.limits.copy && !w.edit && (how != discards || !p.canLink(&st)):
+	case st.Size > p.limits.copy && !w.edit && (!canHold || !p.canLink(&st)):
 		return fmt.Errorf("it has over %d MB", p.limits.copy>>20)
-	case !large || how != discards:
+	case !large || !canHold || how == replaces && st.Size <= maxReplacedCopy:
 		t.before, err = p.stateOf(t.path, &st, true)
-		if err == nil || how != discards {
+		if err == nil || !canHold {
 			return err
 		}
 	}

@@ -124,7 +124,7 @@ func (w *watched) move(from, to string, call Call) error {
 	leaves, arrives := w.Covers(from), w.Covers(to)
 	switch {
 	case !isDir(&st) && w.scope.compiled(from):
-		return w.touchCovered(to, discards, call)
+		return w.touchCovered(to, replaces, call)
 	case !isDir(&st):
 		return w.moveOne(from, to, leaves, arrives && !w.scope.compiled(to), call)
 	case !leaves && arrives && w.scope.covers(filepath.Dir(from)):
@@ -163,11 +163,11 @@ func (w *watched) moveOne(from, to string, leaves, arrives bool, call Call) erro
 	case leaves && arrives:
 		var unsaved bool
 		err := w.touchThen(from, keepsContent, call, func(t *touched) { unsaved = t.unsaved })
-		return errors.Join(err, w.touchThen(to, discards, call, func(t *touched) { t.unsaved = unsaved }))
+		return errors.Join(err, w.touchThen(to, replaces, call, func(t *touched) { t.unsaved = unsaved }))
 	case leaves:
 		return w.touch(from, discards, call)
 	case arrives:
-		return w.touch(to, discards, call)
+		return w.touch(to, replaces, call)
 	}
 	return nil
 }
@@ -177,7 +177,7 @@ func (w *watched) moveWhole(from, to string, call Call) error {
 	w.state.Lock()
 	w.whole = append(w.whole, to)
 	w.state.Unlock()
-	return errors.Join(w.touch(from, movesWhole, call), w.touchThen(to, discards, call, func(t *touched) { t.whole = true }))
+	return errors.Join(w.touch(from, movesWhole, call), w.touchThen(to, replaces, call, func(t *touched) { t.whole = true }))
 }
 
 func hasEntries(dir string) bool {

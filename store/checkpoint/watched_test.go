@@ -130,6 +130,27 @@ func TestAFileThatAJobKeepsOpen(t *testing.T) {
 	p.expectAccount(before, changes)
 }
 
+func TestAFileThatThePersonsProgramIsWritingIsOfUnknownAuthorship(t *testing.T) {
+	p := newProject(t, "")
+	needLeases(p)
+	theirs, err := os.Create(p.abs("dev.db"))
+	p.must(err)
+	defer func() { _ = theirs.Close() }()
+	c := p.begin()
+	c.put("dev.db", "x")
+	if changes := c.end().Changes; len(changes) != 1 || changes[0].Author != ByUnknown {
+		t.Errorf("%+v", changes)
+	}
+}
+
+func TestOnlyAFreshProgramNeedsNoCopy(t *testing.T) {
+	p := newProject(t, `echo '*' >.gitignore; printf '\177ELF' | tee fresh >old; chmod +x fresh old; touch -t 200101010101 old`)
+	c := p.begin()
+	c.removeAll("fresh")
+	c.removeAll("old")
+	p.expect(paths(c.end().Changes), "old")
+}
+
 func TestWhatIsGenerated(t *testing.T) {
 	p := newProject(t, `git init -q; printf 'build\ntarget\nout\nenv\nnode_modules\n' >.gitignore; mkdir -p rust web/dist env kept/node_modules
 		touch rust/Cargo.toml web/package.json env/pyvenv.cfg kept/node_modules/a; git add -f kept`)

@@ -2,5 +2,5 @@
 
 package checkpoint
 
-// openForWriting says whether some process may have a file open for writing, which this system does not tell.
-func openForWriting(string) bool { return true }
+// writers cannot tell here whether some process has a file open for writing.
+func writers(string) (some, known bool) { return false, false }
