@@ -55,7 +55,11 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 		err = fmt.Errorf("commands will ask first: %w", err)
 	}
 	add(Warned, "sandbox", "commands are confined in auto mode", err)
-	add(Warned, "checkpoints", "what commands change can be undone", joined([]string{w.Copy.Unrecorded()}))
+	recorded := "what commands change can be undone; their writes are watched"
+	if why := w.Copy.Unwatched(); why != nil {
+		recorded = "what commands change can be undone; it is found by scans, which cannot tell whose change it was (" + why.Error() + ")"
+	}
+	add(Warned, "checkpoints", recorded, joined([]string{w.Copy.Unrecorded()}))
 	add(Warned, "skills", plain.Count(len(w.Guidance().Skills.All()), "skill"), joined(w.Guidance().Problems))
 	if requests := w.Config.Untrusted(); len(requests) > 0 {
 		add(Warned, "trust", "", errors.New("`stet trust` would let this project "+strings.Join(requests, "; ")))
