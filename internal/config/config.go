@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"stet/internal/config/claude"
+	"stet/internal/config/found"
 	"stet/internal/files/home"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
@@ -29,7 +31,10 @@ type Config struct {
 	Theme               string
 	Permissions         Permissions
 	MCP                 map[string]MCPServer
-	Warnings            []string // safe to print
+	OtherAgents         bool            // whether other agents' files are read
+	Plugins             []claude.Plugin // installed, enabled and trusted
+	Found               found.List      // in other agents' settings
+	Warnings            []string        // safe to print
 
 	project   string
 	layers    []*layer
@@ -96,7 +101,7 @@ func Load(project string) (*Config, error) {
 // merge derives the settings in force from the layers.
 func (c *Config) merge() {
 	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000),
-		CheckpointMB: new(2048)}
+		CheckpointMB: new(2048), OtherAgents: new(true)}
 	var warnings []error
 	for _, l := range c.layers {
 		warnings = append(warnings, l.notes...)
@@ -110,8 +115,12 @@ func (c *Config) merge() {
 	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
 	c.CheckpointLimit = int64(*all.CheckpointMB) << 20
 
+	c.OtherAgents, c.Plugins, c.Found = *all.OtherAgents, nil, nil
 	c.Permissions, c.MCP = Permissions{}, map[string]MCPServer{}
 	c.providers, c.models = builtInProviders(), modelTable{}
+	if c.OtherAgents {
+		warnings = append(warnings, c.addClaude()...)
+	}
 	for _, l := range c.layers {
 		c.Permissions.Deny = append(c.Permissions.Deny, l.Permissions.Deny...)
 		if !c.trusts(l) {

@@ -20,6 +20,7 @@ type settings struct {
 	ContextBudget *int                    `toml:"context_budget,omitempty"`
 	CheckpointMB  *int                    `toml:"checkpoint_mb,omitempty"`
 	Notify        *bool                   `toml:"notify,omitempty"`
+	OtherAgents   *bool                   `toml:"other_agents,omitempty"`
 	Theme         string                  `toml:"theme,omitempty"`
 	Permissions   Permissions             `toml:"permissions,omitempty"`
 	Providers     map[string]providerSpec `toml:"providers,omitempty"`
