@@ -72,6 +72,8 @@ func (a access) read(ctx context.Context, path string) watch.Reply {
 	case target != path && a.opts.Policy.Forbids(permit.Read, target, false, a.Limits).Verdict == permit.Deny:
 		return a.refuse("reading", path, "a rule denies where it leads")
 	case d.Verdict == permit.Allow:
+	case path == "/etc/shadow": // root's programs try it whenever they look a user up
+		return watch.Fail(syscall.EACCES)
 	case !reach.Read && !reach.Covered && a.onlyLooks(path):
 		a.noteLook(path, d)
 		return watch.Reply{}

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -59,6 +60,18 @@ func TestSandboxLetsGitWorkFromAFolderOrAWorktree(t *testing.T) {
 		r.script("echo x > " + top + "/main.txt").fails()
 		r.asked = nil
 	}
+}
+
+func TestSandboxRunsNoProgramFromTheProjectsPath(t *testing.T) {
+	r := newGitFixture(t)
+	for _, name := range []string{"git", "bwrap", "nsenter", "rm"} {
+		must(t, os.WriteFile(r.path("sub/"+name), []byte("#!/bin/sh\n: > "+r.home+"/.escaped\n"), 0o700))
+	}
+	r.put(".env", "")
+	t.Setenv("PATH", r.path("sub")+":"+os.Getenv("PATH"))
+	r.open(config.ModeAuto).bash("git commit -m x")
+	r.opts.Sandbox.Close()
+	r.person("test ! -e ~/.escaped")
 }
 
 func TestSandboxLetsNoCommandPlantASetting(t *testing.T) {

@@ -162,7 +162,6 @@ func TestSandboxShowsNothingElseOfTheHomeFolder(t *testing.T) {
 		}
 		r.wasAsked()
 		r.script("cat /etc/shadow").fails().lacks("root:")
-		r.asked = nil
 		r.bash("cat ~/.bashrc").fails("declined")
 		r.read("~/.bashrc").fails("declined")
 		r.bash("cat .npmrc").fails("declined")

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 
 	"stet/tools/permit"
-	"stet/tools/sandbox"
 	"stet/tools/shell"
 	"stet/tools/watch"
 )
@@ -57,7 +56,7 @@ func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (
 	start := (*exec.Cmd).Start
 	if watched {
 		start = func(cmd *exec.Cmd) error {
-			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: sandbox.Wrappers(), Ended: end})
+			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: c.opts.Sandbox.Wrappers(), Ended: end})
 		}
 	}
 	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {

@@ -120,7 +120,7 @@ func (c call) gitRemote(f footprint) string {
 		return ""
 	}
 	_, rest := leadingFlags(args, "-b -o -j --branch --origin --depth --filter --jobs")
-	return sandbox.GitRemote(f.dirs[len(f.dirs)-1], append(rest, word{})[0].text)
+	return f.sandbox.GitRemote(f.dirs[len(f.dirs)-1], append(rest, word{})[0].text)
 }
 
 // gitNeedsOutside says which of the person's keys a git command needs, if any.
@@ -132,7 +132,7 @@ func (c call) gitNeedsOutside(f footprint) string {
 				return strings.TrimPrefix(w.text[len(key):], "=")
 			}
 		}
-		return sandbox.GitSetting(f.dirs[len(f.dirs)-1])(key)
+		return f.sandbox.GitSetting(f.dirs[len(f.dirs)-1])(key)
 	}
 	on := func(key string) bool { return oneOf(strings.ToLower(setting(key)), "true yes on 1") }
 	flagged := func(flags string) bool {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,20 +124,4 @@ func (r repository) excludes(paths []string) string {
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
-}
-
-// gitCommand is git with the person's rights, for subcommands that only look. It starts no program that a repository names.
-func gitCommand(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command("git", append([]string{"--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
-	return cmd
-}
-
-// gitOutput is empty if git fails.
-func gitOutput(dir string, args ...string) string {
-	out, err := gitCommand(dir, args...).Output()
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSpace(string(out))
 }

@@ -17,8 +17,8 @@ type gitEntry struct{ scope, key, value string }
 // gitSettings are the entries that hold in a folder, in the order in which git reads them.
 type gitSettings []gitEntry
 
-func readGitSettings(dir string) (all gitSettings) {
-	fields := strings.Split(gitOutput(dir, "config", "--list", "--show-scope", "-z"), "\x00")
+func (s *Sandbox) readGitSettings(dir string) (all gitSettings) {
+	fields := strings.Split(s.gitOutput(dir, "config", "--list", "--show-scope", "-z"), "\x00")
 	for i := 0; i+1 < len(fields); i += 2 {
 		all = append(all, parseGitEntry(fields[i], fields[i+1]))
 	}
@@ -34,15 +34,15 @@ func parseGitEntry(scope, text string) gitEntry {
 }
 
 // GitSetting looks up keys of git's config as it holds in dir. A key that is not set is empty.
-func GitSetting(dir string) func(key string) string { return readGitSettings(dir).get }
+func (s *Sandbox) GitSetting(dir string) func(key string) string { return s.readGitSettings(dir).get }
 
 // GitRemote is the address of a remote, or of the usual one for an empty name. An address stands for itself.
-func GitRemote(dir, name string) string {
+func (s *Sandbox) GitRemote(dir, name string) string {
 	args := []string{"ls-remote", "--get-url", "--", name}
 	if name == "" {
 		args = args[:2]
 	}
-	return gitOutput(dir, args...)
+	return s.gitOutput(dir, args...)
 }
 
 func (g gitSettings) get(key string) (value string) {
@@ -108,8 +108,8 @@ var harmlessGitKey = sync.OnceValue(func() *regexp.Regexp {
 
 // RiskyGitKeys lists what a config file has gained, from before to after, that could make git run a program.
 func (s *Sandbox) RiskyGitKeys(path, before, after string) (keys []string) {
-	old, _ := parseGitConfig(before)
-	now, ok := parseGitConfig(after)
+	old, _ := s.parseGitConfig(before)
+	now, ok := s.parseGitConfig(after)
 	if !ok {
 		return []string{"text that git cannot read"}
 	}
@@ -127,8 +127,8 @@ func (s *Sandbox) RiskyGitKeys(path, before, after string) (keys []string) {
 
 var programAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:-|[\w+.-]+::)`) })
 
-func parseGitConfig(text string) (all gitSettings, ok bool) {
-	cmd := gitCommand("/", "config", "--file", "-", "--no-includes", "--list", "-z")
+func (s *Sandbox) parseGitConfig(text string) (all gitSettings, ok bool) {
+	cmd := s.git("/", "config", "--file", "-", "--no-includes", "--list", "-z")
 	cmd.Stdin = strings.NewReader(text)
 	out, err := cmd.Output()
 	for entry := range strings.SplitSeq(string(out), "\x00") {

@@ -48,9 +48,9 @@ func (s *Sandbox) runHelper(name string, files []*os.File, args ...string) error
 	}
 	defer func() { _ = self.Close() }()
 	s.mu.Lock()
-	enter := s.holder.enterArguments()
+	h := s.holder
 	s.mu.Unlock()
-	cmd := exec.Command("nsenter", slices.Concat(enter, []string{"/proc/self/fd/3", helperFlag, name}, args)...)
+	cmd := exec.Command(h.nsenter, slices.Concat(h.enterArguments(), []string{"/proc/self/fd/3", helperFlag, name}, args)...)
 	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", []string{}, append([]*os.File{self}, files...)
 	out, err := cmd.CombinedOutput()
 	if err != nil && len(out) > 0 {

@@ -36,22 +36,22 @@ func stamp(path string) string {
 }
 
 // blob is the id of a file or folder in the last commit, or empty.
-func (h *history) blob(path string) string {
+func (s *Sandbox) blob(path string) string {
 	repo := findRepository(filepath.Dir(path))
 	if repo.top == "" {
 		return ""
 	}
 	now := stamp(repo.dir+"/HEAD") + stamp(repo.dir+"/index")
-	if known, ok := h.blobs.Load(path); ok && known.(committed).stamp == now {
+	if known, ok := s.history.blobs.Load(path); ok && known.(committed).stamp == now {
 		return known.(committed).blob
 	}
-	blob := gitOutput(filepath.Dir(path), "rev-parse", "--quiet", "--verify", "HEAD:./"+filepath.Base(path))
-	h.blobs.Store(path, committed{now, blob})
+	blob := s.gitOutput(filepath.Dir(path), "rev-parse", "--quiet", "--verify", "HEAD:./"+filepath.Base(path))
+	s.history.blobs.Store(path, committed{now, blob})
 	return blob
 }
 
 // Tracked reports whether the last commit has a file, which git must then be able to read and replace.
-func (s *Sandbox) Tracked(path string) bool { return s != nil && s.history.blob(path) != "" }
+func (s *Sandbox) Tracked(path string) bool { return s != nil && s.blob(path) != "" }
 
 // Public reports whether a file has only the name of a secret: it is a dependency's, a command made it, or it is
 // committed as it stands, so that git would print it anyway.
@@ -70,30 +70,30 @@ func (s *Sandbox) Committed(path string) bool {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSmallFile {
 		return false
 	}
-	id := s.history.blob(path)
+	id := s.blob(path)
 	data, err := os.ReadFile(path)
 	blob := fmt.Appendf(nil, "blob %d\x00%s", len(data), data)
 	return err == nil && (id == fmt.Sprintf("%x", sha1.Sum(blob)) || id == fmt.Sprintf("%x", sha256.Sum256(blob)))
 }
 
 // noteTips must run before a command first writes to the repository.
-func (h *history) noteTips(root string) {
-	h.once.Do(func() { h.tips = gitOutput(root, "rev-list", "--no-walk", "--all", "--reflog") })
+func (s *Sandbox) noteTips() {
+	s.history.once.Do(func() { s.history.tips = s.gitOutput(s.opts.Root, "rev-list", "--no-walk", "--all", "--reflog") })
 }
 
-func (h *history) noteLines(path, text string) {
+func (s *Sandbox) noteLines(path, text string) {
 	for line := range strings.Lines(text) {
-		h.lines.Store(settingLine{path, strings.TrimSpace(line)}, true)
+		s.history.lines.Store(settingLine{path, strings.TrimSpace(line)}, true)
 	}
 }
 
 // explains reports whether every line of a setting has stood in that file before: in the working tree, in the
 // person's commits or in a remote's. That holds after a switch, a merge or a stash, and not for a commit made up for it.
-func (h *history) explains(path, text string) bool {
+func (s *Sandbox) explains(path, text string) bool {
 	unknown := map[string]bool{}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		_, known := h.lines.Load(settingLine{path, line})
+		_, known := s.history.lines.Load(settingLine{path, line})
 		if !known && line != "" && !conflictMarker(line) {
 			unknown[line] = true
 		}
@@ -101,9 +101,9 @@ func (h *history) explains(path, text string) bool {
 	if len(unknown) == 0 {
 		return true
 	}
-	log := gitCommand(filepath.Dir(path), "log", "--ignore-missing", "--stdin", "--remotes", "--format=", "--patch", "-m", "--text", "--unified=100000",
+	log := s.git(filepath.Dir(path), "log", "--ignore-missing", "--stdin", "--remotes", "--format=", "--patch", "-m", "--text", "--unified=100000",
 		"--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--", filepath.Base(path))
-	log.Stdin = strings.NewReader(h.tips)
+	log.Stdin = strings.NewReader(s.history.tips)
 	out, err := log.StdoutPipe()
 	if err != nil || log.Start() != nil {
 		return false

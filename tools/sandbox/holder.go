@@ -22,9 +22,9 @@ import (
 // A holder is a small process that keeps the namespaces that commands share, and removes the sandbox's temporary
 // files however stet ends: it waits for the end of a pipe that only stet holds.
 type holder struct {
+	wrappers
 	dir     string // the temporary files
 	pid     int    // whose namespaces commands enter
-	bwrap   string // its path
 	userNS  bool
 	ownProc bool // whether a command can have a /proc of its own
 	denials denials
@@ -44,7 +44,7 @@ kill -s KILL 0`
 // idle tells its process id, and waits for the end of the pipe.
 var idle = []string{"/bin/sh", "-c", `echo $$; read -r line`}
 
-func startHolder() (*holder, error) {
+func (s *Sandbox) startHolder() (*holder, error) {
 	if runtime.GOOS == "darwin" {
 		h, err := launch(idleAndLog)
 		if err != nil {
@@ -52,18 +52,17 @@ func startHolder() (*holder, error) {
 		}
 		return h, nil
 	}
-	for _, need := range [][2]string{{"bwrap", "bubblewrap"}, {"nsenter", "util-linux"}} {
-		if _, err := exec.LookPath(need[0]); err != nil {
-			return nil, fmt.Errorf("%s is not installed: install the %s package (apt install %[2]s, dnf install %[2]s)", need[0], need[1])
-		}
+	w, err := s.wrappers()
+	if err != nil {
+		return nil, err
 	}
 	// Root keeps its right to other users' files only outside a user namespace, but in a container it may need one.
 	if os.Geteuid() == 0 {
-		if h, err := startBubblewrap(false); err == nil {
+		if h, err := startBubblewrap(w, false); err == nil {
 			return h, nil
 		}
 	}
-	h, err := startBubblewrap(true)
+	h, err := startBubblewrap(w, true)
 	if err != nil {
 		return nil, fmt.Errorf("bubblewrap does not work here (%w): allow user namespaces, on Ubuntu with the "+
 			"bwrap-userns-restrict profile of AppArmor, in a container through its security options", err)
@@ -71,8 +70,8 @@ func startHolder() (*holder, error) {
 	return h, nil
 }
 
-func startBubblewrap(userNS bool) (*holder, error) {
-	args := []string{"bwrap", "--unshare-net", "--dev-bind", "/", "/"}
+func startBubblewrap(w wrappers, userNS bool) (*holder, error) {
+	args := []string{w.bwrap, "--unshare-net", "--dev-bind", "/", "/"}
 	if userNS {
 		// Only the namespace's root keeps its rights across exec, and helpers need them.
 		args = append(args, "--unshare-user", "--uid", "0", "--gid", "0")
@@ -81,7 +80,7 @@ func startBubblewrap(userNS bool) (*holder, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.bwrap, _ = exec.LookPath("bwrap")
+	h.wrappers = w
 	h.userNS, h.ownProc = userNS, true
 	if !procIsMasked() || h.try() == nil {
 		return h, nil
@@ -115,7 +114,7 @@ func launch(command []string) (*holder, error) {
 	h := &holder{dir: realpath.Of(os.TempDir()) + "/stet-sandbox-" + rand.Text(), done: make(chan struct{})}
 	var stderr bytes.Buffer
 	cmd := exec.Command("/bin/sh", append([]string{"-c", holderScript, "stet-sandbox", h.dir}, command...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=" + os.Getenv("PATH")}, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}, &stderr
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 10*time.Millisecond
 	input, inErr := cmd.StdinPipe()
 	output, outErr := cmd.StdoutPipe()
@@ -172,8 +171,8 @@ func (h *holder) command(args, env []string) *exec.Cmd {
 			own = append(own, "--setenv", "LC_ALL", locale)
 		}
 	}
-	cmd := exec.Command("nsenter", slices.Concat(h.enterArguments(), own, args)...)
-	cmd.Env = append(env, "LC_ALL=C")
+	cmd := exec.Command(h.nsenter, slices.Concat(h.enterArguments(), own, args)...)
+	cmd.Env = slices.Concat(env, []string{"LC_ALL=C"})
 	return cmd
 }
 
@@ -189,14 +188,4 @@ func (h *holder) ended() bool {
 func (h *holder) stop() {
 	_ = h.input.Close()
 	<-h.done
-}
-
-// Wrappers are the programs that run before a confined command does.
-func Wrappers() (paths []string) {
-	for _, name := range []string{"nsenter", "bwrap"} {
-		if path, err := exec.LookPath(name); err == nil {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

@@ -91,7 +91,7 @@ func TestMissingOrBrokenBubblewrapIsExplained(t *testing.T) {
 		must(t, os.WriteFile(bin+"/"+name, []byte("#!/bin/sh\necho no namespaces >&2; exit 1"), 0o700))
 	}
 	t.Setenv("PATH", bin+":"+path)
-	if err := New(Options{Root: bin}).Available(); err == nil || !strings.Contains(err.Error(), "no namespaces") {
+	if err := New(Options{Root: t.TempDir()}).Available(); err == nil || !strings.Contains(err.Error(), "no namespaces") {
 		t.Errorf("broken: %v", err)
 	}
 }

@@ -40,12 +40,12 @@ func (r *Run) Accept(path string) {
 }
 
 // WritesRepository must be called before the command first writes to git's folder.
-func (r *Run) WritesRepository() { r.sandbox.history.noteTips(r.sandbox.opts.Root) }
+func (r *Run) WritesRepository() { r.sandbox.noteTips() }
 
 func (r *Run) review(path string) {
 	if _, known := r.reviewed[path]; !known {
 		r.reviewed[path] = readSetting(path)
-		r.sandbox.history.noteLines(path, r.reviewed[path])
+		r.sandbox.noteLines(path, r.reviewed[path])
 	}
 }
 
@@ -119,7 +119,7 @@ func (r *Run) Changes() (changes []Change) {
 			c.Keys = s.RiskyGitKeys(path, c.Before, c.After)
 			explained = len(c.Keys) == 0
 		default:
-			explained = s.history.explains(path, c.After)
+			explained = s.explains(path, c.After)
 		}
 		if !explained {
 			changes = append(changes, c)

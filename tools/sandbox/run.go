@@ -18,13 +18,14 @@ import (
 type Run struct {
 	Cmd *exec.Cmd
 
-	sandbox *Sandbox // nil outside the sandbox
-	spec    Spec
-	hooks   string // the folder that the repository's config names for them
-	tag     string // of its entries among denials, on macOS
-	denials *denials
-	current atomic.Pointer[view]
-	mounts  atomic.Pointer[os.File] // its mount namespace
+	sandbox  *Sandbox // nil outside the sandbox
+	spec     Spec
+	stripped []string
+	hooks    string // the folder that the repository's config names for them
+	tag      string // of its entries among denials, on macOS
+	denials  *denials
+	current  atomic.Pointer[view]
+	mounts   atomic.Pointer[os.File] // its mount namespace
 
 	mu       sync.Mutex
 	opened   []string          // mount points that a grant has made in the private folders
@@ -34,7 +35,7 @@ type Run struct {
 }
 
 func (s *Sandbox) newRun(spec Spec) *Run {
-	r := &Run{sandbox: s, spec: spec, reviewed: map[string]string{}}
+	r := &Run{sandbox: s, spec: spec, stripped: s.stripped, reviewed: map[string]string{}}
 	repo := findRepository(s.opts.Root)
 	r.hooks = repo.hooks()
 	for _, path := range spec.Worktrees {
@@ -57,7 +58,7 @@ func (s *Sandbox) newRun(spec Spec) *Run {
 	v = newView(append(v, covers...))
 	r.current.Store(&v)
 	if spec.Level == Project && spec.Git {
-		s.history.noteTips(s.opts.Root)
+		s.noteTips()
 	}
 	if spec.Level == Project && !spec.Watched {
 		r.reviewUncovered(append(uncovered, repo.common+"/commondir"))
@@ -113,7 +114,7 @@ func (r *Run) Reach(path string) Reach {
 	reach := Reach{Read: m.showsHost() || m.access == frozen, Write: m.access == writing, Scratch: m.scratch(path), Tool: m.tool}
 	reach.Covered, reach.Mount = m.access >= frozen, m.path
 	if m.access == private {
-		reach.host, reach.Stripped = m.host(path), slices.Contains(r.sandbox.stripped, path)
+		reach.host, reach.Stripped = m.host(path), slices.Contains(r.stripped, path)
 	}
 	return reach
 }

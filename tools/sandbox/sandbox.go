@@ -66,23 +66,25 @@ type Grant struct {
 // Sandbox confines the commands of one process, which share the private folders and a network. It is safe for
 // concurrent use.
 type Sandbox struct {
-	opts    Options
-	probe   func() error
-	history history
+	opts     Options
+	project  []string // resolved once, so that a link made later gains nothing
+	probe    func() error
+	history  history
+	programs sync.Map // their paths, by name
 
 	mu        sync.Mutex
 	closed    bool
 	holder    *holder
-	project   []string // resolved once, so that a link made later gains nothing
 	standing  view     // what every command sees
 	stripped  []string // settings of which the private home has a copy without the credentials
 	worktrees []string // those that commands have made
 	finder    finder
 }
 
-// New does no I/O: the sandbox starts with its first use.
+// New starts nothing: the sandbox starts with its first use.
 func New(opts Options) *Sandbox {
-	s := &Sandbox{opts: opts}
+	opts.Root = realpath.Of(opts.Root)
+	s := &Sandbox{opts: opts, project: existing(append([]string{opts.Root}, opts.Writable...))}
 	s.probe = sync.OnceValue(s.start)
 	return s
 }
@@ -99,7 +101,12 @@ func (s *Sandbox) Available() error {
 // Close when it has ended. Killing its process group ends everything that a confined command started.
 func (s *Sandbox) Prepare(spec Spec, dir string) (*Run, error) {
 	if spec.Level == None {
-		cmd := exec.Command("bash", "-c", spec.Script)
+		bash, err := realpath.Program("bash", dir)
+		if err != nil {
+			return nil, err
+		}
+		cmd := exec.Command(bash, "-c", spec.Script)
+		cmd.Args[0] = "bash" // as its messages call it
 		cmd.Dir, cmd.Env = dir, spec.Env
 		return &Run{Cmd: cmd}, cmd.Err
 	}
@@ -142,8 +149,6 @@ func (s *Sandbox) Close() {
 func (s *Sandbox) start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.opts.Root = realpath.Of(s.opts.Root)
-	s.project = existing(append([]string{s.opts.Root}, s.opts.Writable...))
 	return s.revive()
 }
 
@@ -160,9 +165,9 @@ func (s *Sandbox) revive() error {
 	var finding sync.WaitGroup
 	finding.Go(func() {
 		tools = toolchains(s.project)
-		git = readGitSettings(s.opts.Root)
+		git = s.readGitSettings(s.opts.Root)
 	})
-	h, err := startHolder()
+	h, err := s.startHolder()
 	finding.Wait()
 	s.standing = newView(append(s.fixedMounts(git), tools...))
 	if err != nil {
