@@ -18,6 +18,7 @@ import (
 	"stet/store/effect"
 	"stet/tools"
 	"stet/tools/permit"
+	"stet/tools/toolinfo"
 )
 
 // callRunner runs a branch's calls, each in a goroutine of its own, and stores their results.
@@ -40,7 +41,7 @@ func (r *callRunner) run(ctx context.Context, facts []notice.Fact, repeats *repe
 		for _, outcome := range outcomes {
 			out := <-outcome
 			facts = append(facts, r.briefer.deeper(out.Effect.Paths)...)
-			repeats.Add(r.branch.Open[0], out, r.copy.Tools.RunningJobs() > 0)
+			repeats.Add(tools.Standard(r.branch.Open[0]), out, r.copy.Tools.RunningJobs() > 0)
 			if len(r.branch.Open) == 1 {
 				verdict := repeats.EndStep()
 				stuck = verdict == repeat.Stuck
@@ -78,6 +79,7 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 			outcome <- interrupted("Interrupted by the person before it started.")
 			continue
 		}
+		call := tools.Standard(call)
 		caller := r.caller(call.ID)
 		caller.Skill = r.invoker(agents, caller.Limits, call.ID)
 		r.reporter.emit(event.CallStarted{Call: call})
@@ -109,7 +111,7 @@ func (r *callRunner) answer(out tools.Outcome, facts []notice.Fact) error {
 	if len(r.branch.Open) == 1 {
 		result.Notices, body.State.Told = notice.Untold(r.branch.Told, append(facts, r.briefer.mode()))
 	}
-	return r.appendWithChanges(&store.Node{Kind: store.KindResult, Title: call.Tool + " " + tools.Describe(call)}, body)
+	return r.appendWithChanges(&store.Node{Kind: store.KindResult, Title: toolinfo.Meant(call.Tool) + " " + tools.Describe(call)}, body)
 }
 
 // closeOpen answers the calls that a crash or a failed write left open. Nothing is run again.
@@ -139,6 +141,11 @@ func (r *callRunner) caller(callID string) tools.Caller {
 	}
 	if r.mayAsk && r.reporter.canAsk() {
 		c.Approve = func(ctx context.Context, a tools.Approval) tools.Answer { return r.approve(ctx, callID, a) }
+	}
+	if !r.inRun && r.reporter.canAsk() {
+		c.Ask = func(ctx context.Context, text string, responses []string) string {
+			return r.askPerson(ctx, callID, text, responses)
+		}
 	}
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"stet/session/history"
 	"stet/store"
 	"stet/tools"
+	"stet/tools/toolinfo"
 )
 
 // cursor is a place in the tree, with the branch that leads to it. Every node and ledger line is stored through one.
@@ -109,7 +110,7 @@ func (c *cursor) complete(n *store.Node, body *store.Body) {
 	case body.Reply != nil:
 		n.Open = len(body.Reply.Calls)
 	case body.Result != nil:
-		n.Tool, n.Open = body.Result.Tool, len(c.branch.Open)-1
+		n.Tool, n.Open = toolinfo.Meant(body.Result.Tool), len(c.branch.Open)-1
 	case body.Prefix != nil:
 		n.Model = body.Prefix.Settings.Model
 		if n.Base {

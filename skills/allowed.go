@@ -56,22 +56,12 @@ func translate(entry string) []string {
 		return []string{"mcp(" + strings.Replace(rest, "__", "/", 1) + ")"}
 	}
 	name, pattern, hasPattern := strings.Cut(entry, "(")
-	tool := strings.ToLower(strings.TrimSpace(name))
-	switch tool {
-	case "multiedit", "notebookedit":
-		tool = toolinfo.Edit
-	case "notebookread":
-		tool = toolinfo.Read
-	case "ls":
+	tool := toolinfo.Meant(strings.TrimSpace(name))
+	switch {
+	case strings.EqualFold(tool, "ls"):
 		tool = toolinfo.Glob
-	case "webfetch":
-		tool, pattern = toolinfo.Fetch, strings.TrimPrefix(pattern, "domain:")
-	case "task", "agent", "skill":
-		tool = toolinfo.InvokeSkill
-	case "todowrite", "todoread":
-		tool = toolinfo.Todo
-	case "bashoutput", "killshell", "killbash", "taskoutput", "taskstop":
-		tool = toolinfo.Job
+	case tool == toolinfo.Fetch:
+		pattern = strings.TrimPrefix(pattern, "domain:")
 	}
 	if !toolinfo.Of(tool).Exists {
 		return nil

@@ -25,9 +25,9 @@ const (
 )
 
 type bashArgs struct {
-	Background bool    `json:"background,omitempty" jsonschema_description:"Return a job id at once"`
-	Command    string  `json:"command"`
-	Timeout    float64 `json:"timeout,omitempty" jsonschema_description:"Seconds, default 120"`
+	Background bool    `json:"background,omitempty" also:"run_in_background is_background"`
+	Command    string  `json:"command" also:"cmd script"`
+	Timeout    float64 `json:"timeout,omitempty" also:"timeout_seconds" jsonschema_description:"Seconds, default 120"`
 }
 
 func timeoutOf(seconds float64) time.Duration {

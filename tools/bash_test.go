@@ -36,7 +36,7 @@ func TestLongOutputIsSavedWhole(t *testing.T) {
 		t.Fatal("the spill file is open to others, or holds the secret")
 	}
 	r.opts.Policy.SetMode(config.ModePlan)
-	r.do(callOf("read", readArgs{out.spill(), 1, 9000})).is("[line 9000 of 20001]\n9000\n")
+	r.do(callOf("read", readArgs{File: out.spill(), Limit: 1, Offset: 9000})).is("[line 9000 of 20001]\n9000\n")
 	r.do(callOf("grep", grepArgs{Path: out.spill(), Pattern: "^9000$"})).is(out.spill() + "\n9000:9000\n")
 	r.opts.Policy.SetMode(config.ModeYolo)
 
@@ -65,7 +65,7 @@ func TestInterruptKeepsTheOutputSoFar(t *testing.T) {
 
 func TestJobs(t *testing.T) {
 	r := newFixture(t, config.ModeYolo)
-	r.do(callOf("bash", bashArgs{Background: true, Command: "until [ -e go ]; do sleep 0.01; done; echo done; exit 2"})).is("started job 1")
+	r.do(callOf("bash", bashArgs{Background: true, Command: "until [ -e go ]; do sleep 0.01; done; echo done; exit 2"})).is("[job 1: running]")
 	r.do(callOf("job", jobArgs{"wait", 1, 0.01})).is("[job 1: running]")
 	r.put("go", "")
 	r.do(callOf("job", jobArgs{"wait", 1, 0})).fails().is("done\n[job 1: exit 2]")

@@ -109,12 +109,28 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 		done = "wrote " + plain.Count(seen.To, "line")
 	} else {
 		seen.Base, seen.Splices = r.hash, lines.splices
-		if len(lines.splices) > 0 {
-			done += fmt.Sprint(" at line ", lines.splices[0].At)
-		}
+		done += places(lines.splices)
 	}
 	r.outcome = Outcome{Text: done + remark + warning, Effect: effect.Record{
 		Summary: fmt.Sprintf("+%d -%d", lines.added, lines.removed), Diff: lines.diff, Paths: []string{path}, Seen: seen,
 	}}
 	return r, nil
+}
+
+// places names the lines at which changes now start, for the model to cite.
+func places(splices []effect.Splice) string {
+	var lines []string
+	for _, s := range splices[:min(len(splices), listed)] {
+		lines = append(lines, fmt.Sprint(s.At))
+	}
+	if len(splices) > listed {
+		lines = append(lines, "and more")
+	}
+	switch len(lines) {
+	case 0:
+		return ""
+	case 1:
+		return " at line " + lines[0]
+	}
+	return " at lines " + strings.Join(lines, ", ")
 }

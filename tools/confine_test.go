@@ -372,7 +372,7 @@ func TestSandboxAsksAboutAJobThatDeletesUnrecorded(t *testing.T) {
 	r := newBoxFixture(t, nil).open(config.ModeAuto)
 	out := r.do(callOf("bash", bashArgs{Command: "rm main.txt", Background: true}))
 	if watched() {
-		out.says("started job")
+		out.says("[job ")
 	} else {
 		out.fails("declined")
 	}

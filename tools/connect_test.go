@@ -106,7 +106,7 @@ func (r *netFixture) startServer(host, port string) {
 my $s = IO::Socket::IP->new(LocalHost => $ARGV[0], LocalPort => $ARGV[1], Listen => 9, ReuseAddr => 1) or die $@;
 open my $ready, '>', "ready$ARGV[1]";
 while (my $c = $s->accept) { while (<$c>) { last if /^\r$/ } print $c "HTTP/1.0 200 OK\r\n\r\ninside" }`)
-	r.do(callOf("bash", bashArgs{Command: "perl server.pl " + host + " " + port, Background: true})).says("started job")
+	r.do(callOf("bash", bashArgs{Command: "perl server.pl " + host + " " + port, Background: true})).says("[job ")
 	r.awaitFile("ready" + port)
 }
 

@@ -5,37 +5,48 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
 
 	"stet/internal/text/linediff"
 	"stet/internal/text/plain"
+	"stet/tools/lookalike"
+	"stet/tools/notebook"
 )
 
 type editArgs struct {
-	File       string `json:"file"`
-	Find       string `json:"find"`
-	Replace    string `json:"replace"`
-	ReplaceAll bool   `json:"replace_all,omitempty"`
+	File  string `json:"file" also:"file_path path filename target_file absolute_path notebook_path"`
+	Hunks []hunk `json:"hunks" also:"edits changes replacements"`
 }
 
 type writeArgs struct {
-	File string `json:"file"`
-	Text string `json:"text"`
+	File string `json:"file" also:"file_path path filename target_file absolute_path notebook_path"`
+	Text string `json:"text" also:"content contents file_text"`
 }
 
 func (c call) write(ctx context.Context, args writeArgs) (Outcome, error) {
-	return c.change(ctx, args.File, func(old original) (edits, string, error) {
+	return c.change(ctx, args.File, func(old original) (_ edits, remark string, _ error) {
 		switch {
-		case old.info == nil || old.info.Size() == 0:
+		case old.info == nil:
+			// The model may well be making a copy under a plainer name, so the other file is only pointed out.
+			if other := c.lookalikeOf(old.path); other != "" {
+				remark = ". It is a new file that looks like another, whose path has " + lookalike.Difference(other, old.path)
+			}
+		case old.info.Size() == 0:
 		case old.known.hash == "" || old.known.unread:
 			return nil, "", fmt.Errorf("%s exists and you have not read it as it is now; read it first", old.name)
 		case old.known.hash != old.hash:
 			return nil, "", fmt.Errorf("%s has changed since you last saw it; read it again, so that the change is not lost", old.name)
 		case !utf8.ValidString(old.text) && strings.Contains(args.Text, "\uFFFD"):
 			return nil, "", fmt.Errorf("%s has bytes that are not UTF-8, which \uFFFD would overwrite; use edit around them", old.name)
+		case notebook.Is(old.path) && notebook.Sources(old.text) != nil && !jsontext.Value(args.Text).IsValid():
+			return nil, "", fmt.Errorf("%s is stored as JSON, which this text is not; edit changes a cell as read shows it", old.name)
+		case withoutLineNumbers(args.Text) != args.Text && withoutLineNumbers(old.text) == old.text:
+			remark = ". Some lines start with a number and " + numberMark + "; remove those if you copied them from read"
 		}
 		text := args.Text
 		if old.encoding != encoding.Nop {
@@ -43,46 +54,46 @@ func (c call) write(ctx context.Context, args writeArgs) (Outcome, error) {
 		}
 		// read shows LF whatever the file has, so LF in the text is no wish to convert it.
 		if 2*strings.Count(old.text, "\r\n") > strings.Count(old.text, "\n") && !strings.Contains(text, "\r\n") {
-			return replaceAll(old.text, strings.ReplaceAll(text, "\n", "\r\n")), ", keeping CRLF", nil
+			return replaceAll(old.text, strings.ReplaceAll(text, "\n", "\r\n")), ", keeping CRLF" + remark, nil
 		}
-		return replaceAll(old.text, text), "", nil
+		return replaceAll(old.text, text), remark, nil
 	})
 }
 
+const (
+	maxHunks      = 200
+	changedRemark = ". The file had changed since you last saw it"
+)
+
 func (c call) edit(ctx context.Context, args editArgs) (Outcome, error) {
-	find, replacement := withLF(args.Find), withLF(args.Replace)
-	switch find {
-	case "":
-		return Outcome{}, errors.New("find is empty; give the text to replace, or create the file with write")
-	case replacement:
+	hunks := make([]hunk, len(args.Hunks))
+	for i, h := range args.Hunks {
+		hunks[i] = hunk{withLF(h.Find), withLF(h.Replace), h.ReplaceAll}
+	}
+	switch {
+	case len(hunks) == 0 || len(hunks) > maxHunks:
+		return Outcome{}, fmt.Errorf("give from 1 to %d hunks", maxHunks)
+	case len(hunks) == 1 && hunks[0].Find == "":
+		return Outcome{}, errEmptyFind
+	case !slices.ContainsFunc(hunks, func(h hunk) bool { return h.Find != h.Replace }):
 		return Outcome{}, errors.New("find and replace are the same, line endings aside")
 	}
-	return c.change(ctx, args.File, func(old original) (made edits, remark string, err error) {
+	return c.change(ctx, c.spelled(args.File), func(old original) (made edits, remark string, err error) {
 		if old.info == nil {
 			return nil, "", fmt.Errorf("%s does not exist; create it with write", old.name)
 		}
 		if plain.Binary(old.text) {
 			return nil, "", fileError(old.name, errBinary) // or in an encoding that an edit would corrupt
 		}
-		changed := old.known.hash != "" && old.known.hash != old.hash
-		if changed {
-			remark = ". The file had changed since you last saw it"
+		m := newMatcher(old, c.Redact)
+		p, err := m.all(hunks)
+		if p.matches > len(hunks) {
+			remark = " (" + plain.Count(p.matches, "replacement") + ")"
 		}
-		view := withLF(old.text)
-		matches, lines := strings.Count(view, find), ambiguity(view, find)
-		switch {
-		case matches == 0:
-			return nil, "", fmt.Errorf("find is not in %s%s. %s", old.name, remark, mismatch(c.Redact(view), find))
-		case lines != "" && !args.ReplaceAll:
-			return nil, "", fmt.Errorf("find matches lines %s of %s%s. Include a neighbouring line to choose one, or set replace_all", lines, old.name, remark)
-		case matches > 1 && changed:
-			return nil, "", fmt.Errorf("%s has changed since you last saw it; read it again before replacing %d places", old.name, matches)
-		case len(view)+matches*(len(replacement)-len(find)) > maxFile:
-			return nil, "", fmt.Errorf("%s would be over the limit of %d MB", old.name, maxFile>>20)
-		case matches > 1:
-			remark = " and in " + plain.Count(matches-1, "more place")
+		if m.changed {
+			remark += changedRemark
 		}
-		return substitute(old.text, occurrences(view, find, false), find, replacement), remark, nil
+		return p.edits, remark + p.remark, err
 	})
 }
 

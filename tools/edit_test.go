@@ -84,7 +84,7 @@ func TestFailedEditSaysWhyAndTouchesNothing(t *testing.T) {
 		r.edit("a", find, "x").fails(want)
 	}
 	r.holds("a", text)
-	r.do(callOf("edit", editArgs{"a", "total", "sum", true})).is("edited at line 2 and in 1 more place")
+	r.do(callOf("edit", editArgs{"a", []hunk{{"total", "sum", true}}})).is("edited at lines 2, 6 (2 replacements)")
 }
 
 func FuzzMismatch(f *testing.F) {
@@ -153,7 +153,7 @@ func TestAnotherPersonsChangeIsNeverLost(t *testing.T) {
 	r.read("a").says()
 	r.put("a", "one\ntheirs, theirs\n")
 	r.write("a", "mine\n").fails("has changed")
-	r.do(callOf("edit", editArgs{"a", "theirs", "x", true})).fails("has changed")
+	r.do(callOf("edit", editArgs{"a", []hunk{{"theirs", "x", true}}})).fails("has changed")
 	r.edit("a", "one", "two").says("had changed")
 	r.write("a", "mine\n").fails("read it first")
 	r.holds("a", "two\ntheirs, theirs\n")
@@ -193,7 +193,7 @@ func BenchmarkEdit(b *testing.B) {
 func TestAGreatManyReplacementsAreCountedAndTheirDiffIsCut(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	r.put("a", "top\n"+strings.Repeat("old line\nsame\n", 100_000))
-	effect := r.do(callOf("edit", editArgs{"a", "old line", "new\nlines", true})).Effect
+	effect := r.do(callOf("edit", editArgs{"a", []hunk{{"old line", "new\nlines", true}}})).Effect
 	r.holds("a", "top\n"+strings.Repeat("new\nlines\nsame\n", 100_000))
 	if s := effect.Seen.Splices; effect.Summary != "+200000 -100000" || len(s) != 1 || s[0].At != 2 || s[0].Removed != 199_999 || s[0].Added != 299_999 {
 		t.Errorf("%s, %+v", effect.Summary, s)

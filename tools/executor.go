@@ -1,4 +1,4 @@
-// Package tools holds the twelve tools that the model may call: their schemas and their handlers.
+// Package tools holds the tools that the model may call: their schemas and their handlers.
 package tools
 
 import (
@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/config"
 	"stet/internal/files/realpath"
@@ -54,6 +56,8 @@ type Caller struct {
 	Limits permit.Limits
 	// Approve asks the person. Without it, a call that needs approval is refused.
 	Approve func(context.Context, Approval) Answer
+	// Ask puts the model's own question to the person. The answer is empty if they gave none.
+	Ask func(ctx context.Context, question string, responses []string) string
 	// Output gets the last few lines of a running command, now and then.
 	Output func(tail string)
 	// Changed is told what the branch's calls, and its jobs, have done to the files.
@@ -116,12 +120,12 @@ func (x *Executor) Close() {
 
 // Run answers a call of the model's. It returns promptly once ctx is cancelled.
 func (x *Executor) Run(ctx context.Context, caller Caller, c llm.Call) Outcome {
-	return call{Executor: x, Caller: caller, tool: c.Tool}.answer(ctx, func(run call) (Outcome, error) {
-		t, err := lookUp(c.Tool)
+	return call{Executor: x, Caller: caller, tool: toolinfo.Meant(c.Tool)}.answer(ctx, func(run call) (Outcome, error) {
+		t, args, err := interpret(c)
 		if err != nil {
 			return Outcome{}, err
 		}
-		return t.run(run, ctx, c.Args)
+		return t.run(run, ctx, args)
 	})
 }
 
@@ -136,25 +140,19 @@ func (x *Executor) Shell(ctx context.Context, caller Caller, command string) Out
 // pasted text. Zero for from or to means the file's start or end.
 func (x *Executor) Attach(ctx context.Context, caller Caller, path string, from, to int) Outcome {
 	return call{Executor: x, Caller: caller, tool: toolinfo.Read, personal: true}.answer(ctx, func(c call) (Outcome, error) {
-		args := readArgs{File: path, Offset: from}
-		if to > 0 {
-			args.Limit = to - max(from, 1) + 1
-			if args.Limit < 1 {
-				return Outcome{}, fmt.Errorf("the range %d-%d ends before it starts", from, to)
-			}
-		}
-		return c.read(ctx, args)
+		return c.read(ctx, readArgs{File: path, Offset: from, Last: to})
 	})
 }
 
 // Concurrent reports whether a call may run beside its neighbours.
 func (x *Executor) Concurrent(c llm.Call) bool {
-	if c.Tool == toolinfo.Bash {
-		args, err := decode[bashArgs](c.Args)
+	name := toolinfo.Meant(c.Tool)
+	if name == toolinfo.Bash {
+		args, ok := as[bashArgs](jsontext.Value(Standard(c).Args))
 		// Questions are to come in the order of the calls.
-		return err == nil && !args.Background && permit.ReadOnly(args.Command) && x.opts.Policy.Mode() != config.ModeAsk
+		return ok && !args.Background && permit.ReadOnly(args.Command) && x.opts.Policy.Mode() != config.ModeAsk
 	}
-	return toolinfo.Of(c.Tool).Concurrent
+	return toolinfo.Of(name).Concurrent
 }
 
 // answer keeps the promises of Outcome, whatever handle does.

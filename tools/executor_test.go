@@ -32,12 +32,16 @@ func TestSchemasArePinned(t *testing.T) {
 }
 
 var badCalls = [][3]string{
-	{"Read", `{}`, `no tool "Read"; the tools are bash, edit`},
+	{"Delete", `{}`, `no tool "Delete"; the tools are ask, bash, edit`},
 	{"read", ``, "file is missing. Usage: read(file, limit?, offset?)"},
 	{"read", `{"file":"a"`, "not valid JSON"},
 	{"read", `["a"]`, "must be a JSON object"},
-	{"read", `{"file_path":"a"}`, `unknown argument "file_path"`},
-	{"read", `{"file":"a","limit":"9"}`, "limit must be a whole number"},
+	{"write", `{"file":"a","text":"b","append":true}`, `unknown argument "append"`},
+	{"read", `{"file":"a","path":"b"}`, "file is given twice"},
+	{"edit", `{"file":"a","find":"b","hunks":[{"find":"x","replace":"y"}]}`, "find is given both in hunks/0 and beside it"},
+	{"edit", `{"file":"a"}`, "hunks is missing. Usage: edit(file, hunks: [{find, replace, replace_all?}])"},
+	{"edit", `{"file":"a","hunks":[]}`, "from 1 to 200 hunks"},
+	{"read", `{"file":"a","limit":"all"}`, "limit must be a whole number"},
 	{"read", `{"file":"a","offset":-1}`, "negative"},
 	{"read", `{"file":"a","limit":null}`, "a: no such file"},
 	{"write", `{"file":"a","text":null}`, "text is missing"},
@@ -67,9 +71,11 @@ func FuzzArguments(f *testing.F) {
 		f.Add(c[1])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = decode[mcpArgs](text)
-		if args, err := decode[todoArgs](text); err == nil && args.Items == nil {
-			t.Fatal("accepted a call without its required argument")
+		for _, tool := range table() {
+			once := Standard(llm.Call{Tool: tool.name, Args: text})
+			if twice := Standard(once); twice.Args != once.Args {
+				t.Fatalf("%s: %s became %s", tool.name, once.Args, twice.Args)
+			}
 		}
 		if line := Describe(llm.Call{Args: text}); strings.ContainsAny(line, "\n\x1b") {
 			t.Fatalf("not one plain line: %q", line)
@@ -163,7 +169,7 @@ func TestRelays(t *testing.T) {
 	r.raw("mcp", `{"action":"list","tool":"s"}`).is("of s")
 	r.raw("mcp", `{"action":"call","tool":"s/t","input":{"z":9007199254740993,"a":1}}`).says(`{"z":9007199254740993,"a":1}`, "image was left out")
 	r.raw("mcp", `{"action":"call","tool":"s/t"}`).says("{}")
-	r.raw("mcp", `{"action":"call","tool":"s/t","input":"{}"}`).fails("JSON object")
+	r.raw("mcp", `{"action":"call","tool":"s/t","input":"[]"}`).fails("must be an object")
 	if out := r.Run(r.ctx, r.caller, callOf("mcp", mcpArgs{Action: "describe", Tool: "s/t"})); !out.Failed || !strings.Contains(out.Text, "broken") {
 		t.Fatalf("a panic gave %+v", out)
 	}

@@ -31,7 +31,8 @@ const (
 )
 
 type fetchArgs struct {
-	URL string `json:"url"`
+	URL    string `json:"url" also:"uri link"`
+	Prompt string `json:"prompt,omitempty" also:"format" jsonschema:"-"` // the model gets the page itself
 }
 
 // fetch follows redirects by hand, so that each is judged and a wait for approval is not on the clock.

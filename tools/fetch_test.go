@@ -33,7 +33,7 @@ func TestFetch(t *testing.T) {
 	defer site.Close()
 
 	r := newFixture(t, config.ModeAuto)
-	fetch := func(path string) result { return r.do(callOf("fetch", fetchArgs{site.URL + path})) }
+	fetch := func(path string) result { return r.do(callOf("fetch", fetchArgs{URL: site.URL + path})) }
 	fetch("/page").fails("needs approval")
 	asked := r.answer(Answer{Choice: Once}, nil)
 	fetch("/near").is("# Café\n\n[on](" + site.URL + "/next)\n\n| a | b |\n|---|---|\n| 1 | 2 |")

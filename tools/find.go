@@ -7,28 +7,61 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"stet/internal/text/plain"
+	"stet/store/effect"
 	"stet/tools/search"
 	"stet/tools/secrets"
 )
 
-// maxListing bounds grep and glob. More than this calls for a narrower search rather than for reading.
-const maxListing = 16_000
+// A listing over maxListing calls for a narrower search rather than for reading, so only cutListing bytes of it are shown.
+const maxListing, cutListing = 16_000, 5000
 
 type globArgs struct {
-	Path    string `json:"path,omitempty" jsonschema_description:"Folder"`
-	Pattern string `json:"pattern"`
+	Path    string `json:"path,omitempty" also:"dir directory dir_path folder target_directory"`
+	Pattern string `json:"pattern" also:"glob glob_pattern"`
+	Limit   int    `json:"limit,omitempty" also:"head_limit max_results" jsonschema:"-"`
 }
 
 type grepArgs struct {
-	Context int    `json:"context,omitempty" jsonschema_description:"Lines around each match"`
-	Glob    string `json:"glob,omitempty" jsonschema_description:"Only files that match"`
-	Path    string `json:"path,omitempty" jsonschema_description:"File or folder"`
-	Pattern string `json:"pattern"`
+	After   int    `json:"after,omitempty" also:"-A after_context"`
+	Before  int    `json:"before,omitempty" also:"-B before_context"`
+	Count   bool   `json:"count,omitempty" also:"files files_only files_with_matches -l"`
+	Glob    string `json:"glob,omitempty" also:"include include_pattern file_pattern"`
+	Path    string `json:"path,omitempty" also:"dir directory dir_path folder file file_path"`
+	Pattern string `json:"pattern" also:"query regex"`
+
+	Context    int    `json:"context,omitempty" also:"-C context_lines" jsonschema:"-"`
+	IgnoreCase bool   `json:"ignore_case,omitempty" also:"-i case_insensitive" jsonschema:"-"`
+	Literal    bool   `json:"literal,omitempty" also:"-F fixed_strings" jsonschema:"-"`
+	Mode       string `json:"output_mode,omitempty" jsonschema:"-"`
+	Type       string `json:"type,omitempty" jsonschema:"-"`
+	Limit      int    `json:"limit,omitempty" also:"head_limit max_results" jsonschema:"-"`
+	Numbers    bool   `json:"line_numbers,omitempty" also:"-n" jsonschema:"-"` // which are always shown
+}
+
+// standard says with the offered arguments what the others ask for, apart from Limit.
+func (a grepArgs) standard() grepArgs {
+	if a.Literal {
+		a.Pattern = regexp.QuoteMeta(a.Pattern)
+	}
+	if a.IgnoreCase {
+		a.Pattern = "(?i)" + a.Pattern
+	}
+	if a.Type != "" && a.Glob == "" {
+		extensions := map[string]string{
+			"python": "py", "rust": "rs", "ruby": "rb", "js": "{js,jsx,mjs,cjs}", "ts": "{ts,tsx,mts,cts}", "markdown": "md",
+			"c": "{c,h}", "cpp": "{cpp,cc,cxx,hpp,hh,h}", "csharp": "cs", "kotlin": "{kt,kts}", "yaml": "{yaml,yml}",
+		}
+		a.Glob = "*." + cmp.Or(extensions[a.Type], a.Type)
+	}
+	a.After, a.Before = min(cmp.Or(a.After, a.Context), 1000), min(cmp.Or(a.Before, a.Context), 1000)
+	a.Count = a.Count || a.Mode == "count" || a.Mode == "files_with_matches"
+	return a
 }
 
 // scope is the files that a search covers.
@@ -47,7 +80,7 @@ func (c call) scope(ctx context.Context, name, glob string) (s scope, err error)
 		name, glob = base, "./"+rest
 	}
 	name = cmp.Or(name, ".")
-	if s.dir, err = c.readable(ctx, name); err != nil {
+	if s.dir, err = c.readable(ctx, c.spelled(name)); err != nil {
 		return s, err
 	}
 	info, err := os.Stat(s.dir)
@@ -76,28 +109,67 @@ func skipped(n int, why string) string {
 	return fmt.Sprintf("[skipped %s %s]", plain.Count(n, "file"), why)
 }
 
-func (s scope) hiddenNote() string { return skipped(s.Hidden, "that may not be read unasked") }
+// notes say what the scope leaves out.
+func (s scope) notes() string {
+	note := skipped(s.Hidden, "that may not be read unasked")
+	if n := len(s.Installed); n > 0 {
+		names := s.label + strings.Join(s.Installed[:min(n, 3)], ", "+s.label)
+		if n > 3 {
+			names += fmt.Sprintf(" and %d more", n-3)
+		}
+		note = joinLines(note, "[skipped the packages in "+names+"; path can name one]")
+	}
+	return note
+}
+
+// listing shortens a text that is too long, or has over limit lines, and then says where all that it counts is.
+func (c call) listing(record *effect.Record, text string, limit int, where func() string) string {
+	text = c.clean(text)
+	room := len(text)
+	if room > maxListing {
+		room = cutListing
+	}
+	if limit > 0 && limit < countLines(text) {
+		room = 0
+		for range limit {
+			room += strings.IndexByte(text[room:], '\n') + 1
+		}
+		room = min(room, maxListing)
+	}
+	if room == len(text) {
+		return text
+	}
+	return joinLines(c.shortenEnd(record, text, room), "["+where()+"]")
+}
 
 func (c call) glob(ctx context.Context, args globArgs) (out Outcome, err error) {
 	s, err := c.scope(ctx, args.Path, args.Pattern)
 	if err != nil {
 		return out, err
 	}
-	var text strings.Builder
+	var names strings.Builder
 	for _, path := range s.Paths {
-		text.WriteString(s.label)
-		text.WriteString(path)
-		text.WriteByte('\n')
+		names.WriteString(s.label)
+		names.WriteString(path)
+		names.WriteByte('\n')
 	}
 	out.Effect.Summary = plain.Count(len(s.Paths), "file")
-	out.Text = joinLines(cmp.Or(c.shortenEnd(&out.Effect, text.String(), maxListing), "no files match"), s.hiddenNote())
+	text := c.listing(&out.Effect, names.String(), args.Limit, func() string {
+		counts := make([]search.Count, len(s.Paths))
+		for i, path := range s.Paths {
+			counts[i] = search.Count{Path: path, N: 1}
+		}
+		return "files: " + search.ByFolder(s.label, counts)
+	})
+	out.Text = joinLines(cmp.Or(text, "no files match"), s.notes())
 	return out, nil
 }
 
 func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) {
-	if args.Pattern == "" || args.Context < 0 {
-		return out, errors.New("pattern must not be empty, nor context negative")
+	if args.Pattern == "" || min(args.Context, args.After, args.Before) < 0 {
+		return out, errors.New("pattern must not be empty, nor a number of lines negative")
 	}
+	args = args.standard()
 	pattern, err := search.Compile(args.Pattern)
 	if err != nil {
 		return out, err
@@ -111,19 +183,31 @@ func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) 
 			c.secrets.Include(filepath.Join(s.dir, path))
 		}
 	}
-	found, err := search.Grep(ctx, search.Query{
-		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label, Context: min(args.Context, 1000), Redact: c.secrets.Blanker(),
+	query := search.Query{
+		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label,
+		Before: args.Before, After: args.After, CountOnly: args.Count, Redact: c.secrets.Blanker(),
+	}
+	found, err := search.Grep(ctx, query)
+	text, stopped := found.Text, found.Stopped
+	if stopped && !query.CountOnly && err == nil { // the counts are to be of everything
+		query.CountOnly = true
+		found, err = search.Grep(ctx, query)
+	}
+	out.Effect.Summary = plain.Count(found.Matches, "line") + " in " + plain.Count(len(found.Counts), "file")
+	if found.Stopped {
+		out.Effect.Summary = "over " + out.Effect.Summary
+	}
+	text = c.listing(&out.Effect, text, args.Limit, func() string {
+		return out.Effect.Summary + ": " + search.ByFolder(s.label, found.Counts)
 	})
-	out.Effect.Summary = plain.Count(found.Matches, "line") + " in " + plain.Count(found.Files, "file")
-	text := c.shortenEnd(&out.Effect, found.Text, maxListing)
 	if text == "" && err == nil {
 		text = joinLines("no matches in "+plain.Count(len(s.Paths)-found.Unread-found.Large, "file"), skipped(found.Unread, "not readable as text"))
 		if strings.Contains(args.Pattern, `\n`) || strings.Contains(args.Pattern, "\n") {
-			text = joinLines(text, "[a match cannot span lines; use context]")
+			text = joinLines(text, "[a match cannot span lines; use after]")
 		}
-	} else if found.Stopped {
-		text = joinLines(text, "[stopped after "+out.Effect.Summary+"; narrow the search]")
+	} else if stopped {
+		text = joinLines(text, "[only the first 1 MB is saved; narrow the search]")
 	}
-	out.Text = joinLines(text, s.hiddenNote(), skipped(found.Large, fmt.Sprintf("over %d MB; use bash", search.MaxFile>>20)))
+	out.Text = joinLines(text, s.notes(), skipped(found.Large, fmt.Sprintf("over %d MB; use bash", search.MaxFile>>20)))
 	return out, err
 }

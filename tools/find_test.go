@@ -29,7 +29,7 @@ func TestGrepAndGlob(t *testing.T) {
 	grep(grepArgs{Pattern: "needle", Path: "link"}).fails("needs approval")
 	grep(grepArgs{Pattern: "needle", Glob: "../*"}).fails("outside the project")
 
-	glob := func(path, pattern string) result { return r.do(callOf("glob", globArgs{path, pattern})) }
+	glob := func(path, pattern string) result { return r.do(callOf("glob", globArgs{Path: path, Pattern: pattern})) }
 	glob("", "*.go").is("a.go\ncmd/b.go\n[skipped 1 file that may not be read unasked]")
 	glob("", "./*.go").is("a.go\n")
 	glob("", "cmd/*").is("cmd/b.go\n")
@@ -38,13 +38,38 @@ func TestGrepAndGlob(t *testing.T) {
 	glob("", "*.rs").is("no files match")
 }
 
+func TestGrepShapes(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.put("a", "1\n2\nneedle\n4\nNeedle.\n")
+	r.raw("grep", `{"pattern":"needle","after":1}`).is("a\n3:needle\n4-4\n")
+	r.raw("grep", `{"pattern":"needle","before":1}`).is("a\n2-2\n3:needle\n")
+	r.raw("grep", `{"pattern":"eedle","count":true}`).is("a:2\n")
+	r.raw("Grep", `{"pattern":"NEEDLE.","-i":true,"literal":true,"output_mode":"files_with_matches"}`).is("a:1\n")
+	for i := range 60 {
+		r.put(fmt.Sprintf("src/%s/f%d", []string{"big", "big", "small"}[i%3], i), numbered(30))
+	}
+	r.raw("grep", `{"pattern":"row"}`).says("[1800 lines in 60 files: src/big/ 1200, src/small/ 600]")
+	r.raw("glob", `{"pattern":"f*","limit":2}`).says("cut after line 2 of 60", "[files: src/big/ 40, src/small/ 20]")
+}
+
+func TestInstalledPackagesAreSkippedUnlessAskedFor(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	for _, name := range []string{"a.js", "venv/b.js", "py/pyvenv.cfg", "py/lib/c.js", "web/node_modules/d/node_modules/e.js"} {
+		r.put(name, "needle")
+	}
+	r.raw("glob", `{"pattern":"*.js"}`).is("a.js\nvenv/b.js\n[skipped the packages in py, web/node_modules; path can name one]")
+	r.raw("glob", `{"pattern":"**/node_modules/**"}`).says("e.js")
+	r.raw("grep", `{"pattern":"needle","path":"web/node_modules/d"}`).says("e.js")
+	r.raw("grep", `{"pattern":"needle","glob":"py/**/*.js"}`).is("py/lib/c.js\n1:needle\n")
+}
+
 func TestGrepIsCappedTheSameWayEachTime(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	for i := range 40 {
 		r.put(fmt.Sprint("f", i), numbered(2000))
 	}
 	search := callOf("grep", grepArgs{Pattern: "row"})
-	r.do(search).is(r.do(search).says("cut after line", "narrow the search").Text)
+	r.do(search).is(r.do(search).says("cut after line", "[80000 lines in 40 files: * 80000]", "narrow the search").Text)
 	r.put("min.js", strings.Repeat("x", 9000)+"needle"+strings.Repeat("x", 280)+secret+strings.Repeat("x", 9000))
 	if out := r.do(callOf("grep", grepArgs{Pattern: "needle"})).says("1:…x", "needle"); len(out.Text) > 500 {
 		t.Fatal(len(out.Text))
@@ -76,7 +101,7 @@ func BenchmarkSearch(b *testing.B) {
 			})
 		}
 	}
-	pair("glob", "glob", callOf("", globArgs{tree, "*77.go"}).Args, "--files", "-g", "*77.go")
+	pair("glob", "glob", callOf("", globArgs{Path: tree, Pattern: "*77.go"}).Args, "--files", "-g", "*77.go")
 	for _, c := range [][2]string{
 		{"literal", "Handle777Event"}, {"regexp", `func \w+777Event\(`}, {"folded", "(?i)handle777event"},
 		{"either", "TODO|FIXME|777Event"}, {"classes", `[A-Z]{4}\d{6}`}, {"words", `\b[a-z]+[A-Z]\w+\s+\w+\s+\d{5}`}, {"long", `^.{300,}$`},

@@ -76,7 +76,7 @@ func (r *fixture) write(file, text string) result {
 }
 
 func (r *fixture) edit(file, find, replace string) result {
-	return r.do(callOf("edit", editArgs{File: file, Find: find, Replace: replace}))
+	return r.do(callOf("edit", editArgs{file, []hunk{{Find: find, Replace: replace}}}))
 }
 
 func (r *fixture) path(name string) string { return filepath.Join(r.dir, name) }

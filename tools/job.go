@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"stet/store/checkpoint"
-	"stet/store/effect"
 	"stet/tools/permit"
 	"stet/tools/shell"
 )
 
 type jobArgs struct {
 	Action  string  `json:"action" jsonschema:"enum=output,enum=wait,enum=kill"`
-	ID      int     `json:"id"`
-	Timeout float64 `json:"timeout,omitempty" jsonschema_description:"Seconds to wait, default 120"`
+	ID      int     `json:"id" also:"job job_id bash_id shell_id task_id"`
+	Timeout float64 `json:"timeout,omitempty"`
 }
 
 // Job describes a background command.
@@ -90,21 +88,6 @@ func (j *job) failed() bool {
 	}
 }
 
-// background keeps a process as a job, with no time limit unless one is given.
-func (c call) background(j *job, seconds float64) Outcome {
-	if seconds > 0 {
-		go func() {
-			select {
-			case <-j.Done:
-			case <-time.After(timeoutOf(seconds)):
-				j.Stop()
-			}
-		}()
-	}
-	name := fmt.Sprint("job ", c.keep(j))
-	return Outcome{Text: "started " + name, Effect: effect.Record{Summary: name}}
-}
-
 func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	all := c.jobs.list()
 	if args.ID < 1 || args.ID > len(all) {
@@ -126,18 +109,28 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	default:
 		return out, errors.New("action must be output, wait or kill")
 	}
+	out = c.jobOutcome(ctx, args.ID, j, "")
+	out.Failed = out.Failed && args.Action != "kill"
+	return out, err
+}
+
+// jobOutcome gives a job's new output and its state, with the ports that it is known to listen on.
+func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out Outcome) {
 	// The state comes first, so that no output can follow the report of an exit.
 	state, failed := "running", false
+	if ports != "" {
+		state += ", listening on " + ports
+	}
 	if !j.Running() {
 		j.finish(ctx)
-		state, failed = fmt.Sprint("exit ", j.ExitCode()), j.ExitCode() != 0 && args.Action != "kill"
+		state, failed = fmt.Sprint("exit ", j.ExitCode()), j.ExitCode() != 0
 	}
 	out = c.output(j)
 	out.Effect.Summary, out.Failed = state, failed
-	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", args.ID, state))
+	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", id, state))
 	j.connections.report(&out)
 	j.guard.report(&out)
-	return out, err
+	return out
 }
 
 // RunningJobs counts the background commands that have not ended.

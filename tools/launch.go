@@ -25,7 +25,7 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 	}
 	defer j.connections.release()
 	if args.Background {
-		return c.background(j, args.Timeout), nil
+		return c.background(ctx, j, args.Timeout)
 	}
 	defer func() { c.remarkUnrecorded(j.recording.Flush()) }()
 	return c.foreground(ctx, j, timeoutOf(args.Timeout))

@@ -7,9 +7,10 @@ import (
 	"unicode/utf8"
 
 	"stet/internal/text/redact"
+	"stet/tools/lookalike"
 )
 
-// mismatch says how find differs from the part of text that is most like it, ignoring whitespace.
+// mismatch says how find differs from the part of text that is most like it, ignoring whitespace and look-alikes.
 func mismatch(text, find string) string {
 	switch {
 	case strings.Contains(find, "\uFFFD") && !utf8.ValidString(text):
@@ -36,7 +37,9 @@ func mismatch(text, find string) string {
 			continue
 		}
 		how := "differs"
-		if squeeze(got) == squeeze(line) {
+		if lookalike.Plain(got) == lookalike.Plain(line) {
+			how = "has " + lookalike.Difference(got, line)
+		} else if squeeze(got) == squeeze(line) {
 			how = "differs in whitespace"
 		}
 		return fmt.Sprintf("The closest text %s at line %d:\nfile: %.300q\nfind: %.300q", how, best+i+1, got, line)
@@ -87,5 +90,5 @@ func squeeze(line string) string {
 			return -1
 		}
 		return r
-	}, line)
+	}, lookalike.Plain(line))
 }

@@ -29,19 +29,20 @@ func numbered(n int) string {
 func TestReadIsCapped(t *testing.T) {
 	r := newFixture(t, config.ModeYolo)
 	r.put("a", numbered(5000))
-	r.do(callOf("read", readArgs{"a", 2, 9})).is("[lines 9-10 of 5000]\nthis is row <9>\nthis is row <10>\n")
-	next := r.read("a").says("go on with offset").Effect.Seen.To + 1
-	r.do(callOf("read", readArgs{"a", 0, next})).says(fmt.Sprintf("-5000 of 5000]\nthis is row <%d>\n", next))
-	r.do(callOf("read", readArgs{"a", 0, 5001})).fails("no line 5001 of 5000")
+	r.do(callOf("read", readArgs{File: "a", Limit: 2, Offset: 9})).is("[lines 9-10 of 5000]\nthis is row <9>\nthis is row <10>\n")
+	next := r.do(callOf("read", readArgs{File: "a", Offset: 1})).says("go on with offset").Effect.Seen.To + 1
+	r.do(callOf("read", readArgs{File: "a", Offset: next})).says(fmt.Sprintf("-5000 of 5000]\nthis is row <%d>\n", next))
+	r.do(callOf("read", readArgs{File: "a", Offset: 5001})).fails("no line 5001 of 5000")
 
 	r.put("line", strings.Repeat("x", maxText-14)+secret+strings.Repeat("x", 1<<20)+"\nend")
-	r.read("line").says("cut at 50 KB")
-	r.do(callOf("read", readArgs{"line", 0, 2})).is("[line 2 of 2]\nend")
-	r.put("line", strings.Repeat("x", maxText-len(redact.Blank))+secret)
+	r.read("line").is("[lines 1-2 of 2]\n" + strings.Repeat("x", clippedLine) + "…[line of 1097587 bytes clipped; offset 1 with limit 1 shows more]\nend")
+	r.do(callOf("read", readArgs{File: "line", Limit: 1})).says(strings.Repeat("x", 40_000), "cut -c")
+	r.do(callOf("read", readArgs{File: "line", Offset: 2})).is("[line 2 of 2]\nend")
+	r.put("line", strings.Repeat("x", clippedLine-len(redact.Blank))+secret+strings.Repeat("x", longLine))
 	r.read("line").says(redact.Blank)
 	r.put("log", numbered(9000))
 	must(t, os.Truncate(r.path("log"), 2<<30))
-	r.read("log").says("of a 2048 MB file", "go on with offset")
+	r.read("log").says("of a 2048 MB file", "read ranges")
 	r.edit("log", "a", "b").fails("over the limit of 16 MB")
 
 	must(t, syscall.Mkfifo(r.path("fifo"), 0o600))
@@ -62,20 +63,57 @@ func TestReadIsCapped(t *testing.T) {
 	}
 }
 
+func TestLineNumbersAreFewAndRight(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		line := strings.Repeat("x", rapid.IntRange(0, 90).Draw(t, "width")) + "\n"
+		text, first := strings.Repeat(line, rapid.IntRange(1, 400).Draw(t, "lines")), rapid.IntRange(1, 2000).Draw(t, "first")
+		got := withLineNumbers(text, first)
+		if withoutLineNumbers(got) != text || strings.Count(got, numberMark)*bytesPerNumber > len(text) {
+			t.Fatalf("%q", got)
+		}
+		for i, line := range strings.Split(got, "\n") {
+			if number, _, ok := strings.Cut(line, numberMark); ok && number != fmt.Sprint(first+i) {
+				t.Fatalf("line %d is numbered %s", first+i, number)
+			}
+		}
+	})
+}
+
+func TestALargeFileComesAsItsStartAndAnOutline(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	var text strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&text, "func Step%d(a int) {\n%s}\n", i, strings.Repeat("\tcall(a, somethingOrOther, andMore)\n", 48))
+	}
+	r.put("a.go", text.String())
+	out := r.read("a.go").says("of 2000; too large", "\n20→\tcall(", "\n101:func Step2(a int)\n", "\n1951:func Step39(a int)\n")
+	if len(out.Text) > 5000 {
+		t.Fatal(len(out.Text))
+	}
+	r.do(callOf("read", readArgs{File: "a.go", Offset: 1951, Limit: 100})).says("[lines 1951-2000 of 2000]\nfunc Step39(")
+}
+
+func TestAClippedLineDoesNotCountAsSeen(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.put("a", "short\n"+strings.Repeat("x", longLine)+"end\n")
+	r.read("a").says("clipped")
+	r.do(callOf("read", readArgs{File: "a", Offset: 2, Limit: 1})).says("xend")
+}
+
 func TestPointers(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	r.put("a", numbered(300))
 	r.read("a").says("<300>")
-	if out := r.read("a").is("[lines 1-300 of 300: unchanged from your copy above. Read again now for the text]"); out.Effect.Saved < 5000 {
+	if out := r.read("a").is("[lines 1-300 of 300: unchanged, so use your copy above. If that is lost, a second read has the text]"); out.Effect.Saved < 5000 {
 		t.Fatal(out.Effect.Saved)
 	}
 	r.read("a").says("<300>")
-	r.do(callOf("read", readArgs{"a", 20, 100})).says("<119>")
-	r.do(callOf("read", readArgs{"a", 200, 100})).says(`from "this is row <100>`, "unchanged")
+	r.do(callOf("read", readArgs{File: "a", Limit: 20, Offset: 100})).says("<119>")
+	r.do(callOf("read", readArgs{File: "a", Limit: 200, Offset: 100})).says(`from "this is row <100>`, "unchanged")
 
 	r.edit("a", "<200>", "changed").says()
 	r.edit("a", "<10>\n", "<10>\nnew\n").says()
-	r.read("a").is("[lines 1-301 of 301: as in your copy above but for your own edits, which follow. Read again now for the text]\n" +
+	r.read("a").is("[lines 1-301 of 301: use your copy above, with your own edits, which follow. If that is lost, a second read has the text]\n" +
 		"[line 11 now]\nnew\n[line 201 now]\nthis is row changed")
 	r.read("a").says("<300>")
 	r.read("a").says("unchanged")
@@ -83,7 +121,7 @@ func TestPointers(t *testing.T) {
 	r.put("a", numbered(301))
 	r.read("a").says("<301>")
 	r.put("b", numbered(300))
-	r.do(callOf("read", readArgs{"b", 299, 1})).says()
+	r.do(callOf("read", readArgs{File: "b", Limit: 299, Offset: 1})).says()
 	r.read("b").says("<300>")
 	r.write("c", numbered(300)).says()
 	r.read("c").says("unchanged")

@@ -14,14 +14,15 @@ import (
 	"stet/internal/llm/picture"
 	"stet/internal/text/redact"
 	"stet/store/effect"
+	"stet/tools/lenient"
 	"stet/tools/permit"
 )
 
 // The tools of this file check a call and pass it on to another part of stet.
 
 type skillArgs struct {
-	Skill string `json:"skill"`
-	Task  string `json:"task" jsonschema_description:"All it needs to know, and what to report"`
+	Skill string `json:"skill" also:"name agent subagent_type"`
+	Task  string `json:"task" also:"prompt args"`
 }
 
 func (c call) invokeSkill(ctx context.Context, args skillArgs) (out Outcome, err error) {
@@ -37,8 +38,38 @@ func (c call) invokeSkill(ctx context.Context, args skillArgs) (out Outcome, err
 	return out, err
 }
 
+type askArgs struct {
+	Question  string   `json:"question" also:"prompt message"`
+	Responses []string `json:"responses,omitempty" also:"options choices answers"`
+}
+
+// maxResponses is how many have a digit to choose them by.
+const maxResponses = 9
+
+func (c call) ask(ctx context.Context, args askArgs) (out Outcome, err error) {
+	responses := slices.DeleteFunc(args.Responses, func(text string) bool { return strings.TrimSpace(text) == "" })
+	if strings.TrimSpace(args.Question) == "" || len(responses) > maxResponses {
+		return out, fmt.Errorf("give a question, and at most %d responses", maxResponses)
+	}
+	if c.Ask == nil {
+		out.Text, out.Effect.Summary = "Nobody can answer here. Take the most reasonable course, and say what you assumed.", "nobody can answer"
+		return out, nil
+	}
+	if _, err = c.permit(ctx, permit.Other, args.Question); err != nil {
+		return out, err
+	}
+	for i, response := range responses {
+		responses[i] = c.clean(response)
+	}
+	out.Text = c.Ask(ctx, c.clean(args.Question), responses)
+	if out.Text == "" && ctx.Err() == nil {
+		out.Text = "The person gave no answer."
+	}
+	return out, ctx.Err()
+}
+
 type recallArgs struct {
-	Query string `json:"query"`
+	Query string `json:"query" also:"pattern q"`
 }
 
 func (c call) recall(ctx context.Context, args recallArgs) (out Outcome, err error) {
@@ -56,7 +87,25 @@ func (c call) recall(ctx context.Context, args recallArgs) (out Outcome, err err
 }
 
 type todoArgs struct {
-	Items []effect.Todo `json:"items"`
+	Items []todoItem `json:"items" also:"todos plan steps tasks"`
+}
+
+type todoItem struct {
+	Status string `json:"status" also:"state" jsonschema:"enum=pending,enum=active,enum=done"`
+	Text   string `json:"text" also:"content step task title description"`
+}
+
+// status is the item's status by stet's name for it, or empty.
+func (t todoItem) status() string {
+	switch lenient.Key(strings.ReplaceAll(t.Status, " ", "")) {
+	case "pending", "todo", "notstarted":
+		return "pending"
+	case "active", "inprogress":
+		return "active"
+	case "done", "completed", "complete":
+		return "done"
+	}
+	return ""
 }
 
 const maxSteps = 100
@@ -66,12 +115,13 @@ func (c call) todo(ctx context.Context, args todoArgs) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("a plan has at most %d items", maxSteps)
 	}
 	done, blank := 0, c.secrets.Blanker()
+	plan := make([]effect.Todo, len(args.Items))
 	for i, item := range args.Items {
-		if strings.TrimSpace(item.Text) == "" || !slices.Contains([]string{"pending", "active", "done"}, item.Status) {
+		if strings.TrimSpace(item.Text) == "" || item.status() == "" {
 			return Outcome{}, fmt.Errorf("item %d needs a text, and a status of pending, active or done", i+1)
 		}
-		args.Items[i].Text = blank(item.Text)
-		if item.Status == "done" {
+		plan[i] = effect.Todo{Status: item.status(), Text: blank(item.Text)}
+		if plan[i].Status == "done" {
 			done++
 		}
 	}
@@ -79,13 +129,13 @@ func (c call) todo(ctx context.Context, args todoArgs) (Outcome, error) {
 		return Outcome{}, err
 	}
 	summary := fmt.Sprintf("%d of %d done", done, len(args.Items))
-	return Outcome{Text: summary, Effect: effect.Record{Summary: summary, Plan: &args.Items}}, nil
+	return Outcome{Text: summary, Effect: effect.Record{Summary: summary, Plan: &plan}}, nil
 }
 
 type mcpArgs struct {
 	Action string  `json:"action" jsonschema:"enum=list,enum=describe,enum=call"`
-	Input  *object `json:"input,omitempty"`
-	Tool   string  `json:"tool,omitempty" jsonschema_description:"server/name; for list, a server"`
+	Input  *object `json:"input,omitempty" also:"arguments args params"`
+	Tool   string  `json:"tool,omitempty" also:"name server"`
 }
 
 // object is JSON that is passed on as the model wrote it, so that large numbers and the order of keys survive.
@@ -120,9 +170,6 @@ func (c call) callMCP(ctx context.Context, args mcpArgs) (out Outcome, err error
 	input := "{}"
 	if args.Input != nil {
 		input = args.Input.String()
-	}
-	if !strings.HasPrefix(input, "{") {
-		return out, errors.New("input must be a JSON object, not a string or an array")
 	}
 	if strings.Contains(input, redact.Blank) {
 		return out, errBlank

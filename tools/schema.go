@@ -1,13 +1,10 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -16,41 +13,74 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
+	"stet/tools/lenient"
 	"stet/tools/toolinfo"
 )
 
-// tool joins a schema to its handler. Stored sessions replay old schemas, so an argument is never renamed or removed.
+// tool joins a schema to its handler. Stored sessions replay old schemas, so an argument once accepted stays so.
 type tool struct {
 	name, description string
 	args              reflect.Type
-	run               func(call, context.Context, string) (Outcome, error)
+	run               func(call, context.Context, jsontext.Value) (Outcome, error)
 }
 
 func table() []tool {
 	return []tool{
-		define(toolinfo.Bash, call.bash, "Run a command in a fresh shell from the project's folder, with no terminal or input. Long output is shortened and saved whole."),
-		define(toolinfo.Edit, call.edit, "Replace exact text in a file. find must match once, whitespace included, unless replace_all."),
+		define(toolinfo.Ask, call.ask, "Put a choice to the person and wait for the answer."),
+		define(toolinfo.Bash, call.bash, "Run a command in a fresh shell in the project's folder, with no terminal or input. Output comes shortened, failures kept, so needs no tail."),
+		define(toolinfo.Edit, call.edit, "Replace text in a file: all hunks or none. Each find is the shortest exact text that matches the file once, unless replace_all."),
 		define(toolinfo.Fetch, call.fetch, "Get a web page as Markdown."),
-		define(toolinfo.Glob, call.glob, "List files by glob (**, {a,b}), skipping ignored ones. A pattern with no slash matches at any depth."),
-		define(toolinfo.Grep, call.grep, "Search files by RE2 regex, a line at a time, skipping ignored ones. (?i) ignores case."),
-		define(toolinfo.InvokeSkill, call.invokeSkill, "Run a skill as a sub-agent and get its report. Calls in one reply run in parallel."),
-		define(toolinfo.Job, call.job, "Get a background job's new output, wait for it to end, or kill it."),
-		define(toolinfo.MCP, call.mcp, "List the tools of MCP servers, describe one's input, or call it."),
-		define(toolinfo.Read, call.read, "Read a text file or an image. An ordinary file comes whole, without line numbers."),
-		define(toolinfo.Recall, call.recall, "Search what compaction or output limits left out of this conversation."),
-		define(toolinfo.Todo, call.todo, "Replace the plan shown to the user. For work of several steps."),
+		define(toolinfo.Glob, call.glob, "List files that are not ignored. A pattern with no slash matches at any depth."),
+		define(toolinfo.Grep, call.grep, "Search files by RE2 regex, with lines after or before each match. count gives only files and counts."),
+		define(toolinfo.InvokeSkill, call.invokeSkill, "Run a skill as a sub-agent, which knows only task, and get its report."),
+		define(toolinfo.Job, call.job, "Manage a background command."),
+		define(toolinfo.MCP, call.mcp, "Use MCP servers. tool is server/name."),
+		define(toolinfo.Read, call.read, "Read text, an image, a PDF or a notebook; limit lines from line offset. A prefix such as 20→ is a line number, not text."),
+		define(toolinfo.Recall, call.recall, "Search what compaction left out of this conversation."),
+		define(toolinfo.Todo, call.todo, "Set the plan on screen. Only for long work, and beside other calls."),
 		define(toolinfo.Write, call.write, "Create a file and its folders, or replace one that you have read."),
 	}
 }
 
 func define[Args any](name string, handle func(call, context.Context, Args) (Outcome, error), description string) tool {
-	return tool{name, description, reflect.TypeFor[Args](), func(c call, ctx context.Context, text string) (Outcome, error) {
-		args, err := decode[Args](text)
-		if err != nil {
-			return Outcome{}, fmt.Errorf("%w. Usage: %s(%s)", err, name, strings.Join(parameters(reflect.TypeFor[Args]()), ", "))
+	return tool{name, description, reflect.TypeFor[Args](), func(c call, ctx context.Context, fitted jsontext.Value) (Outcome, error) {
+		var args Args
+		if err := json.Unmarshal(fitted, &args); err != nil {
+			return Outcome{}, err
 		}
 		return handle(c, ctx, args)
 	}}
+}
+
+const maxArgs = 2 * maxFile
+
+// interpret finds the tool that a call means, and gives its arguments as that tool declares them.
+func interpret(c llm.Call) (tool, jsontext.Value, error) {
+	t, err := lookUp(toolinfo.Meant(c.Tool))
+	if err != nil {
+		return t, nil, err
+	}
+	if len(c.Args) > maxArgs {
+		return t, nil, fmt.Errorf("the arguments are over the limit of %d MB", maxArgs>>20)
+	}
+	var args jsontext.Value
+	given, err := lenient.Parse(c.Args)
+	if err == nil {
+		args, err = lenient.Fit(t.args, translate(c.Tool, given))
+	}
+	if err != nil {
+		return t, nil, fmt.Errorf("%w. Usage: %s(%s)", err, t.name, lenient.Usage(t.args))
+	}
+	return t, args, nil
+}
+
+// Standard gives a call as it will run, with stet's names for the tool and its arguments. Whatever judges or shows
+// calls should look at this form. A call that cannot run stays as it is.
+func Standard(c llm.Call) llm.Call {
+	if t, args, err := interpret(c); err == nil {
+		c.Tool, c.Args = t.name, string(args)
+	}
+	return c
 }
 
 func lookUp(name string) (tool, error) {
@@ -64,7 +94,7 @@ func lookUp(name string) (tool, error) {
 	return tool{}, fmt.Errorf("there is no tool %q; the tools are %s", plain.Line(name, 60), strings.Join(names, ", "))
 }
 
-// Schemas gives the twelve definitions, sorted by name and by every key.
+// Schemas gives the definitions, sorted by name and by every key.
 func Schemas() []llm.Tool {
 	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, AllowAdditionalProperties: true}
 	var schemas []llm.Tool
@@ -81,56 +111,12 @@ func Schemas() []llm.Tool {
 	return schemas
 }
 
-// parameters names a tool's arguments, with a ? after each optional one.
-func parameters(args reflect.Type) (names []string) {
-	for field := range args.Fields() {
-		names = append(names, strings.Replace(field.Tag.Get("json"), ",omitempty", "?", 1))
-	}
-	return names
-}
-
-const maxArgs = 2 * maxFile
-
-func decode[Args any](text string) (args Args, err error) {
-	if len(text) > maxArgs {
-		return args, fmt.Errorf("the arguments are over the limit of %d MB", maxArgs>>20)
-	}
-	data := []byte(cmp.Or(strings.TrimSpace(text), "{}"))
-	var given map[string]jsontext.Value
-	if err := json.Unmarshal(data, &given); err != nil {
-		if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return args, fmt.Errorf("the arguments are not valid JSON at byte %d: %w", bad.ByteOffset, bad.Err)
-		}
-		return args, errors.New("the arguments must be a JSON object")
-	}
-	names := parameters(reflect.TypeFor[Args]())
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) && !slices.Contains(names, name+"?") {
-			return args, fmt.Errorf("unknown argument %q", plain.Line(name, 60))
-		}
-	}
-	for _, name := range names {
-		if value := given[name]; !strings.HasSuffix(name, "?") && (value == nil || value.Kind() == 'n') {
-			return args, fmt.Errorf("%s is missing", name)
-		}
-	}
-	err = json.Unmarshal(data, &args)
-	if bad, ok := errors.AsType[*json.SemanticError](err); ok && bad.GoType != nil {
-		kinds := map[reflect.Kind]string{
-			reflect.String: "a string", reflect.Int: "a whole number", reflect.Float64: "a number",
-			reflect.Bool: "true or false", reflect.Slice: "an array",
-		}
-		err = fmt.Errorf("%s must be %s", strings.TrimPrefix(string(bad.JSONPointer), "/"), cmp.Or(kinds[bad.GoType.Kind()], "an object"))
-	}
-	return args, err
-}
-
 // Describe gives a call's subject on one line for the screen, or as much of it as bad arguments allow.
 func Describe(c llm.Call) string {
 	var given map[string]jsontext.Value
-	_ = json.Unmarshal([]byte(c.Args), &given)
+	_ = json.Unmarshal([]byte(Standard(c).Args), &given)
 	var parts []string
-	for _, name := range []string{"command", "file", "url", "pattern", "glob", "path", "skill", "task", "action", "id", "tool", "query", "offset", "limit"} {
+	for _, name := range []string{"command", "file", "url", "pattern", "glob", "path", "skill", "task", "action", "id", "tool", "query", "question", "offset", "limit"} {
 		var text string
 		if value := given[name]; value.Kind() == '0' {
 			text = string(value)

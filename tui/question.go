@@ -75,6 +75,8 @@ func notification(topic question.Topic) string {
 	switch topic {
 	case question.Approval:
 		return "stet needs your approval"
+	case question.Choice:
+		return "stet has a question"
 	case question.Confirm, question.Pick:
 		return ""
 	}

@@ -11,6 +11,7 @@ const (
 	Approval Topic = "approval" // may a call go ahead?
 	Spending Topic = "spending" // may a turn that has cost much go on?
 	Looping  Topic = "looping"  // may a turn that repeats itself go on?
+	Choice   Topic = "choice"   // the model's own question
 	Confirm  Topic = "confirm"  // a command wants to be sure
 	Pick     Topic = "pick"     // a command wants one of a list, which may be long
 )

@@ -46,6 +46,6 @@ const (
 
 // Todo is one step of the plan.
 type Todo struct {
-	Status string `json:"status" jsonschema:"enum=pending,enum=active,enum=done"`
+	Status string `json:"status"` // pending, active or done
 	Text   string `json:"text"`
 }

@@ -31,24 +31,33 @@ type Query struct {
 	Dir     string
 	Paths   []string // relative to Dir
 	Label   string   // goes before each path in the text
-	Context int
-	Redact  func(string) string // applied before a long line is clipped, which could cut a secret in two
+	// Before and After are how many lines to show around each match.
+	Before, After int
+	CountOnly     bool                // give each file's path and count, and no lines
+	Redact        func(string) string // applied before a long line is clipped, which could cut a secret in two
 }
 
 // Found is the outcome of Grep.
 type Found struct {
-	Text           string // each file's path, and under it "LINE:match" and "LINE-context"
-	Matches, Files int
-	Large          int  // files over MaxFile
-	Unread         int  // files that are binary, links or unreadable
-	Stopped        bool // there are more matches
+	Text    string // each file's path, and under it "LINE:match" and "LINE-context"
+	Matches int
+	Large   int     // files over MaxFile
+	Unread  int     // files that are binary, links or unreadable
+	Stopped bool    // there are more matches
+	Counts  []Count // for each file that matches
+}
+
+// inFile is the part of Found that one file gives.
+type inFile struct {
+	Text                   string
+	Matches, Large, Unread int
 }
 
 // Grep searches text files. It skips links, whose targets nobody has judged.
 func Grep(ctx context.Context, q Query) (Found, error) {
 	type result struct {
 		index int
-		Found
+		inFile
 	}
 	var (
 		results    []result
@@ -70,7 +79,7 @@ func Grep(ctx context.Context, q Query) (Found, error) {
 				if i >= len(q.Paths) {
 					return
 				}
-				if found := s.file(q.Paths[i]); found != (Found{}) {
+				if found := s.file(q.Paths[i]); found != (inFile{}) {
 					size.Add(int64(len(found.Text)))
 					mu.Lock()
 					results = append(results, result{i, found})
@@ -86,7 +95,9 @@ func Grep(ctx context.Context, q Query) (Found, error) {
 	var text strings.Builder
 	for _, r := range results {
 		text.WriteString(r.Text)
-		all.Matches, all.Files = all.Matches+r.Matches, all.Files+r.Files
+		if r.Matches > 0 {
+			all.Matches, all.Counts = all.Matches+r.Matches, append(all.Counts, Count{q.Paths[r.index], r.Matches})
+		}
 		all.Large, all.Unread = all.Large+r.Large, all.Unread+r.Unread
 		all.Stopped = text.Len() > maxFound
 		if all.Stopped {
@@ -141,12 +152,15 @@ func (s *searcher) read(path string) (data []byte, large bool) {
 	return s.data[:n], false
 }
 
-func (s *searcher) file(path string) (found Found) {
+func (s *searcher) file(path string) (found inFile) {
 	data, large := s.read(path)
 	if large {
-		return Found{Large: 1}
+		return inFile{Large: 1}
 	} else if data == nil {
-		return Found{Unread: 1}
+		return inFile{Unread: 1}
+	}
+	if s.CountOnly {
+		return s.count(path, data)
 	}
 	var text []byte
 	at, number := 0, 1 // the first line that has been neither shown nor passed over
@@ -158,14 +172,14 @@ func (s *searcher) file(path string) (found Found) {
 		number++
 	}
 	showAfter := func(end int) {
-		for n := 0; n < s.Context && at < end && found.Matches > 0; n++ {
+		for n := 0; n < s.After && at < end && found.Matches > 0; n++ {
 			show('-')
 		}
 	}
 	s.Pattern.lines(data, &s.scratch, func(start int) bool {
 		showAfter(start)
 		from := start
-		for n := 0; n < s.Context && from > at; n++ {
+		for n := 0; n < s.Before && from > at; n++ {
 			from = bytes.LastIndexByte(data[:from-1], '\n') + 1
 		}
 		at, number = from, number+bytes.Count(data[at:from], []byte("\n"))
@@ -178,7 +192,18 @@ func (s *searcher) file(path string) (found Found) {
 	})
 	if found.Matches > 0 {
 		showAfter(len(data))
-		found.Files, found.Text = 1, s.Label+path+"\n"+string(text)
+		found.Text = s.Label + path + "\n" + string(text)
+	}
+	return found
+}
+
+func (s *searcher) count(path string, data []byte) (found inFile) {
+	s.Pattern.lines(data, &s.scratch, func(int) bool {
+		found.Matches++
+		return true
+	})
+	if found.Matches > 0 {
+		found.Text = s.Label + path + ":" + strconv.Itoa(found.Matches) + "\n"
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package toolinfo
 
 // The tools' names, as the model calls them.
 const (
+	Ask         = "ask"
 	Bash        = "bash"
 	Edit        = "edit"
 	Fetch       = "fetch"
@@ -40,7 +41,7 @@ func Of(name string) Traits {
 		return Traits{Exists: true, Concurrent: true}
 	case InvokeSkill:
 		return Traits{Exists: true, Concurrent: true, MayRunCommands: true}
-	case Job:
+	case Ask, Job:
 		return Traits{Exists: true, ShowsOutput: true}
 	case MCP, Todo:
 		return Traits{Exists: true}

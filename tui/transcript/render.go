@@ -142,7 +142,7 @@ func (l Look) result(n *store.Node, body *store.Body, output string) []string {
 		lines = append(lines, indent(l.Plan(*e.Plan, len(*e.Plan)))...)
 	case l.Whole, result.Failed:
 		lines = append(lines, l.output(output, e, failureLines)...)
-	case toolinfo.Of(result.Tool).ShowsOutput:
+	case toolinfo.Of(toolinfo.Meant(result.Tool)).ShowsOutput:
 		lines = append(lines, l.output(output, e, outputLines)...)
 	}
 	if l.Whole && result.Notices != "" {
