@@ -61,7 +61,7 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 			d.write("AGENTS.md", "Indent with spaces.")
 			d.apply(d.Resets().ForReload())
 		}},
-		cache.ToolsChanged: {shows: "version Run", act: func(d *fixture) {
+		cache.ToolsChanged: {shows: "version Put", act: func(d *fixture) {
 			d.sim.Evict()
 			d.olderPrefix(func(p *llm.Prefix) {
 				p.Tools = append([]llm.Tool{{Name: "bash", Description: "Old", Schema: p.Tools[0].Schema}}, p.Tools[1:]...)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"stet/internal/text/plain"
 	"stet/internal/text/redact"
 	"stet/tools/lean"
 	"stet/tools/permit"
@@ -18,7 +17,6 @@ const (
 	maxTimeout     = 24 * time.Hour
 	maxCommand     = 120_000 // Linux takes no longer argument
 	maxJobs        = 32
-	maxLog         = 24_000
 	maxPrinted     = 1 << 30
 	notable        = 2 * time.Second // a command's time is shown from here on
 	liveEvery      = 100 * time.Millisecond
@@ -135,33 +133,4 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 			c.Output(c.clean(tail))
 		}
 	}
-}
-
-// output takes what a process has printed and makes it lean.
-func (c call) output(j *job) (out Outcome) {
-	whole := c.Redact(j.Output.Take())
-	// A NUL alone does not make output binary, since it parts the names from find -print0 and the like.
-	if sample := whole[:min(len(whole), plain.SniffSize)]; plain.Binary(sample) && len(strings.ToValidUTF8(sample, "")) < len(sample)-4 {
-		return Outcome{Text: fmt.Sprintf("[%d bytes of binary output left out; pipe it through xxd or strings]", len(whole))}
-	}
-	// Some providers refuse a NUL.
-	whole = c.clean(strings.ReplaceAll(whole, "\x00", "␀"))
-	j.noteUnseen(whole)
-	kind, limit := lean.KindOf(j.command), maxLog
-	if kind == lean.Text {
-		limit = maxText
-	}
-	text, dropped := lean.Fold(kind, whole)
-	text = c.Redact(text)
-	switch {
-	case len(text) > limit:
-		out.Text = c.shorten(&out.Effect, text, whole, limit)
-	case dropped:
-		out.Text = joinLines(text, "["+c.spill(&out.Effect, whole)+"]")
-	default:
-		out.Text = text
-	}
-	// What the cap would have kept out anyway is no saving.
-	out.Effect.Saved = max(min(len(whole), limit)-max(len(text), len(out.Text)), 0)
-	return out
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -30,7 +31,7 @@ func TestCommands(t *testing.T) {
 
 func TestLongOutputIsSavedWhole(t *testing.T) {
 	r := newFixture(t, config.ModeYolo)
-	out := r.bash("seq 20000; echo "+secret).says("1\n2\n", "[lines 2622-18003 left out; whole: read spill:", "\n2621\n[", "]\n18004\n", "20000\n"+redact.Blank)
+	out := r.bash("seq 20000; echo "+secret).says("1\n2\n", " left out]\n", "[whole: read spill:", "20000\n"+redact.Blank)
 	saved, _ := os.ReadFile(out.Effect.Spill)
 	if info, _ := os.Stat(out.Effect.Spill); info.Mode() != 0o600 || strings.Contains(string(saved), secret) {
 		t.Fatal("the spill file is open to others, or holds the secret")
@@ -48,6 +49,16 @@ func TestLongOutputIsSavedWhole(t *testing.T) {
 	text := strings.Repeat("--- PASS: \x1b[1m\r\n", 99)
 	r.put("a", text)
 	r.bash("cat a").is(text)
+}
+
+func TestOutputIsCutByItsOutcome(t *testing.T) {
+	r := newFixture(t, config.ModeYolo)
+	const run = "seq 2000; echo '%s'; seq 2001 %d; echo 'Ran 9 tests in 1s'; exit %d"
+	if out := r.bash(fmt.Sprintf(run, "Warning: old API", 4000, 0)).says("Warning: old API", "Ran 9 tests"); len(out.Text) > maxPassed+100 {
+		t.Fatal(len(out.Text))
+	}
+	r.bash(fmt.Sprintf(run, "FAIL: test_total", 4000, 1)).fails("\n3000\n")
+	r.bash(fmt.Sprintf(run, "FAIL: test_total", 40000, 1)).fails("\n2000\nFAIL: test_total\n2001\n", "Ran 9 tests")
 }
 
 func TestInterruptKeepsTheOutputSoFar(t *testing.T) {

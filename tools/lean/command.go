@@ -60,7 +60,11 @@ func wordsOf(call *syntax.CallExpr) []string {
 
 func kindOfCall(words []string) Kind {
 	switch path.Base(words[0]) {
-	case "cat", "tac", "nl", "head", "tail", "sed", "awk", "cut", "sort", "uniq", "diff", "bat", "less", "more",
+	case "sed":
+		if !slices.ContainsFunc(words, func(w string) bool { return strings.HasPrefix(w, "-i") || w == "--in-place" }) {
+			return Text
+		}
+	case "cat", "tac", "nl", "head", "tail", "awk", "cut", "sort", "uniq", "diff", "bat", "less", "more",
 		"jq", "yq", "od", "xxd", "hexdump", "zcat", "iconv", "tr", "paste", "curl":
 		return Text
 	case "grep", "egrep", "fgrep", "rg", "ag":

@@ -2,7 +2,6 @@
 package lean
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -20,6 +19,7 @@ func Fold(kind Kind, output string) (text string, dropped bool) {
 		return output, false
 	}
 	output = uncoloured(output)
+	f := folder{kind: kind, ofRunner: kind == Log && OfRunner(output), shown: map[string]bool{}}
 	var parts []string
 	size := -1
 	for rest, more := output, true; more; {
@@ -27,7 +27,7 @@ func Fold(kind Kind, output string) (text string, dropped bool) {
 		var lastLine, after string
 		lastLine, after, more = strings.Cut(rest[end:], "\n")
 		part := rest[:end+len(lastLine)]
-		if folded := foldPiece(kind, strings.Split(part, "\n")); folded != part { // or else no copy is kept
+		if folded := f.fold(part); folded != part { // or else no copy is kept
 			part = folded
 		}
 		parts, rest, size = append(parts, part), after, size+len(part)+1
@@ -38,14 +38,52 @@ func Fold(kind Kind, output string) (text string, dropped bool) {
 	return strings.Join(parts, "\n"), kind == Log
 }
 
-func foldPiece(kind Kind, lines []string) string {
-	if kind == Matches {
+// OfRunner reports whether output ends as a test run or a build does.
+func OfRunner(output string) bool {
+	return summary().MatchString(uncoloured(output[max(len(output)-2000, 0):]))
+}
+
+// folder folds the pieces of one output, in order.
+type folder struct {
+	kind     Kind
+	ofRunner bool
+	shown    map[string]bool // the stretches of stack traces so far
+}
+
+func (f folder) fold(part string) string {
+	lines := strings.Split(part, "\n")
+	if f.kind == Matches {
 		return grouped(lines)
 	}
 	for i, line := range lines {
 		lines[i] = lastWritten(line)
 	}
-	return strings.Join(withoutRepeats(withoutRoutine(lines)), "\n")
+	lines = f.withoutKnownFrames(withoutRepeats(withoutPlumbing(withoutRoutine(lines, patternsIn(part)))))
+	if f.ofRunner {
+		for i, line := range lines {
+			lines[i] = withShortRules(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// withShortRules shortens the rows of = and the like that runners draw around their headings.
+func withShortRules(line string) string {
+	if rest, ok := strings.CutPrefix(line, "[INFO] "); ok {
+		return "[INFO] " + withShortRules(rest)
+	}
+	for _, mark := range []string{"=", "_ ", "_", "⎯", "-"} {
+		short := strings.Repeat(mark, 3)
+		if !strings.HasPrefix(line, short+short) {
+			continue
+		}
+		title := strings.Trim(line, mark)
+		if title == "" {
+			return strings.TrimSpace(short)
+		}
+		return short + title + short
+	}
+	return line
 }
 
 // Screen gives the last n lines as a terminal would show them.
@@ -81,31 +119,4 @@ func uncoloured(output string) string {
 func lastWritten(line string) string {
 	line = strings.TrimRight(line, "\r")
 	return line[strings.LastIndexByte(line, '\r')+1:]
-}
-
-// withoutRepeats counts a line, or a block of a few lines such as a stack frame, that repeats straight away.
-func withoutRepeats(lines []string) []string {
-	const longestBlock = 4
-	var kept []string
-	for len(lines) > 0 {
-		taken := 1
-		kept = append(kept, lines[0])
-		for size := 1; size <= longestBlock; size++ {
-			end, saved := size, 0
-			for ; end < len(lines) && lines[end] == lines[end-size]; end++ {
-				saved += len(lines[end]) + 1
-			}
-			if times := end / size; times >= 3 && saved >= worthwhile {
-				what := "line"
-				if size > 1 {
-					what = fmt.Sprint(size, " lines")
-				}
-				kept = append(append(kept, lines[1:size]...), fmt.Sprintf("[last %s %d more times]", what, times-1))
-				taken = times * size
-				break
-			}
-		}
-		lines = lines[taken:]
-	}
-	return kept
 }

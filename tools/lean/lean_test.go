@@ -4,38 +4,73 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// The inputs are what go test -v, pytest -v, jest --verbose and cargo test printed, colours and all, for the suites
-// of spf13/pflag, toolz 1.2.0, zod 3.25.76 and semver 1.0.14, each with a fault put in.
+// The inputs are what the runners printed, colours and all. go, pytest, jest and cargo are the suites of spf13/pflag,
+// toolz 1.2.0, zod 3.25.76 and semver 1.0.14, each with a fault put in. The others are small suites written for this.
 func TestRealOutput(t *testing.T) {
-	for _, runner := range []string{"go", "pytest", "jest", "cargo"} {
-		input, _ := os.ReadFile("testdata/" + runner + ".txt")
-		got, dropped := Fold(Log, string(input))
-		golden := "testdata/" + runner + ".golden"
+	names, _ := filepath.Glob("testdata/*.txt")
+	for _, name := range names {
+		input, _ := os.ReadFile(name)
+		got, _ := Fold(Log, string(input))
+		golden := strings.TrimSuffix(name, "txt") + "golden"
 		if *update {
 			_ = os.WriteFile(golden, []byte(got), 0o644)
 		}
-		if want, _ := os.ReadFile(golden); got != string(want) || !dropped {
-			t.Errorf("%s:\n%s", runner, got)
+		if want, _ := os.ReadFile(golden); got != string(want) {
+			t.Errorf("%s:\n%s", name, got)
 		}
-		for line := range strings.Lines(uncoloured(string(input))) {
-			if lower := strings.ToLower(line); classify(strings.TrimSuffix(line, "\n")) == notable && !strings.Contains(got, line) &&
-				(strings.Contains(lower, "fail") || strings.Contains(lower, "warn") || strings.Contains(lower, "error")) {
-				t.Errorf("%s lost %q", runner, line)
+		// Each failure survives in the middle of a long log too.
+		var noise strings.Builder
+		for i := range 3000 {
+			fmt.Fprintln(&noise, "request", i, "served")
+		}
+		cut := Cut(noise.String()+got+noise.String(), 24_000, false)
+		for line := range strings.SplitSeq(uncoloured(string(input)), "\n") {
+			if namesFailure(line) && classify(line, routineLines()) == notable && !strings.Contains(cut, strings.Trim(line, "_")) {
+				t.Errorf("%s lost %q", name, line)
 			}
 		}
+		if failed := slices.ContainsFunc(strings.Split(got, "\n"), namesFailure); failed == strings.Contains(name, "-pass") {
+			t.Errorf("%s: seen to fail: %v", name, failed)
+		}
 	}
+}
+
+func TestCutKeepsToItsLimitAndAccountsForEveryLine(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		kinds := []string{"", "plain", "FAIL: test", "an error in", strings.Repeat("long", 400)}
+		lines := rapid.SliceOfN(rapid.SampledFrom(kinds), 1, 300).Draw(t, "lines")
+		for i := range lines {
+			lines[i] += fmt.Sprint(" #", i+1)
+		}
+		limit := rapid.IntRange(500, 9000).Draw(t, "limit")
+		got, next := Cut(strings.Join(lines, "\n"), limit, true), 1
+		for line := range strings.Lines(got) {
+			from, to := next, next
+			if n, _ := fmt.Sscanf(line, "[lines %d-%d", &from, &to); from != next || n == 0 && !strings.HasSuffix(line, fmt.Sprint("#", next, "\n")) {
+				t.Fatalf("line %d is %q", next, line)
+			}
+			next = to + 1
+		}
+		if next != len(lines)+1 || len(got) > limit*3/2 {
+			t.Fatalf("%d lines in %d bytes", next-1, len(got))
+		}
+	})
 }
 
 func TestKindOf(t *testing.T) {
 	for want, commands := range map[Kind][]string{
 		Log: {
-			"go test ./... 2>&1 | tail -50", "cargo test | grep ok", "git push", "cat > a_test.go <<E\nx\nE\ngo test", "timeout 9 pytest", "",
+			"go test ./... 2>&1 | tail -50", "cargo test | grep ok", "git push", "cat > a_test.go <<E\nx\nE\ngo test", "timeout 9 pytest", "sed -i s/a/b/ c && pytest", "",
 		},
 		Matches: {"grep -rn x . | head", "git grep -n x", "find . | xargs grep -n x", "cd a && rg -n x", "go vet; grep x y"},
 		Text: {
@@ -94,7 +129,7 @@ func FuzzFold(f *testing.F) {
 		Fold(Matches, output)
 		got, _ := Fold(Log, output)
 		for line := range strings.SplitSeq(output, "\n") {
-			if classify(line) == notable && !strings.ContainsAny(line, "\r\x1b") && !strings.Contains(got, line) {
+			if namesFailure(line) && classify(line, routineLines()) == notable && !strings.ContainsAny(line, "\r\x1b") && !strings.Contains(got, strings.Trim(line, "_-")) {
 				t.Fatalf("lost %q", line)
 			}
 		}
@@ -106,5 +141,17 @@ func BenchmarkFold(b *testing.B) {
 	b.SetBytes(int64(len(input)))
 	for b.Loop() {
 		Fold(Log, string(input))
+	}
+}
+
+func BenchmarkLongLog(b *testing.B) {
+	var log strings.Builder
+	for i := 0; log.Len() < 8<<20; i++ {
+		fmt.Fprintf(&log, "2026-01-02 10:00:00 INFO request %d served at /items/%d in 3ms\n", i, i%97)
+	}
+	b.SetBytes(int64(log.Len()))
+	for b.Loop() {
+		text, _ := Fold(Log, log.String())
+		Cut(text, 24_000, true)
 	}
 }

@@ -126,6 +126,6 @@ func TestADearTurnAsksBeforeItGoesOn(t *testing.T) {
 	d := newFixture(t, step, step)
 	d.write("../home/.config/stet/config.toml", "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 9000.0\nread = 8000.0\nwrite = 9000.0\nwrite_long = 9000.0\noutput = 1.0\n")
 	d.start().send("start").see("This turn has cost $1", "Go on?")
-	d.press("y").see("This turn has cost $3")
-	d.press("n").see("stopped after $3", idle)
+	d.press("y").see("This turn has cost $2")
+	d.press("n").see("stopped after $2", idle)
 }
