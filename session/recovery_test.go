@@ -23,6 +23,9 @@ func TestARefusedSettingIsGivenUpByADeclaredReset(t *testing.T) {
 	check(t, d.Resets().Apply(reset))
 	d.refuse(sim.Refusal{Pattern: `"effort":"max"`, Message: "effort 'max' is above your organization's limit of 'high'"})
 	d.say("Two.")
+	if _, err := d.Resets().ForSettings("", "max"); err == nil || !strings.Contains(err.Error(), "has refused the effort max") {
+		t.Errorf("asking for it again gave %v", err)
+	}
 	d.open(true)
 	d.say("Three.")
 	if audit := d.audit(); audit.Resets != 1 || len(audit.Breaks) > 0 || d.Status().Effort != "high" || d.verdict().Lost > 0 {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"math/bits"
 	"time"
 
 	"stet/internal/llm"
@@ -72,7 +73,7 @@ func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdi
 	lost := t.Readable(expected.Previous, u.Prompt()) - u.Read
 	low := float64(u.Read) < healthyHit*float64(u.Prompt())
 	switch {
-	case !expected.Compacted && lost > slack+t.Rules.Grain:
+	case !expected.Compacted && lost > slack+t.grain(u):
 		if expected.FirstImage && t.Warm(expected.Entry) {
 			expected.Change = &Change{Cause: SettingsChanged, Block: "images", Source: "the branch's first image"}
 		}
@@ -94,6 +95,15 @@ func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdi
 		v.Cause = NewContent
 	}
 	return v
+}
+
+// grain is what reads are rounded down to. Where the catalogue does not say, a round count shows it.
+func (t Terms) grain(u llm.Usage) int {
+	const largestUsual = 256
+	if t.Rules.Grain > 0 || t.Rules.Style.Explicit() || u.Read == 0 {
+		return t.Rules.Grain
+	}
+	return min(1<<bits.TrailingZeros(uint(u.Read)), largestUsual)
 }
 
 // blame names the cause of a loss.
