@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -46,72 +47,94 @@ func (v view) pinned() (dirs []string) {
 	return dirs
 }
 
-// arguments describe an effective view to bubblewrap.
-func (v view) arguments(ownProc bool) (args []string, err error) {
-	kernel := []string{"--dev", "/dev", "--proc", "/proc"}
-	if !ownProc {
+// bubblewrapCommand builds an effective view, from the stage if it can, and runs a program in it.
+func (h *holder) bubblewrapCommand(v view, st *stage, program, env []string) (*exec.Cmd, error) {
+	dev, proc := []string{"--dev", "/dev"}, []string{"--proc", "/proc"}
+	if !h.ownProc {
 		// Other processes are then listed, but their memory, environment and files stay closed.
-		kernel = []string{"--dev", "/dev", "--ro-bind", "/proc", "/proc"}
+		proc = []string{"--ro-bind", "/proc", "/proc"}
 	}
-	args, seal := slices.Clone(kernel), []string{"--remount-ro", "/"}
+	enter, seal := h.enterArguments(), []string{"--remount-ro", "/"}
+	var args []string
+	missing, staged := st.missing(v)
+	switch {
+	case v.at("/").showsHost():
+		args = slices.Concat(v.mountArguments(v, ""), dev, proc)
+	case staged:
+		enter = append(enter, fmt.Sprintf("--mount=/proc/%d/ns/mnt", st.pid))
+		inRoot := func(m mount) bool { return m.access == linking && v.at(m.path).path == "/" }
+		for _, m := range missing {
+			if inRoot(m) {
+				st.root().link(m.path, m.source)
+			}
+		}
+		missing = slices.DeleteFunc(missing, inRoot)
+		args = slices.Concat([]string{"--dev-bind", st.dir, "/"}, proc, v.mountArguments(missing, ""), seal)
+	default:
+		args = slices.Concat(dev, proc, v.mountArguments(v, ""), seal)
+	}
+	if len(args) > maxArguments {
+		return nil, fmt.Errorf("the sandbox cannot cover %d separate files: write deny rules for their folders instead", len(v))
+	}
+	return h.command(enter, append(args, program...), env), nil
+}
+
+// mountArguments make some of a view's mounts, beneath the folder root.
+func (v view) mountArguments(mounts []mount, root string) (args []string) {
+	var seal []string
 	pinned := v.pinned()
-	for _, m := range v {
+	for _, m := range mounts {
+		at := root + m.path
 		switch {
+		case m.access == linking && v.at(m.path).access == private:
+			v.at(m.path).link(m.path, m.source)
 		case m.access == linking:
-			args = append(args, v.linkArguments(m)...)
+			args = append(args, "--symlink", m.source, at)
 		case m.access == writing:
-			bind := []string{"--bind-try", m.path, m.path}
+			bind := []string{"--bind-try", m.path, at}
 			args = append(args, bind...)
 			// A folder with a mount on it cannot be renamed, even once a second mount of the project has covered
 			// that one. Left on top, it would stop files from being renamed in and out.
 			before := len(args)
 			for _, pin := range pinned {
 				if v.at(pin) == m {
-					args = append(args, "--tmpfs", pin)
+					args = append(args, "--tmpfs", root+pin)
 				}
 			}
 			if len(args) > before {
 				args = append(args, bind...)
 			}
 		case m.access == private:
-			args = append(args, "--bind", m.source, m.path)
+			args = append(args, "--bind", m.source, at)
 		case m.access == absent, m.access == hidden && isDir(m.path):
-			args, seal = append(args, "--tmpfs", m.path), append(seal, "--remount-ro", m.path)
+			args, seal = append(args, "--tmpfs", at), append(seal, "--remount-ro", at)
 		case m.access == hidden:
 			// A device cannot be opened there, so nothing copies or commits the file as empty.
-			args = append(args, "--ro-bind", cmp.Or(m.source, os.DevNull), m.path)
+			args = append(args, "--ro-bind", cmp.Or(m.source, os.DevNull), at)
 		default:
-			args = append(args, "--ro-bind-try", cmp.Or(m.source, m.path), m.path)
-		}
-		if m.path == "/" {
-			args, seal = append(args, kernel...), nil
+			args = append(args, "--ro-bind-try", cmp.Or(m.source, m.path), at)
 		}
 	}
-	if len(args)+len(seal) > maxArguments {
-		return nil, fmt.Errorf("the sandbox cannot cover %d separate files: write deny rules for their folders instead", len(v))
-	}
-	return append(args, seal...), nil
+	return append(args, seal...)
 }
 
-// linkArguments make a link. In a private folder, which outlasts the command, that is done from outside.
-func (v view) linkArguments(m mount) []string {
-	outer := v.at(m.path)
-	if outer.access != private {
-		return []string{"--symlink", m.source, m.path}
-	}
-	outer.link(m.path, m.source)
-	return nil
-}
-
-// link makes a symbolic link in a private folder, unless it is there.
+// link makes a symbolic link in a folder that outlasts the command, and so may have it already.
 func (m mount) link(path, target string) {
-	if old, _ := os.Readlink(m.host(path)); old == target || !realpath.Inside(m.path, filepath.Dir(path)) {
+	m.within(path, func(root *os.Root, name string) {
+		if old, _ := root.Readlink(name); old != target {
+			_, _, _ = root.MkdirAll(filepath.Dir(name), 0o755), root.Remove(name), root.Symlink(target, name)
+		}
+	})
+}
+
+// within works on a path in a mount's own folder, following no link out of it that a command has left there.
+func (m mount) within(path string, work func(root *os.Root, name string)) {
+	name, err := filepath.Rel(m.path, path)
+	if err != nil || name == "." || !realpath.Inside(m.path, path) {
 		return
 	}
-	root, err := os.OpenRoot(m.source)
-	if err != nil {
-		return
+	if root, err := os.OpenRoot(m.source); err == nil {
+		work(root, name)
+		_ = root.Close()
 	}
-	name := path[len(m.path)+1:]
-	_, _, _, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.Remove(name), root.Symlink(target, name), root.Close()
 }

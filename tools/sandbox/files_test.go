@@ -1,8 +1,11 @@
 package sandbox
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -97,5 +100,47 @@ func TestAGitFileGrantsNothing(t *testing.T) {
 		r.ok(Project, forgery)
 		r.refused(Project, "touch ../other/.git/x")
 		r.ok(None, "rm .git")
+	}
+}
+
+func TestAClearedCacheOrAKilledStageIsSetUpAgain(t *testing.T) {
+	r := newFixture(t, map[string]string{".cache/pip/a": "old"}).open(Options{})
+	r.ok(Project, "grep old ~/.cache/pip/a")
+	r.ok(None, "mv ~/.cache/pip ~/.cache/gone; mkdir ~/.cache/pip; echo new > ~/.cache/pip/a")
+	r.ok(Project, "grep new ~/.cache/pip/a; touch ~/.cache/pip/b")
+	r.refused(ReadOnly, "touch ~/.cache/pip/c")
+	killed := r.stage
+	must(t, syscall.Kill(killed.pid, syscall.SIGKILL))
+	eventually(t, "the stage has gone", killed.stale)
+	r.ok(Project, "test -e ~/.cache/pip/b")
+	r.stage.stop()
+	r.stage = nil
+	r.ok(Project, "test -e ~/.cache/pip/b")
+}
+
+func TestAGrantLastsForItsCommandsAndLeavesNothing(t *testing.T) {
+	r := newFixture(t, map[string]string{"lib/a": "a"}).open(Options{})
+	for _, path := range existing([]string{r.home + "/lib", "/var/log"}) {
+		spec := Spec{Level: Project, Script: "ls -A " + path + " | wc -l; read -r; ls -A " + path + " | wc -l", Scope: Scope{Grants: []Grant{{Path: path}}}}
+		first, err := r.Prepare(spec, r.root)
+		must(t, err)
+		_ = first.Cmd.Run()
+		second, err := r.Prepare(spec, r.root)
+		must(t, err)
+		input, err := second.Cmd.StdinPipe()
+		must(t, err)
+		output, err := second.Cmd.StdoutPipe()
+		must(t, errors.Join(err, second.Cmd.Start()))
+		var before, after int
+		_, err = fmt.Fscan(output, &before)
+		first.Close()
+		must(t, errors.Join(err, input.Close()))
+		_, err = fmt.Fscan(output, &after)
+		must(t, errors.Join(err, second.Cmd.Wait()))
+		if before > 0 && after == 0 {
+			t.Errorf("%s went with the other command", path)
+		}
+		second.Close()
+		r.refused(Project, "test -e "+path)
 	}
 }

@@ -100,8 +100,8 @@ func procIsMasked() bool {
 }
 
 func (h *holder) try() error {
-	args, _ := view{{path: "/", access: reading}}.arguments(h.ownProc)
-	out, err := h.command(append(args, "true"), os.Environ()).CombinedOutput()
+	cmd, _ := h.bubblewrapCommand(view{{path: "/", access: reading}}, nil, []string{"true"}, os.Environ())
+	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, plain.Line(string(out), 200))
 	}
@@ -156,7 +156,7 @@ func (h *holder) enterArguments() []string {
 
 // command runs bubblewrap inside the holder's namespaces. The command gets a process
 // table of its own, whose first process stays in the caller's process group and takes all the others with it.
-func (h *holder) command(args, env []string) *exec.Cmd {
+func (h *holder) command(enter, args, env []string) *exec.Cmd {
 	own := []string{h.bwrap, "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
 	if os.Geteuid() == 0 {
 		// Enough to work on other users' files and to serve on port 80, and not enough to undo a mount.
@@ -171,7 +171,7 @@ func (h *holder) command(args, env []string) *exec.Cmd {
 			own = append(own, "--setenv", "LC_ALL", locale)
 		}
 	}
-	cmd := exec.Command(h.nsenter, slices.Concat(h.enterArguments(), own, args)...)
+	cmd := exec.Command(h.nsenter, slices.Concat(enter, own, args)...)
 	cmd.Env = slices.Concat(env, []string{"LC_ALL=C"})
 	return cmd
 }

@@ -44,25 +44,23 @@ func (v view) copySettings(git gitSettings) (stripped []string) {
 }
 
 // put writes a file if it lies in a private folder. It follows no link that a command has left there.
-func (v view) put(path, text string) bool {
+func (v view) put(path, text string) (written bool) {
 	if rest, inHome := strings.CutPrefix(path, filepath.Clean(cmp.Or(os.Getenv("HOME"), "/"))+"/"); inHome {
 		path = realHome() + "/" + rest
 	}
 	m := v.at(path)
-	if m.access != private || m.source == "" {
+	if m.access != private {
 		return false
 	}
-	root, err := os.OpenRoot(m.source)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = root.Close() }()
-	name := path[len(m.path)+1:]
-	if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(text)) {
-		if old, _ := root.ReadFile(name); string(old) == text {
-			return true
+	m.within(path, func(root *os.Root, name string) {
+		if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(text)) {
+			old, _ := root.ReadFile(name)
+			written = string(old) == text
 		}
-	}
-	_, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)
-	return root.WriteFile(name, []byte(text), 0o600) == nil
+		if !written {
+			_, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)
+			written = root.WriteFile(name, []byte(text), 0o600) == nil
+		}
+	})
+	return written
 }

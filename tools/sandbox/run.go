@@ -28,7 +28,7 @@ type Run struct {
 	mounts   atomic.Pointer[os.File] // its mount namespace
 
 	mu       sync.Mutex
-	opened   []string          // mount points that a grant has made in the private folders
+	opened   []string          // the mount points that it holds
 	created  []string          // files with the names of secrets
 	reviewed map[string]string // the settings that Changes is to look at, with their former text
 	searched []string          // where it is also to look for new ones
@@ -46,7 +46,9 @@ func (s *Sandbox) newRun(spec Spec) *Run {
 		if g.Write && !spec.Watched && runtime.GOOS == "linux" && !newView(mounts).at(g.Path).showsHost() {
 			_ = g.Create() // the command will say what is missing
 		}
-		mounts = slices.Concat(mounts, r.granted(newView(mounts), g), links([]string{g.Via}))
+		added := granted(newView(mounts), g)
+		r.holdMountPoints(added)
+		mounts = slices.Concat(mounts, added, links([]string{g.Via}))
 	}
 	for i, m := range mounts {
 		if spec.Level == ReadOnly && m.access == writing {
@@ -69,7 +71,7 @@ func (s *Sandbox) newRun(spec Spec) *Run {
 func (r *Run) view() view { return *r.current.Load() }
 
 // granted is the mount that a grant adds to a view, if it needs one.
-func (r *Run) granted(v view, g Grant) []mount {
+func granted(v view, g Grant) []mount {
 	m, outer := mount{path: g.Path, access: reading}, v.at(g.Path)
 	if g.Write {
 		m.access = writing
@@ -77,10 +79,19 @@ func (r *Run) granted(v view, g Grant) []mount {
 	if !exists(g.Path) || outer.showsHost() && (!g.Write || outer.access >= writing) {
 		return nil
 	}
-	if outer.access == private && !exists(outer.host(g.Path)) {
-		r.opened = append(r.opened, g.Path)
-	}
 	return []mount{m}
+}
+
+// holdMountPoints notes the mount points that outlast the command, so that the last to use one removes it.
+func (r *Run) holdMountPoints(mounts []mount) {
+	s := r.sandbox
+	for _, m := range mounts {
+		outer := s.standing.at(m.path)
+		if s.mountPoints[m.path] > 0 || outer.path == "/" && outer.access == absent || outer.access == private && !exists(outer.host(m.path)) {
+			s.mountPoints[m.path]++
+			r.opened = append(r.opened, m.path)
+		}
+	}
 }
 
 // Create makes the grant's file or folder unless it exists, since only what exists can be shown.
@@ -155,7 +166,7 @@ func (r *Run) Open(g Grant) error {
 	defer r.mu.Unlock()
 	for {
 		v := r.view()
-		m, added := v.at(g.Path), r.granted(v, g)
+		m, added := v.at(g.Path), granted(v, g)
 		without := slices.DeleteFunc(slices.Clone(v), func(other mount) bool { return other == m })
 		mounted := slices.Contains(v.effective(), m)
 		var change, path string
@@ -178,6 +189,9 @@ func (r *Run) Open(g Grant) error {
 			if g.Write {
 				change = "show-writable"
 			}
+			r.sandbox.mu.Lock()
+			r.holdMountPoints(added)
+			r.sandbox.mu.Unlock()
 		}
 		if change != "" {
 			if err := r.changeMount(change, path); err != nil {
@@ -237,17 +251,23 @@ func (r *Run) Close() {
 	r.created, r.opened, r.spec.Worktrees = nil, nil, nil
 }
 
-// removeMountPoint removes what a grant has left in a private folder, where it would pass for an empty file.
+// removeMountPoint removes what a grant has left, which would pass for an empty file or folder. That also takes the
+// mount from any command that has it.
 func (s *Sandbox) removeMountPoint(path string) {
 	s.mu.Lock()
-	m := s.standing.at(path)
-	s.mu.Unlock()
-	root, err := os.OpenRoot(m.source)
-	if err != nil {
+	defer s.mu.Unlock()
+	s.mountPoints[path]--
+	if s.mountPoints[path] > 0 {
 		return
 	}
-	defer func() { _ = root.Close() }()
-	for name := path[len(m.path)+1:]; name != "." && root.Remove(name) == nil; {
-		name = filepath.Dir(name)
+	delete(s.mountPoints, path)
+	m := s.standing.at(path)
+	if m.path == "/" && s.stage != nil {
+		m = s.stage.root()
 	}
+	m.within(path, func(root *os.Root, name string) {
+		for name != "." && root.Remove(name) == nil {
+			name = filepath.Dir(name)
+		}
+	})
 }

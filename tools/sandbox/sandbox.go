@@ -72,19 +72,21 @@ type Sandbox struct {
 	history  history
 	programs sync.Map // their paths, by name
 
-	mu        sync.Mutex
-	closed    bool
-	holder    *holder
-	standing  view     // what every command sees
-	stripped  []string // settings of which the private home has a copy without the credentials
-	worktrees []string // those that commands have made
-	finder    finder
+	mu          sync.Mutex
+	closed      bool
+	holder      *holder
+	stage       *stage         // may be nil
+	mountPoints map[string]int // those that grants have made, with the number of commands that use each
+	standing    view           // what every command sees
+	stripped    []string       // settings of which the private home has a copy without the credentials
+	worktrees   []string       // those that commands have made
+	finder      finder
 }
 
 // New starts nothing: the sandbox starts with its first use.
 func New(opts Options) *Sandbox {
 	opts.Root = realpath.Of(opts.Root)
-	s := &Sandbox{opts: opts, project: existing(append([]string{opts.Root}, opts.Writable...))}
+	s := &Sandbox{opts: opts, mountPoints: map[string]int{}, project: existing(append([]string{opts.Root}, opts.Writable...))}
 	s.probe = sync.OnceValue(s.start)
 	return s
 }
@@ -123,11 +125,15 @@ func (s *Sandbox) Prepare(spec Spec, dir string) (*Run, error) {
 	if runtime.GOOS == "darwin" {
 		r.Cmd = s.seatbeltCommand(r)
 	} else {
-		args, err := r.view().effective().arguments(s.holder.ownProc)
+		if s.stage != nil && s.stage.stale() {
+			s.stage.stop()
+			s.stage = s.startStage()
+		}
+		var err error
+		r.Cmd, err = s.holder.bubblewrapCommand(r.view().effective(), s.stage, []string{"--chdir", dir, "--", "bash", "-c", spec.Script}, environ(spec, "/tmp"))
 		if err != nil {
 			return nil, err
 		}
-		r.Cmd = s.holder.command(append(args, "--chdir", dir, "--", "bash", "-c", spec.Script), environ(spec, "/tmp"))
 	}
 	r.Cmd.Dir = dir
 	return r, r.Cmd.Err
@@ -141,6 +147,7 @@ func (s *Sandbox) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	s.stage.stop()
 	if s.holder != nil {
 		s.holder.stop()
 	}
@@ -180,5 +187,9 @@ func (s *Sandbox) revive() error {
 	}
 	s.holder, s.standing = h, newView(append(s.standing, private...))
 	s.stripped = s.standing.copySettings(git)
+	if runtime.GOOS == "linux" {
+		s.stage.stop()
+		s.stage = s.startStage()
+	}
 	return nil
 }
