@@ -34,7 +34,8 @@ func GitHead(dir string) (head Head) {
 			break
 		}
 		head.Branch = strings.TrimPrefix(ref, "refs/heads/")
-		if value = read(repo.Common, ref); value == "" {
+		value = read(repo.Common, ref)
+		if value == "" {
 			if before, _, found := strings.Cut(read(repo.Common, "packed-refs")+"\n", " "+ref+"\n"); found {
 				value = before[strings.LastIndexByte(before, '\n')+1:]
 			}

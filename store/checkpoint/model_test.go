@@ -90,7 +90,8 @@ func (p project) expectAccount(before map[string]State, changes []Change) {
 		if files[c.Path] != c.Before || c.Before == c.After {
 			p.Fatalf("%+v, but it was %+v", c, files[c.Path])
 		}
-		if files[c.Path] = c.After; !c.After.Exists() {
+		files[c.Path] = c.After
+		if !c.After.Exists() {
 			delete(files, c.Path)
 		}
 	}

@@ -74,6 +74,8 @@ type Recorder struct {
 	log   crashLog
 	ended atomic.Bool
 
+	checking sync.RWMutex // shared by the timers' checks, so that Close can wait for them
+
 	flushing sync.Mutex // keeps changes in order; taken before any other lock
 	pending  Delta
 
@@ -145,6 +147,8 @@ func (r *Recorder) Close() {
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	r.ended.Store(true)
+	r.checking.Lock()
+	defer r.checking.Unlock()
 	_ = r.flushLocked(r.list(), func(*touched) bool { return true }) // the log still has what this fails on
 	r.log.close()
 }

@@ -246,9 +246,10 @@ func BenchmarkScan(b *testing.B) {
 			b.Run(fmt.Sprint(kind, "/", files), func(b *testing.B) {
 				p.run("")
 				for b.Loop() {
-					if kind == "first" {
+					switch kind {
+					case "first":
 						p.open(b.TempDir(), p.root)
-					} else if kind == "new-process" {
+					case "new-process":
 						p = p.another()
 					}
 					p.run("")

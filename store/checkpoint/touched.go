@@ -30,13 +30,6 @@ func (how effect) destroys() bool { return how == discards || how == replaces ||
 // Its versions are mostly alike, and copies share the space of what is alike.
 const maxReplacedCopy = 64 << 20
 
-// A small file is saved as soon as a command has finished with it, so that the command's version is known if the
-// person then changes it. That stops for a file which the command comes back to again and again.
-const (
-	maxEarlyCopy   = 1 << 20
-	maxEarlyCopies = 8
-)
-
 // UnsavedError says that a file is about to be destroyed, and that no copy of it can be kept.
 type UnsavedError struct {
 	Path string
@@ -206,57 +199,4 @@ func (t *touched) state(p *Pool, st *unix.Stat_t, keep bool) (State, error) {
 		s.Inode = st.Ino
 	}
 	return s, err
-}
-
-// inUse says whether a command may still change the path without another call that names it.
-func (t *touched) inUse() bool {
-	t.by = slices.DeleteFunc(t.by, func(w *watched) bool { return w != t.by[len(t.by)-1] && w.isClosed() })
-	if len(t.by) == 1 && t.by[0].isClosed() {
-		return false
-	}
-	t.calls = slices.DeleteFunc(t.calls, func(c Call) bool { return c.Returned() })
-	if len(t.calls) > 0 || t.by[len(t.by)-1].edit && !t.by[len(t.by)-1].isClosed() {
-		return true
-	}
-	st := lstat(t.path)
-	return isRegular(&st) && openForWriting(t.path)
-}
-
-// checkFinished says whether the commands have finished with a locked entry, and notes how they have left it.
-func (r *Recorder) checkFinished(t *touched) bool {
-	if t.finished || t.inUse() {
-		return t.finished
-	}
-	st := lstat(t.path)
-	t.finished, t.finalStamp = true, stampOf(&st)
-	_ = r.pool.shared(func() error { // without the pool, the state is read when the entry is flushed
-		r.noteAfter(t, &st)
-		r.log.note(t)
-		return nil
-	})
-	return true
-}
-
-func (t *touched) unchanged(st *unix.Stat_t) bool {
-	return isRegular(st) && t.held == "" && !t.unsaved && t.stamp == stampOf(st)
-}
-
-// noteAfter reads how the commands have left a path, if that is cheap or cannot wait.
-func (r *Recorder) noteAfter(t *touched, st *unix.Stat_t) {
-	spared := r.pool.stillNamed(t.held, st) // the call failed, and the next write to the file would change what is held
-	switch {
-	case t.lost != nil:
-	case t.unchanged(st):
-		t.after = new(t.before)
-	case spared || !isRegular(st) || st.Size <= maxEarlyCopy && t.copies < maxEarlyCopies:
-		t.copies++
-		after, err := t.state(r.pool, st, st.Size <= maxEarlyCopy)
-		if err == nil {
-			t.after = &after
-		}
-		if err == nil && spared {
-			_ = os.Remove(r.pool.heldPath(t.held)) // or else Collect does
-			t.before.Hash, t.held, t.unsaved = after.Hash, "", true
-		}
-	}
 }

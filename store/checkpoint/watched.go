@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -39,13 +38,6 @@ type Call struct {
 	Thread     int
 	Returned   func() bool // whether the call is over
 }
-
-// How soon a file that a command has finished with is noticed. What the person saves in that time is mistaken for
-// the command's work. The checks slow down while a command only keeps files open.
-const (
-	firstCheck   = 10 * time.Millisecond
-	slowestCheck = 250 * time.Millisecond
-)
 
 // watched records a command from its system calls, or an edit from its paths.
 type watched struct {
@@ -102,10 +94,12 @@ func (w *watched) Before(call Call) error {
 
 // otherNames lists what the command has made hard links of, if path is such a link.
 func (w *watched) otherNames(path string) []string {
-	st := lstat(path)
 	w.state.Lock()
 	defer w.state.Unlock()
-	return slices.Clone(w.linked[st.Ino])
+	if len(w.linked) == 0 {
+		return nil
+	}
+	return slices.Clone(w.linked[lstat(path).Ino])
 }
 
 func (w *watched) touchCovered(path string, how effect, call Call) error {
@@ -188,52 +182,6 @@ func hasEntries(dir string) bool {
 	defer func() { _ = folder.Close() }()
 	names, _ := folder.Readdirnames(1)
 	return len(names) > 0
-}
-
-// follow notes where git stands before the first change near an entry, and has the entry checked until the command
-// has finished with it.
-func (w *watched) follow(t *touched) {
-	w.state.Lock()
-	defer w.state.Unlock()
-	if w.heads == nil {
-		w.heads = w.pool.newHeads()
-	}
-	w.heads.note(filepath.Dir(t.path))
-	if w.edit {
-		return
-	}
-	w.inUse[t] = true
-	if w.interval != firstCheck {
-		w.scheduleCheck(firstCheck)
-	}
-}
-
-func (w *watched) scheduleCheck(after time.Duration) {
-	w.interval = after
-	w.log.aliveFor(after)
-	if w.timer == nil {
-		w.timer = time.AfterFunc(after, w.check)
-	} else {
-		w.timer.Reset(after)
-	}
-}
-
-func (w *watched) check() {
-	w.state.Lock()
-	entries, waited := w.inUse, w.interval
-	w.inUse, w.interval = map[*touched]bool{}, 0
-	w.state.Unlock()
-	maps.DeleteFunc(entries, func(t *touched, _ bool) bool {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.gone || w.checkFinished(t)
-	})
-	w.state.Lock()
-	defer w.state.Unlock()
-	maps.Copy(w.inUse, entries)
-	if len(w.inUse) > 0 && w.interval == 0 && !w.closed {
-		w.scheduleCheck(min(max(2*waited, firstCheck), slowestCheck))
-	}
 }
 
 func (w *watched) Flush() error {

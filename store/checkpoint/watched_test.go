@@ -19,7 +19,7 @@ import (
 // command makes calls as a watched process does: each is announced, and may fail.
 type command struct {
 	project
-	*watched
+	recording *watched
 }
 
 func (p project) begin() command { return command{p, p.recorder.newWatched(nil)} }
@@ -29,7 +29,7 @@ func (c command) call(action Action, from, name string, do func(from, path strin
 	from, path := c.abs(from), c.abs(name)
 	var returned atomic.Bool
 	defer returned.Store(true)
-	c.must(c.Before(Call{Action: action, Path: path, From: from, Returned: returned.Load}))
+	c.must(c.recording.Before(Call{Action: action, Path: path, From: from, Returned: returned.Load}))
 	_ = do(from, path)
 }
 
@@ -53,20 +53,23 @@ func (c command) removeAll(name string) {
 
 // pause lets the recorder notice which files the command has finished with.
 func (c command) pause() {
-	for _, t := range c.list() {
+	for _, t := range c.recorder.list() {
 		t.mu.Lock()
-		c.checkFinished(t)
+		c.recorder.checkFinished(t)
 		t.mu.Unlock()
 	}
 }
 
 func (c command) end() Delta {
-	c.must(c.watched.Close())
+	c.must(c.recording.Close())
 	return c.stored()
 }
 
 // killed is the next process's view after this one has died, with what it recovers.
 func (p project) killed(stored ...Change) (project, Delta) {
+	p.recorder.ended.Store(true)
+	p.recorder.checking.Lock()
+	defer p.recorder.checking.Unlock()
 	p.recorder.log.close()
 	for _, t := range p.recorder.list() {
 		t.mu.Lock()
@@ -185,7 +188,7 @@ func TestChangesThatWereStoredBeforeAKillAreNotStoredAgain(t *testing.T) {
 	p := newProject(t, "")
 	c := p.begin()
 	c.put("f", "x")
-	p.must(c.watched.Close())
+	p.must(c.recording.Close())
 	head := slices.Clone(p.recorder.pending.Changes)
 	p.recorder.Close()
 	p = p.another()

@@ -134,12 +134,12 @@ func verdict(call sysCall, reads bool) []unix.SockFilter {
 		}
 		return []unix.SockFilter{flags, ifAnyBit(writing), report, pass}
 	}
-	switch {
-	case call == sysUringSetup: // a ring's calls pass no filter; programs fall back, as they do in Docker
+	switch call {
+	case sysUringSetup: // a ring's calls pass no filter; programs fall back, as they do in Docker
 		return []unix.SockFilter{answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
-	case call == sysOpen:
+	case sysOpen:
 		return byFlags(1)
-	case call == sysOpenat:
+	case sysOpenat:
 		return byFlags(2)
 	}
 	return []unix.SockFilter{report}

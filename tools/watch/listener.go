@@ -49,7 +49,7 @@ type listener struct {
 	ctx      context.Context
 	end      context.CancelFunc
 	handlers sync.WaitGroup // those that have detached
-	followed sync.Map       // by thread, the *atomic.Bool that says whether its last call has returned
+	followed sync.Map       // by thread, its *followedCall
 }
 
 // waiting ties an event to the call that waits for its reply.

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -228,6 +229,34 @@ func TestOnlyAFatalSignalEndsAWait(t *testing.T) {
 		if printed != want || calls != 1 {
 			t.Errorf("%v: printed %q after %d calls", sig, printed, calls)
 		}
+	}
+}
+
+func TestACallIsKnownToHaveReturned(t *testing.T) {
+	for _, next := range []string{"read -t 60 <&3", "while ((SECONDS < 60)); do :; done"} {
+		read, write, _ := os.Pipe()
+		cmd, followed := shell(": >file; "+next), make(chan func() bool, 1)
+		cmd.ExtraFiles = []*os.File{read}
+		go func() {
+			for returned := <-followed; !returned(); {
+				time.Sleep(time.Millisecond)
+			}
+			_ = cmd.Process.Kill()
+		}()
+		run(t, t.TempDir(), cmd, Options{Handle: func(_ context.Context, e *Event) Reply {
+			if filepath.Base(e.Path) == "file" {
+				returned := e.Returned()
+				if returned() {
+					t.Errorf("before %s: it has returned before it was made", next)
+				}
+				followed <- returned
+			}
+			return Reply{}
+		}})
+		if cmd.ProcessState.Exited() {
+			t.Errorf("before %s: its return was not noticed", next)
+		}
+		_, _ = read.Close(), write.Close()
 	}
 }
 
