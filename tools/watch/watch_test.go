@@ -235,22 +235,22 @@ func TestOnlyAFatalSignalEndsAWait(t *testing.T) {
 func TestACallIsKnownToHaveReturned(t *testing.T) {
 	for _, next := range []string{"read -t 60 <&3", "while ((SECONDS < 60)); do :; done"} {
 		read, write, _ := os.Pipe()
-		cmd, followed := shell(": >file; "+next), make(chan func() bool, 1)
+		cmd := shell(": >file; " + next)
 		cmd.ExtraFiles = []*os.File{read}
-		go func() {
-			for returned := <-followed; !returned(); {
-				time.Sleep(time.Millisecond)
-			}
-			_ = cmd.Process.Kill()
-		}()
 		run(t, t.TempDir(), cmd, Options{Handle: func(_ context.Context, e *Event) Reply {
-			if filepath.Base(e.Path) == "file" {
-				returned := e.Returned()
-				if returned() {
-					t.Errorf("before %s: it has returned before it was made", next)
-				}
-				followed <- returned
+			if filepath.Base(e.Path) != "file" {
+				return Reply{}
 			}
+			returned, pid := e.Returned(), e.Thread
+			if returned() {
+				t.Errorf("before %s: it has returned before it was made", next)
+			}
+			go func() {
+				for !returned() {
+					time.Sleep(time.Millisecond)
+				}
+				_ = unix.Kill(pid, unix.SIGKILL)
+			}()
 			return Reply{}
 		}})
 		if cmd.ProcessState.Exited() {
