@@ -168,8 +168,13 @@ func TestPingsAloneAreNotWaitedForWithoutEnd(t *testing.T) {
 		server := sim.New(sim.Options{Script: func(*sim.Prompt) sim.Reply { return sim.Reply{Fault: sim.Fault{Pings: true}} }})
 		patience := brisk()
 		patience.Idle = 300 * time.Millisecond
-		_, err := tg.talkTo(t, server, patience).say("Go.").try(t.Context())
-		wantFault(t, err, llm.FaultUnavailable, "arrived for 300ms", "tried 2 times", "timeout")
+		c := tg.talkTo(t, server, patience)
+		_, err := c.say("Go.").try(t.Context())
+		wantFault(t, err, llm.FaultUnavailable, "arrived for 300ms", "timeout")
+		// On a machine that is busy enough, the pings themselves stall, which is worth a second attempt.
+		if _, _, retries := c.shown(); len(retries) > 1 || len(retries) == 1 && retries[0].Reason != "nothing arrived for 300ms" {
+			t.Errorf("retried after %+v", retries)
+		}
 	})
 }
 

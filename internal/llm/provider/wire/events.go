@@ -70,10 +70,14 @@ func (r *response) checkProgress() error {
 	if a.working || effort == "xhigh" || effort == "max" {
 		limit *= heldBackFactor
 	}
-	if time.Since(a.pingsSince) > limit {
-		return stalled(fmt.Sprintf("only pings arrived for %v", limit))
+	if time.Since(a.pingsSince) <= limit {
+		return nil
 	}
-	return nil
+	failed := stalled(fmt.Sprintf("only pings arrived for %v", limit))
+	if !a.working {
+		failed.tries = 1 // the connection is sound and the model is not at work, so a second wait would be as long
+	}
+	return failed
 }
 
 func (r *response) endedInLine() bool { return r.ended && !bytes.HasSuffix(r.tail, []byte("\n")) }

@@ -54,7 +54,7 @@ func Unusable(reason string) error {
 }
 
 // stalled is a long wait for nothing, which is worth repeating only once.
-func stalled(reason string) error {
+func stalled(reason string) *failure {
 	return &failure{fault: llm.FaultUnavailable, reason: reason, tries: 2,
 		advice: "Send again in a while, or raise the provider's timeout in the config if this model needs longer."}
 }
