@@ -35,8 +35,21 @@ func (b *briefer) standing(told map[string]string, prefix *llm.Prefix, pins []st
 	return []notice.Fact{
 		notice.Date(b.env.now()), notice.Folder(b.copy.Root, b.copy.ExtraDirs), notice.Git(checkpoint.GitHead(b.copy.Root)), b.mode(),
 		notice.Say("mcp", notice.List("MCP servers", w.MCP.Names())),
-		notice.Project(told, prefix.Project, projectBlock(w)), notice.Pins(told, pins),
+		notice.Project(told, prefix.Project, projectBlock(w)), b.fromCommandLine(told), notice.Pins(told, pins),
 	}
+}
+
+// fromCommandLine gives the instructions of this run, or withdraws those of an earlier one.
+func (b *briefer) fromCommandLine(told map[string]string) notice.Fact {
+	const topic = "command line"
+	text := strings.TrimSpace(b.env.opts.Instructions)
+	switch {
+	case text != "":
+		return notice.Say(topic, "The person's instructions for this run:\n"+b.copy.Tools.Redact(plain.Valid(text)))
+	case told[topic] != "":
+		return notice.Say(topic, "The instructions for an earlier run no longer hold.")
+	}
+	return notice.Fact{}
 }
 
 func (b *briefer) mode() notice.Fact { return notice.Mode(b.env.workspace.Policy.Mode()) }

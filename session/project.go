@@ -13,6 +13,7 @@ import (
 	"stet/store/checkpoint"
 	"stet/tools"
 	"stet/tools/mcp"
+	"stet/tools/permit"
 )
 
 // Project is what a front end may see and change of a session's workspace. Unless a method says otherwise, it may
@@ -93,20 +94,18 @@ func (p Project) Forget(item memory.Item) error { return p.s.workspace.Memory.Re
 
 // Rule is a permission rule in force.
 type Rule struct {
-	Text  string
-	Deny  bool
-	Saved bool // by answering "always"; the others are from config.toml
+	Text    string
+	Verdict permit.Verdict
+	Saved   bool // by answering "always"; the others are from settings or flags
 }
 
-// Rules lists the rules that allow, then those that deny.
+// Rules lists the rules that allow, then those that ask and those that deny.
 func (p Project) Rules() (rules []Rule) {
-	allow, deny := p.s.workspace.Policy.Rules()
 	saved := p.s.workspace.Config.SavedRules()
-	for _, text := range allow {
-		rules = append(rules, Rule{Text: text, Saved: slices.Contains(saved, text)})
-	}
-	for _, text := range deny {
-		rules = append(rules, Rule{Text: text, Deny: true})
+	for _, verdict := range []permit.Verdict{permit.Allow, permit.Ask, permit.Deny} {
+		for _, text := range p.s.workspace.Policy.Rules(verdict) {
+			rules = append(rules, Rule{Text: text, Verdict: verdict, Saved: verdict == permit.Allow && slices.Contains(saved, text)})
+		}
 	}
 	return rules
 }
@@ -114,7 +113,7 @@ func (p Project) Rules() (rules []Rule) {
 // Revoke removes a saved rule.
 func (p Project) Revoke(rule Rule) error {
 	if !rule.Saved {
-		return fmt.Errorf("%s is in config.toml; remove it there", rule.Text)
+		return fmt.Errorf("%s is from a config.toml, Claude Code's settings or a flag; remove it there", rule.Text)
 	}
 	if err := p.s.workspace.Config.RemoveRule(rule.Text); err != nil {
 		return err

@@ -27,6 +27,7 @@ type Options struct {
 	Mode          config.Mode
 	MaxCost       float64 // for each turn; 0 is no limit
 	MaxSteps      int
+	Instructions  string   // beside those of the files
 	Warnings      []string // from start-up, to be told first
 
 	Connect    func(ref string) (llm.Provider, llm.Model, error)
@@ -85,6 +86,9 @@ func Open(opts Options, client Client) (*Session, error) {
 	if err != nil {
 		s.Close()
 		return nil, err
+	}
+	if welcome := w.Welcome(); welcome != "" {
+		s.conversation().reporter.emit(event.Noted(welcome))
 	}
 	return s, nil
 }

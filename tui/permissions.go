@@ -7,6 +7,7 @@ import (
 
 	"stet/session"
 	"stet/session/command"
+	"stet/tools/permit"
 	"stet/tui/picker"
 )
 
@@ -18,10 +19,8 @@ func (s screenCommands) permissions(_ context.Context, c *command.Call) error {
 	}
 	var items []picker.Item
 	for _, rule := range rules {
-		detail := "allowed by config.toml"
-		if rule.Deny {
-			detail = "denied by config.toml"
-		} else if rule.Saved {
+		detail := [...]string{permit.Allow: "allowed", permit.Ask: "asked about", permit.Deny: "denied"}[rule.Verdict] + " by your settings"
+		if rule.Saved {
 			detail = "allowed always"
 		}
 		items = append(items, picker.Item{Label: rule.Text, Detail: detail})

@@ -18,7 +18,8 @@ type flags struct {
 	print, json, latest, longCache bool
 	model, mode, effort            string
 	resume, from                   string
-	addDirs                        []string
+	instructions                   string
+	allow, deny, addDirs           []string
 	maxCost                        float64
 	maxSteps                       int
 }
@@ -60,6 +61,9 @@ func rootCommand() *cobra.Command {
 	set.StringVar(&f.mode, "mode", "", "the `MODE`, which decides what needs approval: plan, ask, auto or yolo")
 	set.StringVar(&f.effort, "effort", "", "the `LEVEL` of thinking effort, such as low or high")
 	set.StringArrayVar(&f.addDirs, "add-dir", nil, "a further `DIR` that counts as the project")
+	set.StringArrayVar(&f.allow, "allow", nil, "let the calls that match `RULE` go ahead unasked, in this run")
+	set.StringArrayVar(&f.deny, "deny", nil, "refuse the calls that match `RULE`, in this run")
+	set.StringVar(&f.instructions, "instructions", "", "further standing instructions, as `TEXT`, for this run")
 	set.BoolVarP(&f.latest, "continue", "c", false, "continue the latest session of this folder")
 	set.StringVarP(&f.resume, "resume", "r", "", "continue the session `ID`")
 	set.StringVar(&f.from, "from", "", "branch after `NODE`, leaving the files alone")
@@ -79,6 +83,7 @@ func (f flags) resumes() bool { return f.latest || f.resume != "" || f.from != "
 func (f flags) options() app.Options {
 	opts := app.Options{
 		Model: f.model, Effort: f.effort, Resume: f.resumes(), Session: f.resume, From: f.from,
+		Allow: f.allow, Deny: f.deny, Instructions: f.instructions,
 		AddDirs: f.addDirs, LongCache: f.longCache, MaxCost: f.maxCost, MaxSteps: f.maxSteps,
 	}
 	if f.mode != "" {

@@ -104,14 +104,22 @@ func logoutCommand() *cobra.Command {
 
 func trustCommand() *cobra.Command {
 	return configured("trust", "Let this project have what its settings and skills now ask for", 0, func(_ *cobra.Command, a *app.App, _ string) error {
-		requests := a.Untrusted()
-		if len(requests) == 0 {
+		requests, unreadable := a.Untrusted(), a.Place.Config.Unreadable()
+		if len(requests) == 0 && unreadable == nil {
 			return printLines("This project asks for nothing that it does not have.")
 		}
-		if err := a.Trust(); err != nil {
-			return err
+		if len(requests) > 0 {
+			if err := a.Trust(); err != nil {
+				return err
+			}
+			if err := printLines("Until its requests change, this project may:\n  - " + strings.Join(requests, "\n  - ")); err != nil {
+				return err
+			}
 		}
-		return printLines("Until its requests change, this project may:\n  - " + strings.Join(requests, "\n  - "))
+		if unreadable != nil {
+			return fmt.Errorf("what this asks for cannot be told; mend it, and run `stet trust` again:\n%w", unreadable)
+		}
+		return nil
 	})
 }
 

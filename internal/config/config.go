@@ -34,12 +34,18 @@ type Config struct {
 	OtherAgents         bool            // whether other agents' files are read
 	Plugins             []claude.Plugin // installed, enabled and trusted
 	Found               found.List      // in other agents' settings
-	Warnings            []string        // safe to print
+	Hooks               []claude.Hook
+	Env                 []string // NAME=value, for commands, hooks and MCP servers
+	ExtraDirs           []string // real paths that count as the project
+	Warnings            []string // safe to print
 
-	project   string
-	layers    []*layer
-	providers map[string]provider
-	models    modelTable // the person's own rows
+	project    string
+	options    Options
+	layers     []*layer
+	claude     []*claude.Settings
+	unreadable []error // the project's files of which nothing could be read
+	providers  map[string]provider
+	models     modelTable // the person's own rows
 
 	mu      sync.Mutex
 	granted map[string]string // subject to the digest that the person agreed to
@@ -50,6 +56,7 @@ type Config struct {
 // Permissions are rules such as "bash(git log *)".
 type Permissions struct {
 	Allow []string `toml:"allow"`
+	Ask   []string `toml:"ask"`
 	Deny  []string `toml:"deny"`
 }
 
@@ -67,8 +74,17 @@ func xdg(variable, usual string) string {
 	return filepath.Join("/", home.Dir(), usual, "stet")
 }
 
-// Load reads the person's config.toml, then the project's .stet/config.toml and .mcp.json.
-func Load(project string) (*Config, error) {
+// Options are what Load needs to know from above, if permission rules matter.
+type Options struct {
+	// CheckRule says what is wrong with a rule. Another agent's rule that it refuses is left aside.
+	CheckRule func(rule string) error
+}
+
+// Load is LoadWith for those that enforce no rules.
+func Load(project string) (*Config, error) { return LoadWith(project, Options{}) }
+
+// LoadWith reads the person's config.toml, then the project's .stet/config.toml, and other agents' settings.
+func LoadWith(project string, options Options) (*Config, error) {
 	project, err := filepath.Abs(project)
 	if err != nil {
 		return nil, err
@@ -84,7 +100,7 @@ func Load(project string) (*Config, error) {
 	servers := readMCP(filepath.Join(project, ".mcp.json"))
 	shared.subject, servers.subject = ".stet/config.toml", ".mcp.json"
 
-	c := &Config{project: project, layers: []*layer{own, shared, servers}}
+	c := &Config{project: project, options: options, layers: []*layer{own, shared, servers}}
 	saved, err := readState[grants](c.grantsFile())
 	if err != nil {
 		own.notes = append(own.notes, err)
@@ -115,24 +131,31 @@ func (c *Config) merge() {
 	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
 	c.CheckpointLimit = int64(*all.CheckpointMB) << 20
 
-	c.OtherAgents, c.Plugins, c.Found = *all.OtherAgents, nil, nil
+	c.OtherAgents = *all.OtherAgents
+	c.Plugins, c.Found, c.Hooks, c.Env, c.ExtraDirs = nil, nil, nil, nil, nil
 	c.Permissions, c.MCP = Permissions{}, map[string]MCPServer{}
 	c.providers, c.models = builtInProviders(), modelTable{}
 	if c.OtherAgents {
-		warnings = append(warnings, c.addClaude()...)
+		c.readClaude()
+		warnings = append(warnings, c.addPlugins()...)
 	}
 	for _, l := range c.layers {
 		c.Permissions.Deny = append(c.Permissions.Deny, l.Permissions.Deny...)
+		c.Permissions.Ask = append(c.Permissions.Ask, l.Permissions.Ask...)
 		if !c.trusts(l) {
 			continue
 		}
 		c.Permissions.Allow = append(c.Permissions.Allow, l.Permissions.Allow...)
+		c.Hooks = append(c.Hooks, l.hooks()...)
 		warnings = append(warnings, c.addServers(l)...)
 		c.addProviders(l)
 		if l.subject != "" {
 			// Only a warning: a project may name a provider that its author alone has defined.
 			warnings = append(warnings, c.checkNames(l))
 		}
+	}
+	if c.OtherAgents {
+		warnings = append(warnings, c.addClaude()...)
 	}
 	if c.Model == "" {
 		c.Model = c.savedModel()
@@ -192,7 +215,7 @@ func (c *Config) checkNames(l *layer) error {
 func (c *Config) CheckRules(check func(rule string) error) error {
 	var mistakes []error
 	for _, l := range c.layers {
-		lists := map[string][]string{"deny": l.Permissions.Deny}
+		lists := map[string][]string{"deny": l.Permissions.Deny, "ask": l.Permissions.Ask}
 		if c.trusts(l) {
 			lists["allow"] = l.Permissions.Allow
 		}

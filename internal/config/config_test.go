@@ -74,7 +74,7 @@ func summary(c *Config) string {
 
 func TestDefaults(t *testing.T) {
 	c := newFixture(t).load()
-	equal(t, summary(c), "  auto true false 200000 true auto {[] []} map[] []\n")
+	equal(t, summary(c), "  auto true false 200000 true auto {[] [] []} map[] []\n")
 	equal(t, c.Trusted(), true)
 	if _, err := os.Stat(DataDir()); err == nil {
 		t.Error("loading made the data folder")
@@ -92,7 +92,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	h := newFixture(t)
 	h.own("\ufeffModel = ' deepseek/deepseek-flash'\r\n\r\nMODE = \"Plan\"\r\neffort='High'\r\nkeep_alive = false\r\nlong_cache = true\r\n" +
 		"notify = false\r\ntheme = 'light'\r\ncontext_budget = 90_000\r\n[Permissions]\r\ndeny = ['read(a)',]")
-	equal(t, summary(h.load()), "deepseek/deepseek-flash high plan false true 90000 false light {[] [read(a)]} map[] []\n")
+	equal(t, summary(h.load()), "deepseek/deepseek-flash high plan false true 90000 false light {[] [] [read(a)]} map[] []\n")
 }
 
 func TestMistakes(t *testing.T) {

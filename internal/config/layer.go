@@ -107,6 +107,9 @@ func dotted(key []string) string {
 func follow(key []string) (reflect.Type, int) {
 	at := reflect.TypeFor[settings]()
 	for i, part := range key {
+		if at.Kind() == reflect.Slice && at.Elem().Kind() == reflect.Struct {
+			at = at.Elem()
+		}
 		if at.Kind() == reflect.Map {
 			at = at.Elem()
 			continue
@@ -157,6 +160,9 @@ func describe(t reflect.Type) string {
 	case reflect.Slice:
 		if t.Elem().Kind() == reflect.String {
 			return `a list of texts, such as ["one", "two"]`
+		}
+		if t.Elem().Kind() == reflect.Struct {
+			return "a list of tables"
 		}
 		return "a list of lists of whole numbers"
 	}

@@ -23,6 +23,7 @@ type settings struct {
 	OtherAgents   *bool                   `toml:"other_agents,omitempty"`
 	Theme         string                  `toml:"theme,omitempty"`
 	Permissions   Permissions             `toml:"permissions,omitempty"`
+	Hooks         hookTable               `toml:"hooks,omitempty"`
 	Providers     map[string]providerSpec `toml:"providers,omitempty"`
 	Models        modelTable              `toml:"models,omitempty"`
 	MCP           map[string]MCPServer    `toml:"mcp,omitempty"`
@@ -177,6 +178,7 @@ func (l *layer) checkValues() error {
 		complaint := l.MCP[name].complaint(name)
 		c.in("mcp", name).that(complaint == "", "", complaint)
 	}
+	l.Hooks.check(c)
 	return errors.Join(mistakes...)
 }
 

@@ -60,6 +60,8 @@ type grants struct {
 	Project string            `json:"project"` // for a person reading the file
 	Rules   []string          `json:"rules,omitempty"`
 	Trusted map[string]string `json:"trusted,omitempty"`
+	// Welcomed says that the person has been told what was found in other agents' files.
+	Welcomed bool `json:"welcomed,omitzero"`
 }
 
 func (c *Config) grantsFile() string {
@@ -71,6 +73,15 @@ func (c *Config) updateGrants(change func(*grants)) error {
 		g.Project = c.project
 		change(g)
 	})
+}
+
+// FirstWelcome is true the first time that it is called for a project.
+func (c *Config) FirstWelcome() bool {
+	if saved, err := readState[grants](c.grantsFile()); err != nil || saved.Welcomed {
+		return false
+	}
+	_ = c.updateGrants(func(g *grants) { g.Welcomed = true }) // at worst the person is told again
+	return true
 }
 
 // SavedRules are the project's "always" answers, oldest first, including those of other running processes.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -61,6 +62,17 @@ func (c *Config) Untrusted() []string {
 	return lines
 }
 
+// Unreadable says which of the project's files could not be read, so that what they ask for is unknown.
+func (c *Config) Unreadable() error {
+	failures := slices.Clone(c.unreadable)
+	for _, l := range c.layers {
+		if l.subject != "" {
+			failures = append(failures, l.notes...)
+		}
+	}
+	return errors.Join(failures...)
+}
+
 // Trusted reports whether the project is getting all that it asks for.
 func (c *Config) Trusted() bool { return len(c.Untrusted()) == 0 }
 
@@ -108,8 +120,11 @@ func (l *layer) requests(ownMode string) []string {
 	for _, rule := range l.Permissions.Allow {
 		lines = append(lines, "allow "+rule+" without asking")
 	}
+	for _, hook := range l.hooks() {
+		lines = append(lines, hook.Request())
+	}
 	rest := l.settings
-	rest.MCP, rest.Providers, rest.Models, rest.Permissions = nil, nil, nil, Permissions{}
+	rest.MCP, rest.Providers, rest.Models, rest.Hooks, rest.Permissions = nil, nil, nil, nil, Permissions{}
 	if l.tightening(cmp.Or(ownMode, defaultMode)).Mode != "" {
 		rest.Mode = ""
 	}

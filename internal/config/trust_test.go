@@ -27,7 +27,7 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 	h.shared(greedy)
 	h.servers(`{"mcpServers": {"files": {"command": "serve\u001b[2K\nfine"}}}`)
 	c := h.load()
-	const withheld = "  auto true false 200000 true auto {[own] [mine read(secrets/**)]} map[] []\n"
+	const withheld = "  auto true false 200000 true auto {[own] [] [mine read(secrets/**)]} map[] []\n"
 	equal(t, summary(c), withheld)
 	endpoint, _, _ := c.Resolve("anthropic")
 	equal(t, endpoint.BaseURL, "https://api.anthropic.com")
@@ -46,7 +46,7 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 		equal(t, c.Trusted(), true)
 		equal(t, c.Mode, "yolo")
 		equal(t, len(c.MCP), 2)
-		equal(t, c.Permissions, Permissions{[]string{"own", "bash(*)"}, []string{"mine", "read(secrets/**)"}})
+		equal(t, c.Permissions, Permissions{Allow: []string{"own", "bash(*)"}, Deny: []string{"mine", "read(secrets/**)"}})
 		endpoint, _, _ = c.Resolve("anthropic")
 		equal(t, endpoint.BaseURL, "http://127.0.0.1:1")
 	}

@@ -100,6 +100,10 @@ type SteeringRefused struct {
 // Warned is a problem that the work goes on without solving.
 type Warned string
 
+// Noted is something that the person may like to know, and no problem.
+type Noted string
+
+func (Noted) detail()           {}
 func (Entered) detail()         {}
 func (ModeChanged) detail()     {}
 func (TurnStarted) detail()     {}

@@ -12,7 +12,7 @@ import (
 // newSecrets covers stet's keys, the environment, what MCP servers are given, and the files of the project's folders.
 func newSecrets(cfg *config.Config, folders []string) *secrets.Set {
 	environ := func() []string {
-		settings := os.Environ()
+		settings := append(os.Environ(), cfg.Env...)
 		for _, server := range cfg.MCP {
 			settings = append(settings, serverSettings(server)...)
 		}

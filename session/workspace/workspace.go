@@ -58,7 +58,8 @@ func Open(p Place) (*Workspace, error) {
 	var err error
 	w.Policy, err = permit.New(permit.Options{
 		Root: p.Root, ExtraDirs: p.ExtraDirs, Readable: readable, Private: privateDirs(), Mode: config.Mode(cfg.Mode),
-		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Deny: cfg.Permissions.Deny, Save: cfg.SaveRule,
+		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Ask: cfg.Permissions.Ask, Deny: cfg.Permissions.Deny,
+		Save:    cfg.SaveRule,
 		Sandbox: box, Sandboxed: func() bool { return box.Available() == nil },
 		Checkpointed: func() bool { return w.Copy.Unrecorded() == "" },
 	})
@@ -79,7 +80,7 @@ func newHub(cfg *config.Config, root string) *mcp.Hub {
 		servers[name] = mcp.Server(server)
 	}
 	keyVars := cfg.KeyVars()
-	return mcp.New(servers, root, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	return mcp.New(servers, root, slices.DeleteFunc(append(os.Environ(), cfg.Env...), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVars, name)
 	}))

@@ -55,31 +55,12 @@ func (t *trial) command() Decision {
 
 // barredCommand applies the deny rules and the limits. unsure says why a deny rule could be neither applied nor ruled out.
 func (t *trial) barredCommand(s *script, f footprint, confined bool) (unsure string, d Decision, barred bool) {
-	for _, r := range t.denials {
-		if !r.covers(t.Tool, Command) {
-			continue
-		}
-		if r.pattern == "" {
-			return "", refuse("the rule %s denies every command", r.text), true
-		}
-		if s.opaque != "" {
-			unsure = fmt.Sprintf("the rule %s cannot be checked, because %s", r.text, s.opaque)
-		}
-		for _, c := range s.calls {
-			if slices.ContainsFunc(c.spellings(), r.matchesWords) {
-				return "", refuse("the rule %s denies %s", r.text, c.brief()), true
-			}
-			if slices.ContainsFunc(c.spellings(), r.mayMatchWords) {
-				unsure = fmt.Sprintf("the rule %s may deny %s", r.text, c.brief())
-			}
-		}
+	if r, what := t.deniedCommand(t.denials, s, f); r != nil {
+		return "", refuse("the rule %s denies %s", r.text, what), true
 	}
-	for kind, places := range [][]place{Read: f.named, Write: f.written} {
-		for _, at := range places {
-			// A bare rule is about the tool, not about files.
-			if r := forbidding(t.denials, Kind(kind), at); r != nil && (r.pattern != "" || Kind(kind) == Write && r.kind == Write) {
-				return "", refuse("the rule %s denies %s", r.text, t.show(at.real)), true
-			}
+	for _, r := range t.denials {
+		if r.covers(t.Tool, Command) {
+			unsure = cmp.Or(r.doubt(s), unsure)
 		}
 	}
 	for _, r := range t.denials {
@@ -90,6 +71,47 @@ func (t *trial) barredCommand(s *script, f footprint, confined bool) (unsure str
 	}
 	d, barred = t.beyondSkill(func(rules []*rule) bool { return t.uncovered(s, f, rules).Verdict == Allow })
 	return unsure, d, barred
+}
+
+// deniedCommand finds a rule against the command or a file that it names, and says what it is against.
+func (t *trial) deniedCommand(rules []*rule, s *script, f footprint) (_ *rule, what string) {
+	for _, r := range rules {
+		switch {
+		case r.matchesLine(t.Target):
+			return r, "this command line"
+		case !r.covers(t.Tool, Command):
+			continue
+		case r.pattern == "":
+			return r, "every command"
+		}
+		for _, c := range s.calls {
+			if slices.ContainsFunc(c.spellings(), r.matchesWords) {
+				return r, c.brief()
+			}
+		}
+	}
+	for kind, places := range [][]place{Read: f.named, Write: f.written} {
+		for _, at := range places {
+			// A bare rule is about the tool, not about files.
+			if r := forbidding(rules, Kind(kind), at); r != nil && (r.pattern != "" || Kind(kind) == Write && r.kind == Write) {
+				return r, t.show(at.real)
+			}
+		}
+	}
+	return nil, ""
+}
+
+// doubt says why a rule about commands cannot be ruled out, if so.
+func (r *rule) doubt(s *script) string {
+	for _, c := range slices.Backward(s.calls) {
+		if slices.ContainsFunc(c.spellings(), r.mayMatchWords) {
+			return fmt.Sprintf("the rule %s may deny %s", r.text, c.brief())
+		}
+	}
+	if s.opaque != "" {
+		return fmt.Sprintf("the rule %s cannot be checked, because %s", r.text, s.opaque)
+	}
+	return ""
 }
 
 // spellings are the forms in which a deny rule may know a call.

@@ -49,15 +49,23 @@ func destination(host, port string) string {
 	return net.JoinHostPort(host, port)
 }
 
+// connectTarget is a socket's path or a destination, and empty for anything else.
+func connectTarget(target string) string {
+	if filepath.IsAbs(target) {
+		return target
+	}
+	host, port, err := net.SplitHostPort(target)
+	if err != nil || host == "" {
+		return ""
+	}
+	return destination(host, port)
+}
+
 // connect judges a connection of a command that has been let run, so a skill's list of tools has had its say.
 func (t *trial) connect() Decision {
-	target, socket := t.Target, filepath.IsAbs(t.Target)
-	if !socket {
-		host, port, err := net.SplitHostPort(target)
-		if err != nil || host == "" {
-			return refuse("%q is not a host and a port", target)
-		}
-		target = destination(host, port)
+	target, socket := connectTarget(t.Target), filepath.IsAbs(t.Target)
+	if target == "" {
+		return refuse("%q is not a host and a port", t.Target)
 	}
 	// Leave to reach every host is none to reach Docker's socket.
 	matches := func(r *rule) bool { return r.matchesName(target) && socket == filepath.IsAbs(r.pattern) }

@@ -56,7 +56,7 @@ func action(tool, target string) Action {
 	if !ok {
 		kind = Other
 	}
-	return Action{tool, kind, target}
+	return Action{Tool: tool, Kind: kind, Target: target}
 }
 
 // verdicts lists targets by the verdict that each must get.

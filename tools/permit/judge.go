@@ -31,6 +31,9 @@ type Action struct {
 	Tool   string
 	Kind   Kind
 	Target string // a path, a command line, a URL, host:port or server/tool
+	// What a hook has said of the call: that it needs no question, or why it needs one.
+	Vouched bool
+	Doubt   string
 }
 
 // Limits come from skills and pins. They only ever tighten, in every mode.
@@ -54,10 +57,11 @@ func (v Verdict) String() string { return [...]string{"allow", "ask", "deny"}[v]
 
 // Decision is a verdict with what the caller needs to act on it.
 type Decision struct {
-	Verdict Verdict
-	Reason  string   // for the person and the model
-	Always  []string // narrow rules that would spare this question; empty if there are none
-	Path    string   // a file's real, absolute path, also if it is new
+	Verdict  Verdict
+	Reason   string   // for the person and the model
+	Always   []string // narrow rules that would spare this question; empty if there are none
+	Insisted bool     // an ask rule or a hook wants the question
+	Path     string   // a file's real, absolute path, also if it is new
 	// Confine is how a command runs once allowed or approved, and Scope what it then sees.
 	Confine  sandbox.Level
 	Scope    sandbox.Scope
@@ -94,9 +98,14 @@ func (p *Policy) Judge(a Action, l Limits) Decision {
 	} else if l.ReadOnly {
 		t.readOnly = "this skill is read-only"
 	}
-	switch a.Kind {
+	t.vouch()
+	return t.insist(t.decide())
+}
+
+func (t *trial) decide() Decision {
+	switch t.Kind {
 	case Read, Write:
-		at := t.locate(t.root, a.Target)
+		at := t.locate(t.root, t.Target)
 		d := t.file(at)
 		d.Path = t.sight(at.real).Host
 		return d
@@ -174,11 +183,9 @@ func (t *trial) fetch() Decision {
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return refuse("%q is not an http or https address", t.Target)
 	}
-	host := strings.ToLower(u.Host)
-	name := strings.TrimSuffix(strings.TrimSuffix(host, ":"+u.Port()), ".")
-	port := cmp.Or(strings.TrimLeft(u.Port(), "0"), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	matches := func(r *rule) bool { return r.matchesName(name) || r.matchesName(name+":"+port) }
-	if d, barred := t.barred(host, matches, matches); barred {
+	name, port := hostAndPort(t.Target)
+	matches := func(r *rule) bool { return r.matchesHost(name, port) }
+	if d, barred := t.barred(strings.ToLower(u.Host), matches, matches); barred {
 		return d
 	}
 	if t.mode == config.ModeYolo || t.matching(t.allow, matches) != nil {
@@ -188,6 +195,20 @@ func (t *trial) fetch() Decision {
 		name += ":" + port
 	}
 	return question("no rule allows fetching from "+name, literalRule("fetch", name)...)
+}
+
+// hostAndPort spells where a URL leads in the one way that rules are matched against.
+func hostAndPort(address string) (name, port string) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "", ""
+	}
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":"+u.Port()), ".")
+	return name, cmp.Or(strings.TrimLeft(u.Port(), "0"), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+}
+
+func (r *rule) matchesHost(name, port string) bool {
+	return r.matchesName(name) || r.matchesName(name+":"+port)
 }
 
 // named judges MCP calls, and the tools that touch nothing outside the conversation.

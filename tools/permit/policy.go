@@ -17,16 +17,16 @@ import (
 
 // Options sets up a Policy. Its functions may be nil.
 type Options struct {
-	Root         string
-	ExtraDirs    []string // count as the project
-	Readable     []string // spill and skill folders, read unasked even inside Private
-	Private      []string // stet's own config and data folders
-	Mode         config.Mode
-	Allow, Deny  []string
-	Sandboxed    func() bool             // whether commands can be confined
-	Sandbox      *sandbox.Sandbox        // tells what commands see; may be nil
-	Checkpointed func() bool             // whether what a command changes can be undone
-	Save         func(rule string) error // stores a rule that the person has added
+	Root             string
+	ExtraDirs        []string // count as the project
+	Readable         []string // spill and skill folders, read unasked even inside Private
+	Private          []string // stet's own config and data folders
+	Mode             config.Mode
+	Allow, Ask, Deny []string
+	Sandboxed        func() bool             // whether commands can be confined
+	Sandbox          *sandbox.Sandbox        // tells what commands see; may be nil
+	Checkpointed     func() bool             // whether what a command changes can be undone
+	Save             func(rule string) error // stores a rule that the person has added
 }
 
 // Policy holds the mode and the rules. It is safe for concurrent use.
@@ -41,7 +41,7 @@ type state struct {
 	mode                       config.Mode
 	root                       string
 	project, readable, private []string // real paths
-	allow, deny                []*rule
+	allow, ask, deny           []*rule
 	sandboxed, checkpointed    func() bool
 	sandbox                    *sandbox.Sandbox
 	parsed                     *sync.Map // the rules that Limits have brought, by their text
@@ -61,11 +61,12 @@ func New(opts Options) (*Policy, error) {
 	if opts.Checkpointed != nil {
 		s.checkpointed = opts.Checkpointed
 	}
-	var modeErr, allowErr, denyErr error
+	var modeErr, allowErr, askErr, denyErr error
 	s.mode, modeErr = config.ParseMode(string(opts.Mode))
 	s.allow, allowErr = s.rules(opts.Allow)
+	s.ask, askErr = s.rules(opts.Ask)
 	s.deny, denyErr = s.rules(opts.Deny)
-	if err := errors.Join(modeErr, allowErr, denyErr); err != nil {
+	if err := errors.Join(modeErr, allowErr, askErr, denyErr); err != nil {
 		return nil, err
 	}
 	p := &Policy{save: opts.Save}
@@ -158,16 +159,13 @@ func (p *Policy) Revoke(text string) {
 	})
 }
 
-// Rules lists the rules in force, as they were written.
-func (p *Policy) Rules() (allow, deny []string) {
+// Rules lists the rules that give a verdict, as they were written.
+func (p *Policy) Rules(v Verdict) (texts []string) {
 	s := p.current.Load()
-	for _, r := range s.allow {
-		allow = append(allow, r.text)
+	for _, r := range [][]*rule{Allow: s.allow, Ask: s.ask, Deny: s.deny}[v] {
+		texts = append(texts, r.text)
 	}
-	for _, r := range s.deny {
-		deny = append(deny, r.text)
-	}
-	return allow, deny
+	return texts
 }
 
 // Secret reports whether path leads to a key file, a .env file or stet's own data.

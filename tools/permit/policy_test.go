@@ -169,7 +169,7 @@ func TestRulesAreSavedOnceAndRevoked(t *testing.T) {
 		t.Error("a failure went unreported")
 	}
 	p.Revoke("bash(ls)")
-	if allow, _ := p.Rules(); !slices.Equal(allow, []string{"bash(pwd)"}) || len(saved) != 2 {
+	if allow := p.Rules(Allow); !slices.Equal(allow, []string{"bash(pwd)"}) || len(saved) != 2 {
 		t.Errorf("in force %q, saved %q", allow, saved)
 	}
 	expect(t, p, Limits{}, "bash", verdicts{Allow: {"pwd"}, Ask: {"ls", "id"}})

@@ -44,7 +44,7 @@ func parseRule(text, root string) (*rule, error) {
 	r := &rule{text: text, tool: strings.ToLower(strings.TrimSpace(tool))}
 	var err error
 	switch traits := toolinfo.Of(r.tool); {
-	case r.tool == toolinfo.Bash, r.tool == unconfined:
+	case r.tool == toolinfo.Bash, r.tool == unconfined, r.tool == line && hasPattern:
 		r.kind = Command
 	case traits.ReadsFiles:
 		r.kind = Read
@@ -67,6 +67,8 @@ func parseRule(text, root string) (*rule, error) {
 		err = errors.New("it must end with )")
 	case pattern == "":
 		err = fmt.Errorf("it has nothing in its brackets; %s alone means every call", r.tool)
+	case r.tool == line:
+		r.pattern = strings.ReplaceAll(evenlySpaced(pattern), "*", wildcard)
 	case r.kind == Command:
 		r.pattern, err = commandPattern(pattern)
 	case r.kind == Read, r.kind == Write:
@@ -124,7 +126,7 @@ func (r *rule) setPath(pattern, root string) error {
 
 // covers reports whether the rule is about a tool. Rules for read bind every tool that reads, and edit and write are one.
 func (r *rule) covers(tool string, kind Kind) bool {
-	if r.tool == unconfined {
+	if r.tool == unconfined || r.tool == line {
 		return false
 	}
 	if r.pattern == "" && r.tool == tool && kind != Connect { // leave to run a command is none to connect

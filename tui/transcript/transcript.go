@@ -68,6 +68,8 @@ func (t *Transcript) Handle(e event.Event, now time.Time) {
 	switch d := e.Detail.(type) {
 	case event.Warned:
 		t.Print(t.Note(t.Theme.Warn, "! "+string(d))...)
+	case event.Noted:
+		t.Print(t.Note(t.Theme.Dim, string(d))...)
 	case event.Billed:
 		t.billed(e.Run, d.Request)
 	case event.RunStarted:

@@ -4,6 +4,7 @@ package app
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"stet/session/guidance"
 	"stet/session/workspace"
 	"stet/store"
+	"stet/tools/permit"
 )
 
 // Options are the choices that a session starts with.
@@ -28,6 +30,8 @@ type Options struct {
 	Session       string // to resume; empty is the folder's latest
 	From          string // a node to branch after
 	AddDirs       []string
+	Allow, Deny   []string // rules, in stet's words or Claude Code's
+	Instructions  string
 	LongCache     bool
 	MaxCost       float64
 	MaxSteps      int
@@ -94,7 +98,7 @@ func (a *App) findSession() (err error) {
 
 func (a *App) loadConfig() (err error) {
 	a.Place.Guidance = nil
-	a.Place.Config, err = config.Load(a.Place.Root)
+	a.Place.Config, err = config.LoadWith(a.Place.Root, config.Options{CheckRule: permit.CheckRule})
 	return err
 }
 
@@ -125,6 +129,20 @@ func (a *App) Trust() error {
 	return a.Place.Config.Trust()
 }
 
+// addRules takes the rules of a flag.
+func addRules(cfg *config.Config, flag string, given []string, to *[]string) error {
+	for _, rule := range given {
+		rules := []string{rule}
+		if err := permit.CheckRule(rule); err != nil {
+			if rules, _ = cfg.ClaudeRules(flag == "--deny").Translate(rule); rules == nil {
+				return fmt.Errorf("%s: %w", flag, err)
+			}
+		}
+		*to = append(*to, rules...)
+	}
+	return nil
+}
+
 // Open starts the session.
 func (a *App) Open(client session.Client) (*session.Session, error) {
 	if a.needsModel() {
@@ -132,13 +150,17 @@ func (a *App) Open(client session.Client) (*session.Session, error) {
 	}
 	cfg := a.Place.Config
 	cfg.LongCache = cfg.LongCache || a.LongCache
+	if err := errors.Join(addRules(cfg, "--allow", a.Allow, &cfg.Permissions.Allow), addRules(cfg, "--deny", a.Deny, &cfg.Permissions.Deny)); err != nil {
+		return nil, command.UsageError(err.Error())
+	}
+	a.Place.ExtraDirs = append(a.Place.ExtraDirs, cfg.ExtraDirs...)
 	warnings := slices.Clone(cfg.Warnings)
 	if requests := a.Untrusted(); len(requests) > 0 {
 		warnings = append(warnings, "This project is not trusted, so it may not: "+strings.Join(requests, "; ")+". `stet trust` allows that.")
 	}
 	return session.Open(session.Options{
 		Place: a.Place, Resume: a.Tree, From: a.From, Model: a.ChosenModel(), Effort: a.Effort, Mode: a.Mode,
-		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Warnings: warnings,
+		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Instructions: a.Instructions, Warnings: warnings,
 		Connect:    func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(cfg, ref) },
 		ListModels: func(provider string) []llm.Model { return connect.Usable(cfg, provider) },
 	}, client)

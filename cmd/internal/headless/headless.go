@@ -143,6 +143,9 @@ func (p *Printer) emit(e event.Event) {
 		if d.Request.Verdict.Alert() {
 			p.note("cache miss, " + strings.Join(report.Explain(d.Request.Verdict), "\n  "))
 		}
+	case event.Noted:
+		write(p, line{Type: "note", Text: string(d)})
+		p.note(string(d))
 	case event.Warned:
 		write(p, line{Type: "warning", Text: string(d)})
 		p.note(string(d))

@@ -20,12 +20,17 @@ import (
 const maxFileSize = 1 << 20
 
 // Dir is the folder of the person's own Claude Code files.
-func Dir() string {
+func Dir() string { return folder("CLAUDE_CONFIG_DIR", ".claude") }
+
+// CodexDir is the same for Codex.
+func CodexDir() string { return folder("CODEX_HOME", ".codex") }
+
+func folder(variable, usual string) string {
 	// A relative folder would be inside the project, which must not pass for the person.
-	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); filepath.IsAbs(dir) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Clean(dir)
 	}
-	return filepath.Join("/", home.Dir(), ".claude")
+	return filepath.Join("/", home.Dir(), usual)
 }
 
 // Object is a JSON object whose values are decoded one by one, so that a mistake in one does not cost the others.

@@ -26,6 +26,8 @@ func (p Plugin) Expand(text string) string {
 	return strings.NewReplacer("${CLAUDE_PLUGIN_ROOT}", p.Root, "${CLAUDE_PLUGIN_DATA}", p.Data).Replace(text)
 }
 
+func (p Plugin) manifestPath() string { return filepath.Join(p.Root, ".claude-plugin", "plugin.json") }
+
 type installation struct {
 	InstallPath string
 	ProjectPath string // empty if it is for every project
@@ -56,6 +58,11 @@ func Plugins(enabled map[string]bool, project string, list *found.List) (plugins
 			continue
 		}
 		list.Use(root, 1, "plugin")
+		for _, part := range []string{".lsp.json", "bin", "output-styles"} {
+			if _, err := os.Stat(filepath.Join(root, part)); err == nil {
+				list.Skip(root, part, "of a plugin, stet takes the skills, commands, agents, hooks and MCP servers")
+			}
+		}
 		plugins = append(plugins, plugin)
 	}
 	return plugins, problems
@@ -82,15 +89,9 @@ func installedRoot(installed Object, id, project string) (root string) {
 }
 
 func openPlugin(id, root string) (Plugin, error) {
-	manifest, err := ReadObject(filepath.Join(root, ".claude-plugin", "plugin.json"))
+	manifest, err := ReadObject(Plugin{Root: root}.manifestPath())
 	var name string
 	_ = Decode(manifest["name"], &name) // it is optional
 	idName, _, _ := strings.Cut(id, "@")
-	folder := strings.Map(func(r rune) rune {
-		if r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '-'
-	}, id)
-	return Plugin{Name: cmp.Or(name, idName), Root: root, Data: filepath.Join(Dir(), "plugins", "data", folder), Manifest: manifest}, err
+	return Plugin{Name: cmp.Or(name, idName), Root: root, Data: filepath.Join(Dir(), "plugins", "data", sanitised(id, '-')), Manifest: manifest}, err
 }
