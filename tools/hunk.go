@@ -23,6 +23,9 @@ type hunk struct {
 
 var errEmptyFind = errors.New("find is empty; give the text to replace, or create the file with write")
 
+// maxHeld is the most edits that are kept in a list.
+const maxHeld = 10_000
+
 // placed is a hunk that has been found in a text.
 type placed struct {
 	edits   edits
@@ -82,6 +85,9 @@ func (m matcher) together(hunks []hunk) (all placed, faults []error) {
 		p, err := m.place(h)
 		if err == nil && i > 0 {
 			p.edits = merged(all.edits, p.edits)
+			if all.matches+p.matches <= maxHeld { // or each hunk would search the file again for all before it
+				p.edits = slices.Values(slices.Collect(p.edits))
+			}
 			err = overlap(p.edits)
 		}
 		faults[i] = err

@@ -14,6 +14,7 @@ import (
 	"stet/store/effect"
 	"stet/tools/notebook"
 	"stet/tools/outline"
+	"stet/tools/pdf"
 )
 
 var errBinary = errors.New("it is binary; look at it with a command such as file or xxd")
@@ -64,7 +65,7 @@ func (c call) read(ctx context.Context, args readArgs) (Outcome, error) {
 	switch {
 	case picture.IsImage(path):
 		out, err = readImage(file, info.Size())
-	case notebook.Is(path) && info.Size() > 0:
+	case (notebook.Is(path) || pdf.Is(path)) && info.Size() > 0:
 		out, err = c.readDocument(ctx, file, info.Size(), args)
 	case info.Size() > maxFile:
 		out, _, err = c.show(ctx, source{Reader: file, total: fmt.Sprintf("a %d MB file", info.Size()>>20)}, args)
@@ -96,21 +97,32 @@ func readImage(r io.Reader, size int64) (Outcome, error) {
 
 const maxDocument = 64 << 20
 
-// readDocument shows the text of a notebook. Its lines are not the file's, so none of those count as seen.
+// readDocument shows the text of a notebook or a PDF. Its lines are not the file's, so none of those count as seen.
 func (c call) readDocument(ctx context.Context, file *os.File, size int64, args readArgs) (Outcome, error) {
 	data, err := readAll(file, size, maxDocument)
 	if err != nil {
 		return Outcome{}, err
 	}
-	text, ok := notebook.Render(plain.Decode(data), c.secrets.Blanker())
-	if !ok {
-		text = plain.Decode(data)
+	text, err := c.textOf(ctx, file.Name(), data)
+	if err != nil {
+		return Outcome{}, err
 	}
 	out, _, err := c.show(ctx, sourceOf(file.Name(), text), args)
 	if size <= maxFile {
 		out.Effect.Seen = &effect.Seen{Path: file.Name(), Hash: hashOf(data), How: effect.Shown}
 	}
 	return out, err
+}
+
+func (c call) textOf(ctx context.Context, path, document string) (string, error) {
+	if pdf.Is(path) {
+		return pdf.Text(ctx, []byte(document))
+	}
+	document = plain.Decode(document)
+	if cells, ok := notebook.Render(document, c.secrets.Blanker()); ok {
+		return cells, nil
+	}
+	return document, nil // to be mended, perhaps after a merge
 }
 
 func (c call) readText(ctx context.Context, file *os.File, size int64, args readArgs) (Outcome, error) {
