@@ -8,16 +8,16 @@ import (
 // numberMark parts a line's number from its text. Source code never has it there, so it cannot pass for indentation.
 const numberMark = "→"
 
-// bytesPerNumber keeps the numbers, of about three tokens each, under 3% of the tokens of the text.
-const bytesPerNumber = 480
+// bytesPerNumber keeps the numbers, of two or three tokens each, under 3% of the tokens of the text.
+const bytesPerNumber = 330
 
-// withLineNumbers numbers every tenth line of text, or fewer where lines are short. The text starts at line first.
+// withLineNumbers numbers every twentieth line of text, or fewer where lines are short. The text starts at line first.
 func withLineNumbers(text string, first int) string {
 	lines, room := countLines(text), bytesPerNumber
 	if first+lines > 1000 { // a fourth digit is a token more
 		room += bytesPerNumber / 4
 	}
-	for _, every := range []int{10, 20, 50, 100, 500} {
+	for _, every := range []int{20, 50, 100, 500} {
 		numbers := (first+lines-1)/every - first/every
 		if numbers*room > len(text) {
 			continue

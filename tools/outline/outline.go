@@ -28,7 +28,8 @@ var (
 	// Functions and methods of the C family have no keyword.
 	signature = lazy(`^(?:[\w<>\[\],.?:*&~@$]+ +)*[*&#]*[\w:~$]+(?:<.*>)? ?\([^;]*$`)
 	statement = lazy(`^(?:if|else|for|foreach|while|do|switch|case|catch|try|return|throw|new|await|yield|with|match|go|defer|using|lock|synchronized)\b`)
-	heading   = lazy(`^(?:(#{1,6}) |(={1,6}) |\\(?:chapter|(?:sub)*section)\b|\[(?:cell|page) \d+)`)
+	heading   = lazy(`^(?:(#{1,6}) |(={1,6}) |\\(?:chapter|(?:sub)*section)\b)`)
+	part      = lazy(`^\[(?:cell|page) \d+|^(?:#+|def|class) \w`)
 	section   = lazy(`^(?:\[.*\]|"?[\w./$@{} -]+"? ?: ?[\[{]?)$`)
 )
 
@@ -55,12 +56,14 @@ func Of(name, text string, first, limit int) (outline string, partial bool) {
 			entries[i].text = withoutParameters(entries[i].text)
 		}
 	}
-	every := size(entries)/limit + 1
+	// What is still too much is thinned out evenly.
+	shown := len(entries) * limit / max(size(entries), limit)
 	var out strings.Builder
-	for i := 0; i < len(entries); i += every {
-		fmt.Fprintf(&out, "%d:%s\n", entries[i].line, entries[i].text)
+	for i := range shown {
+		e := entries[i*len(entries)/shown]
+		fmt.Fprintf(&out, "%d:%s\n", e.line, e.text)
 	}
-	return out.String(), every > 1 || len(entries) < all
+	return out.String(), shown < all
 }
 
 func size(entries []entry) (n int) {
@@ -74,7 +77,7 @@ func size(entries []entry) (n int) {
 func withoutParameters(text string) string {
 	from := min(len("func ("), len(text))
 	if i := strings.IndexByte(text[from:], '('); i >= 0 && !strings.ContainsAny(text, "'\"`") {
-		return text[:from+i]
+		return strings.TrimSpace(text[:from+i])
 	}
 	return text
 }
@@ -82,7 +85,11 @@ func withoutParameters(text string) string {
 func entriesOf(extension, text string) (entries []entry) {
 	depthOf := depthInCode
 	switch extension {
-	case ".md", ".markdown", ".mdx", ".adoc", ".tex", ".ipynb", ".pdf":
+	case ".go", ".py", ".rs", ".rb", ".kt", ".swift", ".scala", ".ex", ".lua", ".pl", ".sql":
+		depthOf = depthByKeyword
+	case ".ipynb", ".pdf":
+		depthOf = func(line string, _ int) (int, bool) { return 0, part().MatchString(line) }
+	case ".md", ".markdown", ".mdx", ".adoc", ".tex":
 		depthOf = depthInProse()
 	case ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg":
 		depthOf = depthInData
@@ -104,18 +111,25 @@ func entriesOf(extension, text string) (entries []entry) {
 	return entries
 }
 
+func depthByKeyword(line string, indent int) (int, bool) {
+	return indent, indent <= 8 && strings.ContainsAny(line, " (") && declaration().MatchString(line)
+}
+
 func depthInCode(line string, indent int) (int, bool) {
-	if indent > 8 || !strings.ContainsAny(line, " (") {
+	if _, ok := depthByKeyword(line, indent); ok {
+		return indent, true
+	}
+	if strings.ContainsAny(line[:1], "*/#@") { // comments, directives and annotations
 		return 0, false
 	}
-	if declaration().MatchString(line) {
-		return indent, true
+	if indent == 0 {
+		line = strings.TrimSuffix(line, ";") // a prototype
 	}
 	// Without a body or a type before it, the line is a call.
 	opens := strings.HasSuffix(line, "{") && !strings.Contains(line, "=>") && strings.Count(line, "(") == strings.Count(line, ")")
 	before, _, isCall := strings.Cut(line, "(")
-	typed := strings.Contains(strings.TrimSpace(before), " ") && line[0] != '*' && (strings.HasSuffix(line, ")") || strings.HasSuffix(line, ","))
-	return indent, isCall && indent <= 4 && (opens || typed || indent == 0 && strings.HasSuffix(line, ")") && line[0] != '@') &&
+	typed := strings.Contains(strings.TrimSpace(before), " ") && (strings.HasSuffix(line, ")") || strings.HasSuffix(line, ","))
+	return indent, isCall && indent <= 4 && (opens || typed || indent == 0 && strings.HasSuffix(line, ")")) &&
 		signature().MatchString(line) && !statement().MatchString(line)
 }
 
