@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -25,6 +24,9 @@ var errEmptyFind = errors.New("find is empty; give the text to replace, or creat
 
 // maxHeld is the most edits that are kept in a list.
 const maxHeld = 10_000
+
+// maxInTurn is the largest file whose hunks may build on each other, which takes a copy of it for each.
+const maxInTurn = 4 << 20
 
 // placed is a hunk that has been found in a text.
 type placed struct {
@@ -100,14 +102,14 @@ func (m matcher) together(hunks []hunk) (all placed, faults []error) {
 
 func (m matcher) inTurn(hunks []hunk) (all placed, failed []bool) {
 	before := m.text
+	if len(before) > maxInTurn {
+		return all, slices.Repeat([]bool{true}, len(hunks))
+	}
 	for _, h := range hunks {
 		p, err := m.place(h)
 		failed = append(failed, err != nil)
 		if err != nil {
 			continue
-		}
-		if len(m.text) > maxFile/4 {
-			runtime.GC() // or every state of a large file would be in memory at once
 		}
 		var text strings.Builder
 		text.Grow(len(m.text) + p.matches*len(h.Replace))

@@ -47,6 +47,9 @@ func largeEdits() []largeEdit {
 	all := func(find, replacement string) sim.Call {
 		return sim.Call{Tool: "edit", Args: fmt.Sprintf(`{"file":"large","find":%q,"replace":%q,"replace_all":true}`, find, replacement)}
 	}
+	hunks := func(list string) []sim.Call {
+		return []sim.Call{{Tool: "edit", Args: `{"file":"large","hunks":[` + list + `]}`}}
+	}
 	several := []sim.Call{call("read", "file", "large"), edit("first", "1st"), edit("last", "end"), edit("1st", "start")}
 	return []largeEdit{
 		{"one line", lf, []sim.Call{edit("last", "end")}, "edited"},
@@ -57,6 +60,8 @@ func largeEdits() []largeEdit {
 		{"every tenth line, CRLF", crlf, []sim.Call{all("7\n", "x\n")}, "edited"},
 		{"every line of 7 million", same, []sim.Call{all("x", "y")}, "edited"},
 		{"every line ending", lf, []sim.Call{all("\n", " ")}, "edited"},
+		{"two hunks, CRLF", crlf, hunks(`{"find":"first","replace":"1st"},{"find":"7\n","replace":"x\n","replace_all":true}`), "edited"},
+		{"a look-alike, CRLF", func() string { return crlf() + "it’s" }, []sim.Call{edit("it's", "it is")}, "edited"},
 		{"no match", crlf, []sim.Call{edit("123 456\n7", "x")}, "find is not in"},
 	}
 }
