@@ -136,6 +136,8 @@ func (x *exchange) admit() *problem {
 	x.body = body.Bytes()
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return &problem{status: http.StatusRequestEntityTooLarge, message: "Request exceeds the maximum allowed number of bytes."}
+	} else if err != nil {
+		panic(http.ErrAbortHandler) // the client left in mid-upload, so there is no request to judge
 	}
 	// The body is parsed first, so that the ledger shows what came with a bad key.
 	p := x.wire.parse()
