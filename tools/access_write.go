@@ -21,7 +21,11 @@ import (
 
 // change decides on a call that writes, moves or removes a file.
 func (a access) change(ctx context.Context) watch.Reply {
-	if a.Op == watch.Rename && a.isWorktree(a.From) && a.opts.Sandbox.MayAddWorktree(a.Path) && a.opts.Sandbox.MoveWorktree(a.From, a.Path) == nil {
+	if a.Op == watch.Rename && a.isWorktree(a.From) && a.opts.Sandbox.MayAddWorktree(a.Path) {
+		a.Detach()
+		if err := a.run.MoveWorktree(a.From, a.Path); err != nil {
+			return a.refuse("moving", a.From, err.Error())
+		}
 		return a.made(sandbox.Grant{Path: a.Path, Write: true, Folder: true})
 	}
 	// A second name, or an open for both, would show what reading may not.

@@ -63,11 +63,19 @@ func (s *Sandbox) DropWorktree(path string) error {
 	return nil
 }
 
-// MoveWorktree renames a worktree's folder, which a command cannot either.
-func (s *Sandbox) MoveWorktree(from, to string) error {
+// MoveWorktree renames a worktree's folder, which the command cannot either, and takes the old name out of its view.
+func (r *Run) MoveWorktree(from, to string) error {
 	if err := os.Rename(from, to); err != nil {
 		return err
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// The covers in there would keep their files from being removed under the new name too.
+	if r.changeMount("uncover", from) == nil {
+		v := slices.DeleteFunc(slices.Clone(r.view()), func(m mount) bool { return realpath.Inside(from, m.path) })
+		r.current.Store(&v)
+	}
+	s := r.sandbox
 	s.forgetWorktree(from)
 	s.AddWorktree(to)
 	return nil
