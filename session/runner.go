@@ -77,10 +77,12 @@ const (
 func (r *runner) loop(ctx context.Context) (text string, err error) {
 	cuts := 0 // replies in a row that ended at the output limit
 	var repeats repeat.Detector
+	defer r.copy.Tools.AwaitWarm()
 	for step := 1; ; step++ {
 		if err := r.allowStep(ctx, step); err != nil {
 			return text, err
 		}
+		r.copy.Tools.Warm()
 		reply, err := r.step(ctx)
 		if cuts == 0 {
 			text = ""

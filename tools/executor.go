@@ -83,6 +83,7 @@ type Executor struct {
 	secrets    *secrets.Set
 	spills     spills
 	jobs       jobs
+	standbys   standbys
 	lifetime   context.Context // ends with Close
 	end        context.CancelFunc
 	finishing  sync.WaitGroup // jobs whose changes are yet to be looked at
@@ -113,6 +114,7 @@ func New(opts Options) *Executor {
 // Close ends every process that the executor started.
 func (x *Executor) Close() {
 	x.end()
+	x.standbys.close()
 	x.supervisor.Close()
 	x.finishing.Wait()
 	x.network.Close()

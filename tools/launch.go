@@ -13,6 +13,7 @@ import (
 
 // execute starts a command that has been permitted, and waits for it unless it is to be a job.
 func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Outcome, error) {
+	c.AwaitWarm()
 	j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
 	worthScanning := !d.ReadOnly && !args.Background
 	// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
@@ -55,9 +56,11 @@ func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (
 	}
 	start := (*exec.Cmd).Start
 	if watched {
-		start = func(cmd *exec.Cmd) error {
-			return watch.Start(cmd, watch.Options{Handle: j.handle, Reads: true, Wrappers: c.opts.Sandbox.Wrappers(), Ended: end})
+		calls := watch.Options{Handle: j.handle, Ended: end}
+		if c.standbys.run(j, calls) {
+			return nil
 		}
+		start = c.watchedStart(calls)
 	}
 	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
 		return j.guard.command(append(env, j.connections.env()...), watched)
@@ -68,6 +71,12 @@ func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (
 		j.AfterGone(j.connections.end)
 	}
 	return err
+}
+
+// watchedStart starts a process in the sandbox with its calls reported.
+func (x *Executor) watchedStart(calls watch.Options) func(*exec.Cmd) error {
+	calls.Reads, calls.Wrappers = true, x.opts.Sandbox.Wrappers()
+	return func(cmd *exec.Cmd) error { return watch.Start(cmd, calls) }
 }
 
 // handle decides on a system call of the job's.

@@ -100,4 +100,4 @@ func (w *stopwatch) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	}
 }
 
-const replyDelay = 20 * time.Millisecond
+const replyDelay = 50 * time.Millisecond

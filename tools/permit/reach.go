@@ -120,7 +120,7 @@ func (r *reach) note(text string) {
 // scope adds what the rules open and hide to what the command line needs.
 func (t *trial) scope(s *script, r reach) sandbox.Scope {
 	scope := sandbox.Scope{
-		Grants: r.grants, Worktrees: r.worktrees,
+		Grants: r.grants, Worktrees: r.worktrees, Particular: len(r.grants)+len(r.worktrees) > 0,
 		Git:     slices.ContainsFunc(s.calls, func(c call) bool { return c.name() == "git" && !c.readOnly() }),
 		Denies:  func(path string) bool { return len(t.deny) > 0 && t.forbids(t.deny, Read, path) != nil },
 		Unlocks: func(path string) bool { return t.unlocks(Read, path, t.secret) },

@@ -47,10 +47,11 @@ type Spec struct {
 
 // Scope is what the rules and the person's answers add to one command's view, and take from it.
 type Scope struct {
-	Grants    []Grant
-	Worktrees []string // the folders that it gives to `git worktree add`
-	Git       bool     // it runs git in order to change the repository
-	Denied    []string // files and folders that a rule forbids reading
+	Grants     []Grant
+	Worktrees  []string // the folders that it gives to `git worktree add`
+	Particular bool     // its own line asks for some of those, so the next command will not have them
+	Git        bool     // it runs git in order to change the repository
+	Denied     []string // files and folders that a rule forbids reading
 	// Denies reports any path that the config denies, and Unlocks a secret that a rule allows reading. Both may be nil.
 	Denies, Unlocks func(path string) bool
 }
