@@ -17,7 +17,7 @@ const (
 
 // background keeps a process as a job, with no time limit unless one is given. It says how the job has started,
 // which spares the model a step to look.
-func (c call) background(ctx context.Context, j *job, seconds float64) (Outcome, error) {
+func (c call) background(ctx context.Context, j *job, seconds float64) Outcome {
 	if seconds > 0 {
 		go func() {
 			select {
@@ -31,7 +31,7 @@ func (c call) background(ctx context.Context, j *job, seconds float64) (Outcome,
 	ports := awaitStart(ctx, j.Process)
 	out := c.jobOutcome(ctx, id, j, strings.Trim(fmt.Sprint(ports), "[]"))
 	out.Effect.Summary = fmt.Sprintf("job %d, %s", id, out.Effect.Summary)
-	return out, nil
+	return out
 }
 
 // awaitStart waits until a process has printed, listened or ended, and gives the ports that it listens on.

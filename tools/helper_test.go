@@ -97,7 +97,8 @@ func (r *fixture) holds(name, want string) {
 func (r *fixture) answer(a Answer, meanwhile func()) *[]Approval {
 	asked := new([]Approval)
 	r.caller.Approve = func(_ context.Context, q Approval) Answer {
-		if *asked = append(*asked, q); meanwhile != nil {
+		*asked = append(*asked, q)
+		if meanwhile != nil {
 			meanwhile()
 		}
 		return a

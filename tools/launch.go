@@ -26,7 +26,7 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 	}
 	defer j.connections.release()
 	if args.Background {
-		return c.background(ctx, j, args.Timeout)
+		return c.background(ctx, j, args.Timeout), nil
 	}
 	defer func() { c.remarkUnrecorded(j.recording.Flush()) }()
 	return c.foreground(ctx, j, timeoutOf(args.Timeout))

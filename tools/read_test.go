@@ -93,6 +93,13 @@ func TestALargeFileComesAsItsStartAndAnOutline(t *testing.T) {
 	r.do(callOf("read", readArgs{File: "a.go", Offset: 1951, Limit: 100})).says("[lines 1951-2000 of 2000]\nfunc Step39(")
 }
 
+func TestAPDFComesAsText(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.put("a.PDF", "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>> 2 0 obj<</Type/Page/Contents 3 0 R>> 3 0 obj<<>>stream\n"+
+		"BT/F 9 Tf(key "+secret+")Tj ET endstream")
+	r.read("a.PDF").is("[lines 1-2 of 2]\n[page 1]\nkey " + redact.Blank + "\n")
+}
+
 func TestAClippedLineDoesNotCountAsSeen(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	r.put("a", "short\n"+strings.Repeat("x", longLine)+"end\n")

@@ -6,9 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"stet/internal/files/home"
 	"stet/tools/lookalike"
 	"stet/tools/permit"
 )
@@ -16,10 +14,14 @@ import (
 // spelled gives the name that a file has on disk, if name leads nowhere and just one differs from it only in look-alike
 // characters, as a Mac's screenshots do. The result is yet to be judged like any name.
 func (c call) spelled(name string) string {
-	if strings.Contains(name, "../") { // where that leads depends on links
+	d := c.judge(permit.Read, name)
+	if d.Verdict == permit.Deny || d.Path == "" {
 		return name
 	}
-	return cmp.Or(c.lookalikeOf(filepath.Clean(home.Resolve(c.opts.Root, name))), name)
+	if found := c.lookalikeOf(d.Path); found != "" {
+		return c.display(found)
+	}
+	return name
 }
 
 // lookalikeOf is empty if path exists, or if nothing like it does.

@@ -1,6 +1,7 @@
 package lean
 
 import (
+	"slices"
 	"strings"
 
 	"stet/internal/text/plain"
@@ -67,8 +68,8 @@ func kindsOf(lines []string, patterns []pattern) []routine {
 		}
 	}
 	next := notable // the kind of the next line that is not blank
-	for i := len(kinds) - 1; i >= 0; i-- {
-		switch kind := kinds[i]; {
+	for i, kind := range slices.Backward(kinds) {
+		switch {
 		case kind == notable && next != notable && headsPasses(lines, kinds, i):
 			kinds[i] = filler
 		// The last announcement before other text, or before the output ends, names what logged or hung.

@@ -68,7 +68,7 @@ func (f *file) exhausted() bool { return f.work > maxWork || f.ctx.Err() != nil 
 // part that is most often damaged.
 func (f *file) scan(data []byte) {
 	var last [2]object
-	for l := (lexer{rest: data}); len(l.rest) > 0 && !f.exhausted(); {
+	for l := f.lexer(data); len(l.rest) > 0 && !f.exhausted(); {
 		word := l.next()
 		switch {
 		case word.is("trailer"):
@@ -112,11 +112,11 @@ func (f *file) add(id int, o object) {
 		f.noteTrailer(o)
 	case "ObjStm":
 		data := f.unpack(o)
-		index := lexer{rest: data}
+		index := f.lexer(data)
 		for n := f.get(o, "N").number; n > 0 && len(index.rest) > 0 && !f.exhausted(); n-- {
 			id, offset := int(index.next().number), int(index.next().number+f.get(o, "First").number)
 			if offset >= 0 && offset < len(data) {
-				body := lexer{rest: data[offset:]}
+				body := f.lexer(data[offset:])
 				f.add(id, body.next())
 				f.work += len(data) - offset - len(body.rest)
 			}

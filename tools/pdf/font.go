@@ -76,7 +76,7 @@ func (f *file) readSimple(ft *font, ref object) {
 func (f *file) readOwnEncoding(ft *font, program []byte) {
 	header, _, _ := bytes.Cut(program, []byte("eexec"))
 	var last [2]object
-	for l := (lexer{rest: header}); len(l.rest) > 0; {
+	for l := f.lexer(header); len(l.rest) > 0; {
 		word := l.next()
 		if word.is("put") && last[0].kind == number && last[1].kind == name {
 			ft.text[int(last[0].number)] = cmp.Or(glyphText(last[1].text), ft.text[int(last[0].number)])
@@ -106,10 +106,11 @@ func (f *file) readWideWidths(ft *font, list []object) {
 
 func (f *file) readUnicodeMap(ft *font, data []byte) {
 	var operands []object
-	for l := (lexer{rest: data}); len(l.rest) > 0 && !f.exhausted(); {
+	for l := f.lexer(data); len(l.rest) > 0 && !f.exhausted(); {
 		word := l.next()
 		if word.kind != keyword {
 			operands = append(operands, word)
+			f.work += itemWork
 			continue
 		}
 		for ; word.is("endbfchar") && len(operands) >= 2; operands = operands[2:] {

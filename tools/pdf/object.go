@@ -31,13 +31,19 @@ type object struct {
 
 func (o object) is(word string) bool { return o.kind == keyword && o.text == word }
 
-const maxNesting = 64
+const (
+	maxNesting = 64
+	itemWork   = 50 // an item of a list takes far more memory than its text
+)
 
 // lexer reads objects and keywords from a file or from a page's content.
 type lexer struct {
 	rest  []byte
 	depth int
+	work  *int // the file's
 }
+
+func (f *file) lexer(data []byte) *lexer { return &lexer{rest: data, work: &f.work} }
 
 const (
 	spaces     = " \t\r\n\f\x00"
@@ -105,7 +111,8 @@ func (l *lexer) list(end string) (items []object) {
 	l.depth++
 	defer func() { l.depth-- }()
 	for l.skipSpace(); len(l.rest) > 0 && !l.skip(end); l.skipSpace() {
-		if l.depth > maxNesting {
+		*l.work += itemWork
+		if l.depth > maxNesting || *l.work > maxWork {
 			l.rest = nil
 		}
 		item := l.next()

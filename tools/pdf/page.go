@@ -66,7 +66,7 @@ func (f *file) pageText(node, resources object) string {
 func (p *page) draw(content []byte, resources object) {
 	var saved []state
 	var operands []object
-	for l := (lexer{rest: content}); len(l.rest) > 0 && !p.exhausted(); {
+	for l := p.lexer(content); len(l.rest) > 0 && !p.exhausted(); {
 		word := l.next()
 		switch {
 		case word.kind != keyword:

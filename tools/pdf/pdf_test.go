@@ -25,12 +25,12 @@ func document(streams ...string) []byte {
 		packed("/Subtype/Form", "BT/F1 10 Tf(form)Tj ET"),
 		packed("", "1 beginbfchar<0001><65E5>endbfchar 2 beginbfrange<0002><0003><0061><0004><0004>[<D83DDE00>]endbfrange"),
 	}
-	kids := ""
+	var kids []string
 	for _, stream := range streams {
-		kids += fmt.Sprint(len(objects)+1, " 0 R ")
+		kids = append(kids, fmt.Sprint(len(objects)+1, " 0 R "))
 		objects = append(objects, fmt.Sprintf("<</Type/Page/Contents[%d 0 R]>>", len(objects)+2), stream)
 	}
-	objects[1] = "<</Type/Pages/Kids[" + kids + "2 0 R]/Resources<</Font<</F1 100 0 R/F2 101 0 R>>/XObject<</X 4 0 R>>>>>>"
+	objects[1] = "<</Type/Pages/Kids[" + strings.Join(kids, "") + "2 0 R]/Resources<</Font<</F1 100 0 R/F2 101 0 R>>/XObject<</X 4 0 R>>>>>>"
 	data := []byte("%PDF-1.7\n")
 	for i, o := range objects {
 		data = fmt.Appendf(data, "%d 0 obj\n%s\nendobj\n", i+1, o)
