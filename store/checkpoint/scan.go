@@ -27,15 +27,17 @@ func (p *Pool) scan(ctx context.Context, t *tree, thorough bool) ([]difference, 
 	if partial != nil && !thorough {
 		return nil, partial
 	}
-	var diffs []difference
-	if partial == nil {
-		diffs = found.suspects
+	if partial != nil {
+		found.suspects = nil
 	}
-	for i := range diffs {
-		if old := t.entries[diffs[i].name]; old != nil {
+	diffs := make([]difference, len(found.suspects))
+	for i, s := range found.suspects {
+		diffs[i] = difference{name: s.name, new: entry{stamp: s.stamp}}
+		if old := t.entries[s.name]; old != nil {
 			old.seen, diffs[i].old = t.scans, *old
 		}
 	}
+	found.suspects = nil
 	listed := len(diffs)
 	for name, old := range t.entries {
 		if old.seen == t.scans {

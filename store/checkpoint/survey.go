@@ -30,6 +30,12 @@ type difference struct {
 	old, new entry
 }
 
+// suspect is a path whose stamp the tree does not vouch for.
+type suspect struct {
+	name  string
+	stamp stamp
+}
+
 // survey is the cheap half of a scan, which reads no file.
 type survey struct {
 	pool    *Pool
@@ -40,7 +46,7 @@ type survey struct {
 	count, size [2]atomic.Int64 // of what git sees, and of the rest
 
 	mu       sync.Mutex
-	suspects []difference
+	suspects []suspect
 	omitted  map[string]bool
 }
 
@@ -132,7 +138,7 @@ func (s *survey) visit(name string, ignored bool, st *unix.Stat_t) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.suspects = append(s.suspects, difference{name: name, new: entry{stamp: now}})
+	s.suspects = append(s.suspects, suspect{name, now})
 	return nil
 }
 
