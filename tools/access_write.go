@@ -170,6 +170,10 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	}
 	a.Detach()
 	d := a.need(permit.Write, path)
+	if d.Verdict == permit.Ask && removes && strings.Contains(path, "/.git/") {
+		// One reason for all of them, so that removing a repository is one question.
+		d.Reason, d.Always = "it removes git's own config or hooks, as deleting a repository does", nil
+	}
 	switch {
 	case d.Verdict == permit.Allow:
 		a.run.Accept(path)

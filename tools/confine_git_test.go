@@ -113,3 +113,12 @@ func TestSandboxLetsNoCommandPlantASetting(t *testing.T) {
 	r.wasAsked("edit(.vscode/tasks.json)")
 	r.holds(".vscode/tasks.json", "yes\n")
 }
+
+func TestSandboxAsksOnceAboutAScriptThatDeletesTheRepository(t *testing.T) {
+	r := newGitFixture(t)
+	r.needsWatcher()
+	r.answers(No).script("rm -rf .git").fails()
+	if q := r.wasAsked("")[0]; q.Heading != "Let the running command go on?" || !strings.Contains(q.Reason, "deleting a repository") {
+		t.Errorf("asked %+v", q)
+	}
+}

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -67,6 +68,7 @@ func (g *guard) ask(ctx context.Context, d permit.Decision, what string) bool {
 	defer g.pause()()
 	asker := g.call
 	asker.remarks = new(string) // the call that started a job has returned long ago
+	d.Heading = cmp.Or(d.Heading, "Let the running command go on?")
 	err := asker.obey(ctx, d, g.script, "")
 	if *asker.remarks != "" {
 		g.note(strings.Trim(*asker.remarks, "[]"))
