@@ -53,7 +53,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	if cmd, taken := m.panels.input(msg, key); taken {
 		return cmd
 	}
-	if m.composer.Busy() && key != "enter" {
+	if m.composer.Busy() && key != "enter" && key != "ctrl+c" {
 		return m.composer.Update(msg)
 	}
 	k.last, k.lastAt = key, now

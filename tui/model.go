@@ -55,7 +55,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.lastBusy = time.Now()
-		m.keyboard.held = append(m.keyboard.held, msg)
+		m.keyboard.held = append(m.keyboard.held, latinShortcut(msg))
 	case mail:
 		m.lastBusy = time.Now()
 		if m.scrollback.holdUntil.IsZero() {

@@ -32,6 +32,7 @@ func (a *standalone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.BackgroundColorMsg:
 		a.look.Theme = theme.New(msg.IsDark(), a.look.Theme.Color)
 	case tea.KeyPressMsg, tea.PasteMsg:
+		msg = latinShortcut(msg)
 		if asked := a.question; asked != nil {
 			key, _ := msg.(tea.KeyPressMsg)
 			a.left = key.String() == "ctrl+c" || key.String() == "ctrl+d"

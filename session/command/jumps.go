@@ -128,7 +128,14 @@ func jumpQuestion(plan jump.Plan, choices []jumpChoice) question.Question {
 func branch(ctx context.Context, c *Call) error {
 	tree := c.Session.Tree()
 	names := tree.Names()
-	goTo := func(i int) error { return c.goToNode(ctx, names[i].Node, false) }
+	goTo := func(i int) error {
+		err := c.goToNode(ctx, names[i].Node, false)
+		if err != nil || !names[i].Branch || tree.Head() != names[i].Node {
+			return err
+		}
+		// Of several branches that end at one node, the one named last is the one that the next turn moves.
+		return c.Session.Name(names[i].Text, true)
+	}
 	if i := slices.IndexFunc(names, func(n store.Name) bool { return n.Text == c.Args }); i >= 0 {
 		return goTo(i)
 	}

@@ -67,3 +67,20 @@ func TestKeysTypedAheadOfAQueuedCommandKeepTheirOrder(t *testing.T) {
 		t.Errorf("the prompt went to the old session:\n%s", all)
 	}
 }
+
+func TestCtrlCClearsTheTextUnderAMenuInAnyLayout(t *testing.T) {
+	d := newFixture(t).start()
+	// Ctrl+C, then the same key under a Russian layout, as the kitty protocol and modifyOtherKeys report it.
+	for _, ctrlC := range []string{screen.Ctrl('c'), "\x1b[1089;5u", "\x1b[27;5;1089~"} {
+		d.press("/mod").see("change the model")
+		d.press(ctrlC).see(idle)
+	}
+}
+
+func TestATurnMovesTheBranchThatWasGoneTo(t *testing.T) {
+	d := newFixture(t).start()
+	d.ask("One")
+	d.send("/branch aa").send("/branch bb").send("/branch aa").see("jumped")
+	d.ask("Two")
+	d.send("/branch").see("aa  #5 Heard Two.", "bb  #3 Heard One.")
+}
