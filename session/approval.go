@@ -25,6 +25,7 @@ func (r *callRunner) approve(ctx context.Context, callID string, a tools.Approva
 		q.Options = append(q.Options, question.Option{ID: "a", Label: "Always allow " + strings.Join(a.Always, ", ")})
 	}
 	q.Options = append(q.Options, question.Option{ID: "n", Label: "No, with a reason", Prompt: "Reason (optional):"})
+	r.hooks.session.notify("permission_prompt", "stet needs your permission to use "+plain.Line(a.Tool, 40))
 	answer := r.reporter.ask(ctx, q)
 	switch {
 	case answer.Option == "y":

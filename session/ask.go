@@ -17,6 +17,7 @@ func (r *callRunner) askPerson(ctx context.Context, callID, text string, respons
 		q.Options = append(q.Options, question.Option{ID: strconv.Itoa(i + 1), Label: response})
 	}
 	q.Options = append(q.Options, question.Option{ID: ownWords, Label: "Type an answer", Prompt: "Answer:"})
+	r.hooks.session.notify("elicitation_dialog", "stet has a question for you")
 	answer := r.reporter.ask(ctx, q)
 	for _, option := range q.Options[:len(responses)] {
 		if option.ID == answer.Option {

@@ -206,12 +206,12 @@ func TestEventsCoverATurnsWholeLife(t *testing.T) {
 func TestEveryCallCanBeVetoed(t *testing.T) {
 	d := newFixture(t, sonnet, "")
 	var runs []store.ID
-	d.client.Inspect = func(_ context.Context, run store.ID, c llm.Call) error {
+	d.client.Inspect = func(_ context.Context, run store.ID, c llm.Call) session.Inspection {
 		if c.Tool != "write" {
-			return nil
+			return session.Inspection{}
 		}
 		runs = append(runs, run)
-		return errors.New("not today")
+		return session.Inspection{Veto: errors.New("not today")}
 	}
 	d.open(false)
 	write := does(call("write", "file", "a", "text", "x"))

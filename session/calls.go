@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"stet/internal/llm"
@@ -26,6 +29,7 @@ type callRunner struct {
 	*cursor
 	copy    *workspace.Copy
 	briefer *briefer
+	hooks   *hooks
 	changes *runChanges // nil for the conversation
 	limits  permit.Limits
 	mayAsk  bool
@@ -51,12 +55,12 @@ func (r *callRunner) run(ctx context.Context, facts []notice.Fact, repeats *repe
 			}
 			if err := r.answer(out, facts); err != nil {
 				wait()
-				return false, err
+				return false, errors.Join(err, r.hooks.takeStop())
 			}
 		}
 		wait()
 	}
-	return stuck, ctx.Err()
+	return stuck, cmp.Or(r.hooks.takeStop(), ctx.Err())
 }
 
 // nextBatch is the first open call, with those after it that may run at the same time.
@@ -79,6 +83,10 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 			outcome <- interrupted("Interrupted by the person before it started.")
 			continue
 		}
+		if r.hooks.stopping() {
+			outcome <- interrupted("Not run, since a hook has stopped the turn.")
+			continue
+		}
 		call := tools.Standard(call)
 		caller := r.caller(call.ID)
 		caller.Skill = r.invoker(agents, caller.Limits, call.ID)
@@ -88,15 +96,31 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 	return outcomes, func() { cancel(); running.Wait() }
 }
 
-// execute is the one place that every call of the model's passes through.
+// execute is the one place that every call of the model's passes through. The person's hooks inspect it first, then the
+// client, and then the permissions judge what those have left of it.
 func (r *callRunner) execute(ctx context.Context, caller tools.Caller, call llm.Call) tools.Outcome {
-	if inspect := r.reporter.client.Inspect; inspect != nil {
-		if err := inspect(ctx, r.reporter.run, call); err != nil {
-			text := r.copy.Tools.Redact(plain.Valid("denied: " + err.Error()))
+	asked := call.Args
+	for _, inspect := range []Inspector{r.hooks.inspector(caller), r.reporter.client.Inspect} {
+		if inspect == nil {
+			continue
+		}
+		found := inspect(ctx, r.reporter.run, call)
+		if found.Veto != nil {
+			text := r.copy.Tools.Redact(plain.Valid("denied: " + found.Veto.Error()))
 			return tools.Outcome{Text: text, Failed: true, Effect: effect.Record{Summary: tools.Refused, Refused: true}}
 		}
+		call.Args = cmp.Or(found.Args, call.Args)
+		caller.Vouched, caller.Doubt = caller.Vouched || found.Vouched, cmp.Or(caller.Doubt, found.Doubt)
 	}
-	return r.copy.Tools.Run(ctx, caller, call)
+	call, out := r.hooks.runCall(ctx, caller, call)
+	if call.Args != asked {
+		if toolinfo.Of(call.Tool).EditsFiles {
+			out.Effect.Seen = nil // the model did not write this text
+		}
+		out.Effect.Summary = strings.TrimPrefix(out.Effect.Summary+", as rewritten by a hook: "+r.copy.Tools.Redact(tools.Describe(call)), ", ")
+		r.copy.Tools.Extend(&out, "[a hook changed the arguments to "+plain.Line(r.copy.Tools.Redact(call.Args), 1000)+"]")
+	}
+	return out
 }
 
 func interrupted(text string) tools.Outcome {
@@ -109,7 +133,7 @@ func (r *callRunner) answer(out tools.Outcome, facts []notice.Fact) error {
 	result := &llm.Result{CallID: call.ID, Tool: call.Tool, Text: notice.Defuse(out.Text), Images: out.Images, Failed: out.Failed}
 	body := &store.Body{Result: result, Effect: &out.Effect}
 	if len(r.branch.Open) == 1 {
-		result.Notices, body.State.Told = notice.Untold(r.branch.Told, append(facts, r.briefer.mode()))
+		result.Notices, body.State.Told = notice.Untold(r.branch.Told, slices.Concat(facts, r.hooks.facts(), []notice.Fact{r.briefer.mode()}))
 	}
 	return r.appendWithChanges(&store.Node{Kind: store.KindResult, Title: toolinfo.Meant(call.Tool) + " " + tools.Describe(call)}, body)
 }

@@ -51,6 +51,10 @@ func (r *callRunner) appendWith(d checkpoint.Delta, n *store.Node, body *store.B
 // storeJobChanges ends the conversation's turn with what jobs have changed since its last result, so that this is
 // undone with that turn and not with the next. With all, it includes the files that they are still writing.
 func (r *callRunner) storeJobChanges(all bool) error {
+	return r.storeChanges("files changed by a job", all)
+}
+
+func (r *callRunner) storeChanges(title string, all bool) error {
 	if r.inRun || len(r.branch.Open) > 0 || !r.tree.Saved() {
 		return nil
 	}
@@ -58,7 +62,7 @@ func (r *callRunner) storeJobChanges(all bool) error {
 		if d.Empty() {
 			return nil
 		}
-		return r.appendWith(d, &store.Node{Kind: store.KindMark, Title: "files changed by a job"}, &store.Body{})
+		return r.appendWith(d, &store.Node{Kind: store.KindMark, Title: title}, &store.Body{})
 	})
 }
 

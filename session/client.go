@@ -18,9 +18,19 @@ type Client struct {
 	// Ask puts a question to the person, one at a time, and gives the zero answer once ctx ends. Without it a call
 	// that needs approval is refused, and everything else takes its safe course.
 	Ask func(ctx context.Context, q question.Question) question.Answer
-	// Inspect sees every call of the model's, a sub-agent's too, before permissions do. An error vetoes the call, and
-	// is what the model gets as its result.
-	Inspect func(ctx context.Context, run store.ID, call llm.Call) error
+	// Inspect sees every call of the model's, a sub-agent's too, after hooks and before permissions do.
+	Inspect Inspector
+}
+
+// Inspector looks at a call in its standard form, before it runs.
+type Inspector func(ctx context.Context, run store.ID, call llm.Call) Inspection
+
+// Inspection is what becomes of the call. The zero value leaves it to the permissions.
+type Inspection struct {
+	Veto    error  // refuses it, and is what the model gets as its result
+	Args    string // if not empty, it runs with these instead, and the model is told
+	Doubt   string // if not empty, why the person is to be asked in any mode
+	Vouched bool   // it counts as allowed by a rule, so deny and ask rules and the sandbox still hold
 }
 
 // reporter is the client as one branch reaches it: what it sends carries that branch's session and run.

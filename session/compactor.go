@@ -7,11 +7,13 @@ import (
 	"math"
 	"slices"
 
+	"stet/internal/config/claude"
 	"stet/internal/llm"
 	"stet/internal/llm/cache"
 	"stet/session/compact"
 	"stet/session/event"
 	"stet/session/history"
+	"stet/session/hook"
 	"stet/session/notice"
 	"stet/store"
 )
@@ -27,6 +29,7 @@ type compactor struct {
 	*cursor
 	requester *requester
 	briefer   *briefer
+	hooks     *hooks
 
 	// After a compaction has failed on a branch, none is tried there until it has grown to retryAt tokens.
 	failedOn *history.Branch
@@ -39,6 +42,7 @@ type compaction struct {
 	focus   string // what the summary should dwell on
 	needed  bool   // the branch cannot go on without it, so it is made even without a summary
 	midturn bool
+	manual  bool
 }
 
 func (c *compactor) budget(s snapshot) int {
@@ -80,7 +84,7 @@ func (c *compactor) compactIfDue(ctx context.Context, incoming int, midturn bool
 	}
 	needed := heavy || s.model.Window > 0 && sum.Before >= cache.Budget(math.MaxInt, s.model)
 	err := c.compact(ctx, compaction{sum: sum, needed: needed, midturn: midturn})
-	if errors.Is(err, errNoSummary) {
+	if errors.Is(err, errNoSummary) || errors.As(err, new(refusedCompaction)) {
 		c.failedOn, c.retryAt = c.branch, s.survey.Tokens+budget/10
 		c.reporter.warn("Not compacted: " + err.Error() + ". The work goes on with the whole context.")
 		return nil
@@ -92,6 +96,9 @@ var errNoSummary = errors.New("the model gave no usable summary")
 
 // compact appends a compaction node.
 func (c *compactor) compact(ctx context.Context, order compaction) error {
+	if err := c.hooks.beforeCompaction(ctx, order); err != nil {
+		return err
+	}
 	sum := order.sum
 	c.reporter.emit(event.Compacting{Sum: sum})
 	src := compact.Source{Tree: c.tree, Head: c.head(), Plan: c.branch.Plan, Midturn: order.midturn}
@@ -104,7 +111,7 @@ func (c *compactor) compact(ctx context.Context, order compaction) error {
 	prefix := *c.branch.Prefix
 	prefix.Settings.Effort = effortOf(c.branch)
 	c.env.workspace.RefreshGuidance()
-	notices, told := notice.Untold(nil, c.briefer.standing(nil, &prefix, c.branch.Pins))
+	notices, told := notice.Untold(nil, append(c.briefer.standing(nil, &prefix, c.branch.Pins), c.hooks.afterSummary(ctx)...))
 	src.Room = max(sum.Budget/3-history.PrefixSize(&prefix)-history.Tokens(notices), sum.Budget/10)
 	input, err := compact.Compose(src)
 	if err != nil {
@@ -114,7 +121,11 @@ func (c *compactor) compact(ctx context.Context, order compaction) error {
 	body := &store.Body{Prefix: &prefix, Input: input, State: store.State{Told: told, Pins: &c.branch.Pins, Plan: &c.branch.Plan, Differ: c.branch.Differ}}
 	sum = c.snapshot().terms(c.env.now()).Compacted(sum, history.PrefixSize(&prefix)+history.Size(body), paid)
 	body.Reset = &store.Reset{Reason: "compaction", Cost: sum.Cost, Sum: &sum}
-	return c.append(&store.Node{Kind: store.KindCompaction, Title: "compaction", Base: true, Midturn: order.midturn}, body, nil)
+	if err := c.append(&store.Node{Kind: store.KindCompaction, Title: "compaction", Base: true, Midturn: order.midturn}, body, nil); err != nil {
+		return err
+	}
+	c.hooks.run(ctx, hook.Input{Event: claude.PostCompact, Trigger: order.trigger(), Summary: src.Summary})
+	return nil
 }
 
 // summarise sends the longest part of the branch that fits, unchanged, so that it is read from the cache.

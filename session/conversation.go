@@ -36,7 +36,7 @@ func (c *conversation) release() {
 func (s *Session) New() error {
 	return s.change(func(c *conversation) error {
 		s.workspace.RefreshGuidance()
-		return s.enterNew(c.main.branch.Prefix.Settings.Model, effortOf(c.main.branch), false)
+		return s.enterNew(c.main.branch.Prefix.Settings.Model, effortOf(c.main.branch), false, "clear")
 	})
 }
 
@@ -52,7 +52,7 @@ func (s *Session) Resume(ref string) error {
 		case tree.Project().Dir != s.workspace.Store.Dir:
 			return fmt.Errorf("session %s belongs to %s; open it with `stet --resume %[1]s`", tree.ID, tree.Folder)
 		}
-		return s.enterStored(tree)
+		return s.enterStored(tree, "resume")
 	})
 }
 
@@ -70,19 +70,20 @@ func (s *Session) Fork() error {
 		if err != nil {
 			return err
 		}
-		return s.enterStored(tree)
+		return s.enterStored(tree, "fork")
 	})
 }
 
-// enterNew makes a new session current. insist makes an effort that the model lacks an error.
-func (s *Session) enterNew(model, effort string, insist bool) error {
+// enterNew makes a new session current. insist makes an effort that the model lacks an error. Here and below, source
+// is the reason as SessionStart hooks know it.
+func (s *Session) enterNew(model, effort string, insist bool, source string) error {
 	settings, err := s.models.settings(model, effort, insist, s.workspace.Config.LongCache)
 	if err != nil {
 		return err
 	}
 	prefix := freeze(s.workspace, settings)
 	root := &store.Node{Kind: store.KindStart, Time: s.now(), Base: true, Model: settings.Model, Size: history.PrefixSize(prefix)}
-	c, err := s.enter(s.workspace.Store.New(root, &store.Body{Prefix: prefix}))
+	c, err := s.enter(s.workspace.Store.New(root, &store.Body{Prefix: prefix}), source)
 	if err == nil {
 		c.main.briefer.reportProblems()
 	}
@@ -90,12 +91,12 @@ func (s *Session) enterNew(model, effort string, insist bool) error {
 }
 
 // enterStored makes a stored session current.
-func (s *Session) enterStored(tree *store.Tree) error {
+func (s *Session) enterStored(tree *store.Tree, source string) error {
 	shared, err := tree.Claim()
 	if err != nil {
 		return err
 	}
-	c, err := s.enter(tree)
+	c, err := s.enter(tree, source)
 	if err != nil {
 		tree.Close()
 		return err
@@ -114,7 +115,7 @@ func (s *Session) enterStored(tree *store.Tree) error {
 	return c.main.calls.storeJobChanges(false)
 }
 
-func (s *Session) enter(tree *store.Tree) (*conversation, error) {
+func (s *Session) enter(tree *store.Tree, source string) (*conversation, error) {
 	c := &conversation{tree: tree, reporter: s.reporter, meter: newMeter(tree, s.opts)}
 	c.reporter.session = tree.ID
 	c.users.Store(1)
@@ -127,6 +128,9 @@ func (s *Session) enter(tree *store.Tree) (*conversation, error) {
 		if err := old.main.calls.storeJobChanges(true); err != nil {
 			return nil, err
 		}
+	}
+	if old != nil {
+		old.main.hooks.session.end(map[bool]string{true: "resume", false: "clear"}[tree.Saved()])
 	}
 	unrecovered := c.main.calls.recoverChanges()
 	s.mu.Lock()
@@ -141,6 +145,7 @@ func (s *Session) enter(tree *store.Tree) (*conversation, error) {
 		c.reporter.warn("What was running when stet last stopped may not be undoable: " + unrecovered.Error())
 	}
 	c.main.keepAlive.start()
+	c.main.hooks.session.start(source)
 	return c, nil
 }
 

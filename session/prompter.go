@@ -25,10 +25,12 @@ type prompter struct {
 	briefer   *briefer
 	compactor *compactor
 	calls     *callRunner
+	hooks     *hooks
 
 	// The last prompt, which an overflow may take back, and whether it steered a turn that was under way.
 	last        input.Prompt
 	lastSteered bool
+	lastAdded   []notice.Fact // by hooks
 }
 
 // badPromptError is a prompt that cannot be sent as it is. Nothing was stored, and the session is unharmed.
@@ -36,8 +38,21 @@ type badPromptError struct{ error }
 
 func (e badPromptError) Unwrap() error { return e.error }
 
-// store puts the person's words behind their attachments and the notices that are due.
+// store puts the person's words on the branch, unless a hook refuses them.
 func (p *prompter) store(ctx context.Context, prompt input.Prompt, steers bool) error {
+	atStart, err := p.hooks.session.startFact(ctx)
+	if err != nil {
+		return err
+	}
+	added, err := p.hooks.beforePrompt(ctx, strings.TrimSpace(prompt.Typed+"\n\n"+prompt.Piped))
+	if err != nil {
+		return err
+	}
+	return p.storeWith(ctx, prompt, steers, []notice.Fact{atStart, added})
+}
+
+// storeWith puts the words behind their attachments and the notices that are due.
+func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bool, added []notice.Fact) error {
 	if err := p.calls.closeOpen(); err != nil {
 		return err
 	}
@@ -65,13 +80,13 @@ func (p *prompter) store(ctx context.Context, prompt input.Prompt, steers bool) 
 			}
 		}
 	}
-	notices, told := notice.Untold(p.branch.Told, p.briefer.beforePrompt(prompt.Typed))
+	notices, told := notice.Untold(p.branch.Told, slices.Concat(p.briefer.beforePrompt(prompt.Typed), p.hooks.facts(), added))
 	body.Input.Context, body.State.Told = strings.TrimSpace(notices+"\n"+body.Input.Context), told
 	if level := effortOf(p.branch); level != p.branch.Effort {
 		body.Effort = &llm.Effort{Level: level}
 	}
 	n := &store.Node{Kind: store.KindPrompt}
-	p.last, p.lastSteered = prompt, steers
+	p.last, p.lastSteered, p.lastAdded = prompt, steers, added
 	if err := p.append(n, body, nil); err != nil || steers {
 		return err
 	}
@@ -80,7 +95,7 @@ func (p *prompter) store(ctx context.Context, prompt input.Prompt, steers bool) 
 }
 
 func (p *prompter) storeLastAgain(ctx context.Context) error {
-	return p.store(ctx, p.last, p.lastSteered)
+	return p.storeWith(ctx, p.last, p.lastSteered, p.lastAdded)
 }
 
 // returnLast puts a steering message that was taken off the branch back with those that wait. The caller of Send still

@@ -71,7 +71,7 @@ func (r Resets) apply(c *conversation, reset Reset) error {
 	case reset.session != c.tree.ID || reset.from != main.head():
 		return ErrStalePlan
 	case !c.tree.Saved():
-		return r.s.enterNew(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true)
+		return r.s.enterNew(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true, r.s.conversation().main.hooks.session.source)
 	}
 	if err := main.calls.closeOpen(); err != nil {
 		return err

@@ -28,6 +28,7 @@ type runner struct {
 	requester *requester
 	compactor *compactor
 	calls     *callRunner
+	hooks     *hooks
 }
 
 // role is what sets a run apart from the conversation.
@@ -35,6 +36,7 @@ type role struct {
 	kind       store.RequestKind
 	parent     *runner // nil for the conversation
 	limits     permit.Limits
+	agent      agent
 	onResponse func() // called as each response begins; may be nil
 }
 
@@ -42,17 +44,18 @@ func newRunner(env *environment, c *conversation, files *workspace.Copy, as role
 	at := &cursor{env: env, tree: c.tree, meter: c.meter, reporter: c.reporter, inRun: as.parent != nil}
 	at.keepAlive = &keepAlive{cursor: at}
 	r := &runner{cursor: at, role: as, conversation: c, copy: files}
+	r.hooks = newHooks(at, files, as)
 	r.briefer = &briefer{cursor: at, copy: files}
 	r.requester = &requester{cursor: at, kind: as.kind, onResponse: as.onResponse}
-	r.compactor = &compactor{cursor: at, requester: r.requester, briefer: r.briefer}
+	r.compactor = &compactor{cursor: at, requester: r.requester, briefer: r.briefer, hooks: r.hooks}
 	r.calls = &callRunner{
-		cursor: at, copy: files, briefer: r.briefer,
+		cursor: at, copy: files, briefer: r.briefer, hooks: r.hooks,
 		limits: as.limits, mayAsk: !as.onTheSide(), invoker: r.invoker,
 	}
 	if as.parent != nil {
 		r.calls.changes = &runChanges{parent: as.parent.calls.changes}
 	}
-	r.prompter = &prompter{cursor: at, copy: files, briefer: r.briefer, compactor: r.compactor, calls: r.calls}
+	r.prompter = &prompter{cursor: at, copy: files, briefer: r.briefer, compactor: r.compactor, calls: r.calls, hooks: r.hooks}
 	return r
 }
 
@@ -75,7 +78,8 @@ const (
 
 // loop is request, stream, calls, and round again. It gives the last reply's text, joined with those that it continues.
 func (r *runner) loop(ctx context.Context) (text string, err error) {
-	cuts := 0 // replies in a row that ended at the output limit
+	cuts := 0      // replies in a row that ended at the output limit
+	keptGoing := 0 // times that hooks have not let the turn end
 	var repeats repeat.Detector
 	defer r.copy.Tools.AwaitWarm()
 	for step := 1; ; step++ {
@@ -107,7 +111,11 @@ func (r *runner) loop(ctx context.Context) (text string, err error) {
 		case len(reply.Calls) > 0:
 			cuts = 0
 		case reply.Stop != llm.StopLength:
-			return text, nil
+			goesOn, err := r.keepGoing(ctx, text, keptGoing)
+			if err != nil || !goesOn {
+				return text, err
+			}
+			cuts, keptGoing = 0, keptGoing+1
 		default:
 			cuts++
 			err = r.continueCutReply(cuts)

@@ -51,7 +51,7 @@ func (r *runner) invoker(group *subagent.Group, limits permit.Limits, callID str
 		// The parent's request has just written the shared prefix, if the provider keeps an entry there.
 		warm := skill.Fork || o.prefix == s.branch.Prefix && s.model.Cache.Style.Explicit()
 		return group.Run(ctx, skill.Model, warm, func(onResponse func()) (string, error) {
-			as := role{kind: store.RequestAgent, parent: r, limits: subagent.Limits(limits, skill), onResponse: onResponse}
+			as := role{kind: store.RequestAgent, parent: r, agent: agent{callID, skill.Name}, limits: subagent.Limits(limits, skill), onResponse: onResponse}
 			return newRunner(r.env, r.conversation, r.copy, as).runToEnd(ctx, o)
 		})
 	}
@@ -87,7 +87,7 @@ func (r *runner) runToEnd(ctx context.Context, o opening) (report string, err er
 		}
 		prefix, told = r.branch.Prefix, r.branch.Told
 	}
-	notices, added := notice.Untold(told, r.briefer.standing(told, prefix, o.pins))
+	notices, added := notice.Untold(told, append(r.briefer.standing(told, prefix, o.pins), r.hooks.beforeRun(ctx)...))
 	briefing := strings.TrimSpace(notices + "\n" + notice.Defuse(r.copy.Tools.Redact(o.briefing)))
 	n := &store.Node{Kind: store.KindRun, Parent: o.parent, Title: o.title, Base: o.prefix != nil}
 	body := &store.Body{Prefix: o.prefix, Input: &llm.Input{Context: briefing, Text: o.task}, State: store.State{Told: added, Pins: &o.pins}}

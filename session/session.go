@@ -87,17 +87,25 @@ func Open(opts Options, client Client) (*Session, error) {
 		s.Close()
 		return nil, err
 	}
-	if welcome := w.Welcome(); welcome != "" {
-		s.conversation().reporter.emit(event.Noted(welcome))
-	}
+	s.welcome()
 	return s, nil
+}
+
+// welcome says what was found in other agents' files, if that is news and somebody listens.
+func (s *Session) welcome() {
+	if s.reporter.client.Emit == nil {
+		return
+	}
+	if text := s.workspace.Welcome(); text != "" {
+		s.conversation().reporter.emit(event.Noted(text))
+	}
 }
 
 func (s *Session) enterFirst() error {
 	if s.opts.Resume != nil {
-		return s.enterStored(s.opts.Resume)
+		return s.enterStored(s.opts.Resume, "resume")
 	}
-	return s.enterNew(s.opts.Model, cmp.Or(s.opts.Effort, s.workspace.Config.Effort), s.opts.Effort != "")
+	return s.enterNew(s.opts.Model, cmp.Or(s.opts.Effort, s.workspace.Config.Effort), s.opts.Effort != "", "startup")
 }
 
 // tell gives the warnings of start-up even if no session could be entered, since they may be the reason.
@@ -142,6 +150,7 @@ func (s *Session) Close() {
 		s.operations.close()
 		if c := s.conversation(); c != nil {
 			c.main.keepAlive.stop()
+			c.main.hooks.session.end(map[bool]string{true: "prompt_input_exit", false: "other"}[s.reporter.canAsk()])
 			defer c.release()
 		}
 		s.renewals.close()

@@ -25,6 +25,8 @@ type Answer struct {
 // However it ends, the history stays one that a provider accepts.
 func (s *Session) Send(ctx context.Context, p input.Prompt) (answer Answer, err error) {
 	err = s.work(ctx, func(ctx context.Context, c *conversation) (err error) {
+		c.main.hooks.session.active()
+		defer c.main.hooks.session.idle()
 		c.meter.startTurn()
 		c.reporter.emit(event.TurnStarted{Prompt: p})
 		answer, err = c.turn(ctx, p)
@@ -82,7 +84,7 @@ func (s *Session) Compact(ctx context.Context, focus string) (total cache.Total,
 			return errors.New("there is nothing to compact yet")
 		}
 		c.meter.startTurn()
-		err := r.compactor.compact(ctx, compaction{sum: r.compactor.weigh(r.snapshot()), focus: r.copy.Tools.Redact(focus)})
+		err := r.compactor.compact(ctx, compaction{sum: r.compactor.weigh(r.snapshot()), focus: r.copy.Tools.Redact(focus), manual: true})
 		total = c.meter.endTurn()
 		return err
 	})

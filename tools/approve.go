@@ -35,13 +35,19 @@ type Answer struct {
 	Reason string // for the model, with No
 }
 
+// StandInAnswer is a hook's answer in the person's place. The zero value leaves the question to them.
+type StandInAnswer struct {
+	Allows  bool
+	Refusal string
+}
+
 // Refused is the Summary of a call that was not allowed to run.
 const Refused = "refused"
 
 type refusal struct{ error }
 
 func (c call) judge(kind permit.Kind, target string) permit.Decision {
-	return c.opts.Policy.Judge(permit.Action{Tool: c.tool, Kind: kind, Target: target}, c.Limits)
+	return c.opts.Policy.Judge(permit.Action{Tool: c.tool, Kind: kind, Target: target, Vouched: c.Vouched, Doubt: c.Doubt}, c.Limits)
 }
 
 // permit judges an action and asks if need be.
@@ -56,14 +62,22 @@ func (c call) permit(ctx context.Context, kind permit.Kind, target string) (perm
 
 // obey gives nil if the decision, or else the person, lets the call go ahead.
 func (c call) obey(ctx context.Context, d permit.Decision, subject, diff string) error {
+	var standIn StandInAnswer
+	if d.Verdict == permit.Ask && c.StandIn != nil {
+		standIn = c.StandIn(ctx)
+	}
 	switch {
-	case d.Verdict == permit.Allow:
+	case d.Verdict == permit.Allow, standIn.Allows && d.Heading == "": // only the person lets a command leave the sandbox
 		return nil
+	case standIn.Refusal != "":
+		return refusal{fmt.Errorf("denied: %s", standIn.Refusal)}
 	case d.Verdict == permit.Deny:
 		return refusal{fmt.Errorf("denied: %s", d.Reason)}
 	case c.Approve == nil:
 		how := "run stet interactively, or with --mode yolo"
-		if len(d.Always) > 0 {
+		if d.Insisted {
+			how = "run stet interactively"
+		} else if len(d.Always) > 0 {
 			how = fmt.Sprintf("add %s to allow under [permissions] in the config, or %s", strings.Join(d.Always, " and "), how)
 		}
 		return refusal{fmt.Errorf("refused: this needs approval (%s) and nobody can be asked. To allow it, the user can %s", d.Reason, how)}

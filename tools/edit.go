@@ -78,7 +78,7 @@ func (c call) edit(ctx context.Context, args editArgs) (Outcome, error) {
 	case !slices.ContainsFunc(hunks, func(h hunk) bool { return h.Find != h.Replace }):
 		return Outcome{}, errors.New("find and replace are the same, line endings aside")
 	}
-	return c.change(ctx, c.spelled(args.File), func(old original) (made edits, remark string, err error) {
+	return c.change(ctx, c.spelled(args.File), c.orInDraft(func(old original) (made edits, remark string, err error) {
 		if old.info == nil {
 			return nil, "", fmt.Errorf("%s does not exist; create it with write", old.name)
 		}
@@ -94,7 +94,7 @@ func (c call) edit(ctx context.Context, args editArgs) (Outcome, error) {
 			remark += changedRemark
 		}
 		return p.edits, remark + p.remark, err
-	})
+	}))
 }
 
 // listed is how many matches an error names.

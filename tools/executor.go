@@ -38,9 +38,10 @@ type Options struct {
 	Recorder *checkpoint.Recorder // may be nil
 	Policy   *permit.Policy
 	Sandbox  *sandbox.Sandbox
-	Secrets  *secrets.Set // what to blank; nil blanks only what gives itself away
-	KeyVars  []string     // variables that commands do not get
-	MCP      MCP          // may be nil
+	Secrets  *secrets.Set    // what to blank; nil blanks only what gives itself away
+	KeyVars  []string        // variables that commands do not get
+	Env      func() []string // variables that they get besides; may be nil
+	MCP      MCP             // may be nil
 }
 
 // MCP is the servers behind the mcp tool.
@@ -54,6 +55,11 @@ type MCP interface {
 type Caller struct {
 	Known  *Known
 	Limits permit.Limits
+	// What an inspector has said of the call: that it needs no question, or why it needs one.
+	Vouched bool
+	Doubt   string
+	// StandIn may answer the call's own question in the person's place.
+	StandIn func(context.Context) StandInAnswer
 	// Approve asks the person. Without it, a call that needs approval is refused.
 	Approve func(context.Context, Approval) Answer
 	// Ask puts the model's own question to the person. The answer is empty if they gave none.
@@ -82,6 +88,7 @@ type Executor struct {
 	network    *sharedNetwork
 	secrets    *secrets.Set
 	spills     spills
+	drafts     drafts
 	jobs       jobs
 	standbys   standbys
 	lifetime   context.Context // ends with Close
@@ -170,18 +177,31 @@ func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Ou
 		}
 		out.Text, out.Failed = joinLines(out.Text, err.Error()), true
 	}
-	out.Text = c.clean(joinLines(out.Text, *c.remarks))
-	if strings.TrimSpace(out.Text) == "" {
-		out.Text = "(no output)"
-	}
-	if len(out.Text) > maxResult {
-		out.Text = c.shorten(&out.Effect, out.Text, out.Text, maxText)
-	}
+	c.bound(&out, joinLines(out.Text, *c.remarks))
 	if err != nil && out.Effect.Summary == "" {
 		out.Effect.Summary = plain.Line(c.Redact(err.Error()), 80)
 	}
 	out.Effect.Diff = c.cleanDiff(out.Effect.Diff)
 	return out
+}
+
+// bound makes text the Text of an Outcome.
+func (x *Executor) bound(out *Outcome, text string) {
+	out.Text = x.clean(text)
+	if strings.TrimSpace(out.Text) == "" {
+		out.Text = "(no output)"
+	}
+	if len(out.Text) > maxResult {
+		out.Text = x.shorten(&out.Effect, out.Text, out.Text, maxText)
+	}
+}
+
+// environ is the environment of commands.
+func (x *Executor) environ() []string {
+	if x.opts.Env == nil {
+		return shell.Env(x.opts.KeyVars)
+	}
+	return shell.Env(x.opts.KeyVars, x.opts.Env()...)
 }
 
 func attempt(ctx context.Context, handle func() (Outcome, error)) (out Outcome, err error) {

@@ -67,6 +67,7 @@ func (g *guard) allows(ctx context.Context, d permit.Decision, what string) bool
 func (g *guard) ask(ctx context.Context, d permit.Decision, what string) bool {
 	defer g.pause()()
 	asker := g.call
+	asker.StandIn = nil         // it answers for the call, not for what the command needs on the way
 	asker.remarks = new(string) // the call that started a job has returned long ago
 	d.Heading = cmp.Or(d.Heading, "Let the running command go on?")
 	err := asker.obey(ctx, d, g.script, "")

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 
 	"stet/tools/permit"
-	"stet/tools/shell"
 	"stet/tools/watch"
 )
 
@@ -62,7 +61,7 @@ func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (
 		}
 		start = c.watchedStart(calls)
 	}
-	j.Process, err = c.supervisor.StartWith(start, shell.Env(c.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
+	j.Process, err = c.supervisor.StartWith(start, c.environ(), func(env []string) (*exec.Cmd, error) {
 		return j.guard.command(append(env, j.connections.env()...), watched)
 	})
 	if err != nil {

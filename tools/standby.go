@@ -47,7 +47,7 @@ func (x *Executor) startStandby(level sandbox.Level, scope sandbox.Scope) *stand
 	s := &standby{input: output, ready: make(chan struct{})}
 	g := &guard{call: call{Executor: x}, script: awaitCommand, level: level, scope: scope}
 	start := x.watchedStart(watch.Options{Handle: s.handle, Ended: s.end})
-	s.Process, err = x.supervisor.StartWith(start, shell.Env(x.opts.KeyVars), func(env []string) (*exec.Cmd, error) {
+	s.Process, err = x.supervisor.StartWith(start, x.environ(), func(env []string) (*exec.Cmd, error) {
 		cmd, err := g.command(env, true)
 		if err == nil {
 			cmd.Stdin = input
@@ -95,7 +95,7 @@ func (s *standby) end() {
 
 // run gives the standby a job's command, unless its view has changed or is not the one that the command is to have.
 func (s *standby) run(j *job, calls watch.Options) bool {
-	if !slices.Equal(s.env[:len(s.env)-1], shell.Env(j.guard.opts.KeyVars)) {
+	if !slices.Equal(s.env[:len(s.env)-1], j.guard.environ()) {
 		return false
 	}
 	cmd, err := j.guard.command(s.env, true)

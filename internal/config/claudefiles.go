@@ -49,6 +49,11 @@ func (c *Config) addPlugins() (warnings []error) {
 		}
 	}
 	c.Plugins, warnings = claude.Plugins(enabled, c.project, &c.Found)
+	for i, plugin := range c.Plugins {
+		if _, err := os.Stat(plugin.Data); err != nil { // stet makes nothing among Claude Code's files
+			c.Plugins[i].Data = filepath.Join(DataDir(), "plugins", filepath.Base(plugin.Data))
+		}
+	}
 	return warnings
 }
 

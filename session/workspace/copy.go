@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"stet/internal/config"
+	"stet/internal/config/claude"
 	"stet/internal/files/home"
 	"stet/store/checkpoint"
 	"stet/tools"
@@ -23,25 +24,27 @@ type Copy struct {
 	Recorder    *checkpoint.Recorder
 	Sandbox     *sandbox.Sandbox
 
+	hooked  bool // hooks may change files, which only scans can record
 	warming sync.WaitGroup
 }
 
 // newCopy starts nothing until it is used.
 func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbox) *Copy {
 	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box}
+	c.hooked = w.Hooks.Has(claude.PreToolUse, claude.PostToolUse, claude.Stop)
 	c.Checkpoints = checkpoint.Open(w.Store.CheckpointDir(), append([]string{root}, extraDirs...)...)
 	c.Recorder = checkpoint.NewRecorder(c.Checkpoints)
 	c.Tools = tools.New(tools.Options{
 		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox, Recorder: c.Recorder,
-		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP,
+		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP, Env: w.Hooks.Env,
 	})
 	return c
 }
 
-// Warm gets the sandbox ready in the background while the model thinks, and the first scan if commands will need one.
+// Warm gets the sandbox ready in the background while the model thinks, and the first scan if commands or hooks will need one.
 func (c *Copy) Warm(mode config.Mode) {
 	c.warming.Go(func() {
-		if mode == config.ModeYolo || c.Unwatched() != nil {
+		if mode == config.ModeYolo || c.hooked || c.Unwatched() != nil {
 			c.Checkpoints.Warm()
 		}
 	})

@@ -11,6 +11,7 @@ import (
 
 	"stet/internal/config"
 	"stet/session/guidance"
+	"stet/session/hook"
 	"stet/session/memory"
 	"stet/store"
 	"stet/tools/mcp"
@@ -33,6 +34,7 @@ type Workspace struct {
 	Store  *store.Project
 	Policy *permit.Policy
 	MCP    *mcp.Hub
+	Hooks  *hook.Runner
 	Memory *memory.Store
 	Copy   *Copy // the person's own files
 
@@ -66,8 +68,15 @@ func Open(p Place) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.Hooks = hook.New(hook.Options{Hooks: cfg.Hooks, Root: p.Root, Env: cfg.Env, KeyVars: cfg.KeyVars(), Matches: w.matches})
 	w.Copy = w.newCopy(p.Root, p.ExtraDirs, box)
 	return w, nil
+}
+
+// matches decides on a hook's "if". A rule that cannot be read matches, since the hook may be a guard.
+func (w *Workspace) matches(written string, a permit.Action) bool {
+	rules, err := w.Config.ClaudeRules(true).Translate(written)
+	return err != nil || slices.ContainsFunc(rules, func(rule string) bool { return w.Policy.Matches(rule, a) })
 }
 
 // privateDirs hold stet's settings, keys and sessions.
@@ -88,6 +97,7 @@ func newHub(cfg *config.Config, root string) *mcp.Hub {
 
 // Close ends every process that the workspace started.
 func (w *Workspace) Close() {
+	w.Hooks.Close()
 	w.MCP.Close()
 	w.Copy.Close()
 }

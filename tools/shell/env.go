@@ -9,8 +9,8 @@ import (
 // noEditor fails with a reason. One that succeeded would let git accept a message or a rebase that nobody has read.
 const noEditor = `sh -c "echo 'no editor here: give the text in a flag or a file, or use --no-edit' >&2; exit 1"`
 
-// Env is stet's environment without the named variables, and with pagers, editors and prompts defused.
-func Env(without []string) []string {
+// Env is stet's environment with more settings and without the named variables, and with pagers, editors and prompts defused.
+func Env(without []string, more ...string) []string {
 	defused := []string{
 		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
 		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "GIT_EDITOR=" + noEditor, "GIT_SEQUENCE_EDITOR=" + noEditor,
@@ -22,7 +22,7 @@ func Env(without []string) []string {
 	for _, setting := range defused {
 		without = append(without, name(setting))
 	}
-	kept := slices.DeleteFunc(os.Environ(), func(setting string) bool { return slices.Contains(without, name(setting)) })
+	kept := slices.DeleteFunc(append(os.Environ(), more...), func(setting string) bool { return slices.Contains(without, name(setting)) })
 	return append(kept, defused...)
 }
 

@@ -16,6 +16,7 @@ func FreshPrefix(folder, model string) (*llm.Prefix, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.Place.Config.Hooks = nil // no session really starts
 	s, err := a.Open(session.Client{})
 	if err != nil && model != "" {
 		return FreshPrefix(folder, "")
