@@ -117,14 +117,14 @@ func (c call) prepare(name, path string, how revise) (r revision, err error) {
 	return r, nil
 }
 
-// places names the lines at which changes now start, for the model to cite.
+// places names the lines at which changes now start, for the model to cite. Changes close together are one.
 func places(splices []effect.Splice) string {
+	const near = 2
 	var lines []string
-	for _, s := range splices[:min(len(splices), listed)] {
-		lines = append(lines, fmt.Sprint(s.At))
-	}
-	if len(splices) > listed {
-		lines = append(lines, "and more")
+	for i, s := range splices {
+		if i == 0 || s.At > splices[i-1].At+splices[i-1].Added+near {
+			lines = append(lines, fmt.Sprint(s.At))
+		}
 	}
 	switch len(lines) {
 	case 0:

@@ -100,14 +100,15 @@ func (r *netFixture) awaitFile(name string) {
 }
 
 // startServer starts a job that answers every connection with "inside".
-func (r *netFixture) startServer(host, port string) {
+func (r *netFixture) startServer(host, port string) result {
 	r.Helper()
 	r.put("server.pl", `use IO::Socket::IP;
 my $s = IO::Socket::IP->new(LocalHost => $ARGV[0], LocalPort => $ARGV[1], Listen => 9, ReuseAddr => 1) or die $@;
 open my $ready, '>', "ready$ARGV[1]";
 while (my $c = $s->accept) { while (<$c>) { last if /^\r$/ } print $c "HTTP/1.0 200 OK\r\n\r\ninside" }`)
-	r.do(callOf("bash", bashArgs{Command: "perl server.pl " + host + " " + port, Background: true})).says("[job ")
+	out := r.do(callOf("bash", bashArgs{Command: "perl server.pl " + host + " " + port, Background: true})).says("[job ")
 	r.awaitFile("ready" + port)
+	return out
 }
 
 // userServer is one of the person's own, which answers "outside" and what it was sent.
@@ -205,8 +206,12 @@ func TestNetworkAPortClashIsExplained(t *testing.T) {
 		r.bash("perl -MIO::Socket::IP -e 'IO::Socket::IP->new(LocalHost => q(127.0.0.1), LocalPort => " + port + ", Listen => 1) or die $@'").fails("in use")
 		return
 	}
-	r.startServer("127.0.0.1", port)
-	out := r.bash("curl -sS localhost:"+port).says("inside", "the user cannot reach the sandbox's server on port "+port, "another port")
+	// The first result after the server has started tells of the clash.
+	out := r.startServer("127.0.0.1", port)
+	if !strings.Contains(out.Text, "cannot reach") {
+		out = r.bash("curl -sS localhost:" + port)
+	}
+	out.says("the user cannot reach the sandbox's server on port "+port, "another port")
 	if !strings.Contains(out.Effect.Summary, port) || pageAt("127.0.0.1", port) != "outside" || pageAt("::1", port) == "inside" {
 		t.Fatalf("the summary is %q, or the person's server was displaced", out.Effect.Summary)
 	}

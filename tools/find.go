@@ -34,6 +34,7 @@ type grepArgs struct {
 	Glob    string `json:"glob,omitempty" also:"include include_pattern file_pattern"`
 	Path    string `json:"path,omitempty" also:"dir directory dir_path folder file file_path"`
 	Pattern string `json:"pattern" also:"query regex"`
+	Whole   bool   `json:"whole,omitempty" also:"definition function_context -W"`
 
 	Context    int    `json:"context,omitempty" also:"-C context_lines" jsonschema:"-"`
 	IgnoreCase bool   `json:"ignore_case,omitempty" also:"-i case_insensitive" jsonschema:"-"`
@@ -185,7 +186,7 @@ func (c call) grep(ctx context.Context, args grepArgs) (out Outcome, err error) 
 	}
 	query := search.Query{
 		Pattern: pattern, Dir: s.dir, Paths: s.Paths, Label: s.label,
-		Before: args.Before, After: args.After, CountOnly: args.Count, Redact: c.secrets.Blanker(),
+		Before: args.Before, After: args.After, Whole: args.Whole, CountOnly: args.Count, Redact: c.secrets.Blanker(),
 	}
 	found, err := search.Grep(ctx, query)
 	text, stopped := found.Text, found.Stopped

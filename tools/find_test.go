@@ -52,6 +52,15 @@ func TestGrepShapes(t *testing.T) {
 	r.raw("glob", `{"pattern":"f*","limit":2}`).says("cut after line 2 of 60", "[files: src/big/ 40, src/small/ 20]")
 }
 
+func TestGrepShowsWholeDefinitions(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.put("a.go", "func a() {}\r\n\r\n// b adds.\r\nfunc b() {\r\n\tx()\r\n\tx()\r\n}\r\n\r\nfunc c() {\r\n\tx()\r\n}")
+	r.raw("grep", `{"pattern":"x\\(","whole":true}`).is("a.go\n3→// b adds.\nfunc b() {\n5:\tx()\n6:\tx()\n}\n9→func c() {\n10:\tx()\n}\n")
+	r.raw("grep", `{"pattern":"^","whole":true}`).says("\n2:\n", "\n11:}\n")
+	r.put("b.py", "class Long:\n"+strings.Repeat("    a = 1\n", 300))
+	r.raw("grep", `{"pattern":"Long","whole":true}`).says("\n200→", "[it goes on to line 301]")
+}
+
 func TestInstalledPackagesAreSkippedUnlessAskedFor(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	for _, name := range []string{"a.js", "venv/b.js", "py/pyvenv.cfg", "py/lib/c.js", "web/node_modules/d/node_modules/e.js"} {

@@ -26,7 +26,7 @@ func TestHunksApplyAllOrNone(t *testing.T) {
 		hunks      []string
 		says, want string
 	}{
-		{[]string{"three", "3\n3", "one", "1"}, "edited at lines 1, 3", "1\r\ntwo\r\n3\r\n3\r\nx = 1\r\nx = 1 // again\r\n"},
+		{[]string{"three", "3\n3", "one", "1"}, "edited at line 1", "1\r\ntwo\r\n3\r\n3\r\nx = 1\r\nx = 1 // again\r\n"},
 		{[]string{"one", "two", "two", "one"}, "edited", "two\r\none\r\nthree\r\nx = 1\r\nx = 1 // again\r\n"},
 		{[]string{"one\ntwo", "1\ntwo", "two\nthree", "two\n3", "again", "again"}, "edited", "1\r\ntwo\r\n3\r\nx = 1\r\nx = 1 // again\r\n"},
 		{[]string{"one", "uno", "uno\ntwo", "dos"}, "edited", "dos\r\nthree\r\nx = 1\r\nx = 1 // again\r\n"},

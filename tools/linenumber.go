@@ -11,6 +11,9 @@ const numberMark = "→"
 // bytesPerNumber keeps the numbers, of two or three tokens each, under 3% of the tokens of the text.
 const bytesPerNumber = 330
 
+// nearEnd is how far the numbers in the header serve at either end.
+const nearEnd = 10
+
 // withLineNumbers numbers every twentieth line of text, or fewer where lines are short. The text starts at line first.
 func withLineNumbers(text string, first int) string {
 	lines, room := countLines(text), bytesPerNumber
@@ -26,7 +29,7 @@ func withLineNumbers(text string, first int) string {
 		out.Grow(len(text) + 10*numbers)
 		n := first
 		for line := range strings.Lines(text) {
-			if n%every == 0 && n > first {
+			if n%every == 0 && n >= first+nearEnd && n < first+lines-nearEnd {
 				out.WriteString(strconv.Itoa(n) + numberMark)
 			}
 			out.WriteString(line)

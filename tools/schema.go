@@ -31,7 +31,7 @@ func table() []tool {
 		define(toolinfo.Edit, call.edit, "Replace text in a file: all hunks or none. Each find is the shortest exact text that matches the file once, unless replace_all."),
 		define(toolinfo.Fetch, call.fetch, "Get a web page as Markdown."),
 		define(toolinfo.Glob, call.glob, "List files that are not ignored. A pattern with no slash matches at any depth."),
-		define(toolinfo.Grep, call.grep, "Search files by RE2 regex, with lines after or before each match. count gives only files and counts."),
+		define(toolinfo.Grep, call.grep, "Search files by RE2 regex. Shows lines after or before each match, or its whole definition, or only a count per file."),
 		define(toolinfo.InvokeSkill, call.invokeSkill, "Run a skill as a sub-agent, which knows only task, and get its report."),
 		define(toolinfo.Job, call.job, "Manage a background command."),
 		define(toolinfo.MCP, call.mcp, "Use MCP servers. tool is server/name."),

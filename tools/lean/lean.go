@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"stet/internal/text/plain"
 )
 
 // worthwhile is the fewest bytes that a fold must save, given that it costs a line to say where the rest is.
@@ -61,10 +63,21 @@ func (f folder) fold(part string) string {
 	lines = f.withoutKnownFrames(withoutRepeats(withoutPlumbing(withoutRoutine(lines, patternsIn(part)))))
 	if f.ofRunner {
 		for i, line := range lines {
-			lines[i] = withShortRules(line)
+			lines[i] = withShortRules(withoutDots(line))
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// withoutDots counts the long rows of dots that stand for passing tests, and keeps the letters for the others.
+func withoutDots(line string) string {
+	const row = "...................."
+	before, after, found := strings.Cut(line, row)
+	if !found || strings.Trim(before, ".sxXFE") != "" {
+		return line
+	}
+	rest := strings.TrimLeft(after, ".")
+	return before + "[" + plain.Count(len(row)+len(after)-len(rest), nouns[passedTest]) + "]" + withoutDots(rest)
 }
 
 // withShortRules shortens the rows of = and the like that runners draw around their headings.

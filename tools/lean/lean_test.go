@@ -101,6 +101,7 @@ func TestFold(t *testing.T) {
 		{Matches, "a-b.go-1-x\na-b.go:2:\ty\n--\na-b.go:9:z\nc.go:3:w\n", "a-b.go\n1-x\n2:\ty\n--\n9:z\nc.go:3:w\n", false},
 		{Matches, "a.go:1:x\na.go:2:y\n7:other", "a.go\n1:x\n2:y\n\n7:other", false},
 		{Matches, "12:30:01 a\n12:30:02 b", "12:30:01 a\n12:30:02 b", false},
+		{Log, strings.Repeat(".", 900) + "F..s" + strings.Repeat(".", 30) + "\nRan 934 tests in 1s", "[900 passing tests]F..s[30 passing tests]\nRan 934 tests in 1s", true},
 		{Matches, passes, passes, false},
 		{Text, "\x1b[1m" + passes, "\x1b[1m" + passes, false},
 	} {

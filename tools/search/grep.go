@@ -33,6 +33,7 @@ type Query struct {
 	Label   string   // goes before each path in the text
 	// Before and After are how many lines to show around each match.
 	Before, After int
+	Whole         bool                // show instead the whole definition at each match
 	CountOnly     bool                // give each file's path and count, and no lines
 	Redact        func(string) string // applied before a long line is clipped, which could cut a secret in two
 }
@@ -161,6 +162,8 @@ func (s *searcher) file(path string) (found inFile) {
 	}
 	if s.CountOnly {
 		return s.count(path, data)
+	} else if s.Whole {
+		return s.definitions(path, data)
 	}
 	var text []byte
 	at, number := 0, 1 // the first line that has been neither shown nor passed over
