@@ -88,13 +88,13 @@ func nearestAbove(lines []string, at int) (bare string) {
 // end gives the last line of the block that a line opens, looking no further than limit. Between braces, and in strings
 // of several lines, indentation says nothing: labels and directives stand at the margin.
 func end(lines []string, start, limit int) (last int) {
-	depth, braced, quoted := indentOf(lines[start]), false, false
+	depth, braced, quote := indentOf(lines[start]), false, ""
 	last = start
 	for i := start; i < min(limit, len(lines)); i++ {
 		bare := strings.TrimSpace(lines[i])
-		outer := bare != "" && !quoted && indentOf(lines[i]) <= depth
-		if !isComment(bare) && (strings.Count(bare, `"""`)+strings.Count(strings.ReplaceAll(bare, "'`'", ""), "`"))%2 == 1 {
-			quoted = !quoted
+		outer := bare != "" && quote == "" && indentOf(lines[i]) <= depth
+		if quote != "" || !isComment(bare) {
+			quote = quoteAfter(bare, quote)
 		}
 		switch {
 		case bare == "":
@@ -109,6 +109,31 @@ func end(lines []string, start, limit int) (last int) {
 		last = i
 	}
 	return last
+}
+
+// quoteAfter gives the quote of a string of several lines that is open after a line, given the one open before it.
+func quoteAfter(line, quote string) string {
+	for i := 0; i < len(line); i++ {
+		rest := line[i:]
+		switch {
+		case rest[0] == '\\' && quote != "`":
+			i++
+		case quote != "":
+			if strings.HasPrefix(rest, quote) {
+				i, quote = i+len(quote)-1, ""
+			}
+		case strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "# "):
+			return ""
+		case strings.HasPrefix(rest, `"""`), strings.HasPrefix(rest, "'''"):
+			i, quote = i+2, rest[:3]
+		case strings.IndexByte("\"'`", rest[0]) >= 0:
+			quote = rest[:1]
+		}
+	}
+	if quote == `"` || quote == "'" {
+		return ""
+	}
+	return quote
 }
 
 // commentAbove gives the line at which the comment on a line starts. One blank line may follow a block comment.
