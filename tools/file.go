@@ -9,7 +9,6 @@ import (
 	"hash"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -51,13 +50,13 @@ func hashOnDisk(path string) (string, fs.FileInfo, error) {
 		return "", info, overLimit(maxFile)
 	}
 	sum := sha256.New()
-	_, err = io.Copy(sum, io.LimitReader(file, maxFile+1))
+	_, err = io.CopyBuffer(sum, io.LimitReader(file, maxFile+1), bufferFor(info.Size()))
 	return shortHash(sum), info, err
 }
 
 func hashOf(text string) string {
 	sum := sha256.New()
-	_, _ = io.Copy(sum, io.LimitReader(strings.NewReader(text), math.MaxInt64)) // in pieces, where a conversion would copy it all
+	_, _ = io.Copy(sum, io.LimitReader(strings.NewReader(text), int64(len(text)))) // in pieces, where a conversion would copy it all
 	return shortHash(sum)
 }
 
@@ -73,12 +72,15 @@ func readAll(r io.Reader, size, limit int64) (string, error) {
 	}
 	var text strings.Builder
 	text.Grow(int(max(size, 0)))
-	n, err := io.Copy(&text, io.LimitReader(r, limit+1))
+	n, err := io.CopyBuffer(&text, io.LimitReader(r, limit+1), bufferFor(size))
 	if n > limit {
 		return "", overLimit(limit)
 	}
 	return text.String(), err
 }
+
+// bufferFor is for copying a file of about this size. Most are far smaller than the usual buffer.
+func bufferFor(size int64) []byte { return make([]byte, min(max(size, 4<<10), 32<<10)) }
 
 // content writes a file's bytes.
 type content = func(io.Writer) error

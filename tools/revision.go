@@ -73,7 +73,7 @@ func (o *original) load() error {
 // encode writes the file's bytes with the edits made.
 func (o *original) encode(to io.Writer, made edits) error {
 	encoder := transform.NewWriter(to, o.encoding.NewEncoder())
-	buffered := bufio.NewWriterSize(encoder, 64<<10)
+	buffered := bufio.NewWriterSize(encoder, min(len(o.text)/8+4<<10, 64<<10))
 	return errors.Join(linediff.Apply(buffered, o.text, made), buffered.Flush(), encoder.Close())
 }
 
