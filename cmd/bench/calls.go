@@ -12,13 +12,17 @@ type arguments struct {
 	Command string        `json:"command,omitzero"`
 	File    string        `json:"file,omitzero"`
 	Path    string        `json:"path,omitzero"`
-	Find    string        `json:"find,omitzero"`
-	Replace string        `json:"replace,omitzero"`
+	Hunks   []hunk        `json:"hunks,omitzero"`
 	Edits   []replacement `json:"edits,omitzero"`
 	Text    string        `json:"text,omitzero"`
 	Content string        `json:"content,omitzero"`
 	Offset  int           `json:"offset,omitzero"`
 	Limit   int           `json:"limit,omitzero"`
+}
+
+type hunk struct {
+	Find    string `json:"find"`
+	Replace string `json:"replace"`
 }
 
 type replacement struct {
@@ -36,7 +40,7 @@ func stetTools(action script.Action) sim.Call {
 	case script.Read:
 		return arguments{File: a.File, Offset: a.Offset, Limit: a.Limit}.to("read")
 	case script.Edit:
-		return arguments{File: a.File, Find: a.Find, Replace: a.Replace}.to("edit")
+		return arguments{File: a.File, Hunks: []hunk{{a.Find, a.Replace}}}.to("edit")
 	case script.Write:
 		return arguments{File: a.File, Text: a.Text}.to("write")
 	}

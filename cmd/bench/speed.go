@@ -130,7 +130,8 @@ func (b *bench) newTree(work *script.Work, extra int) (string, error) {
 	if err := errors.Join(writeFiles(root, work.Files), writeFiles(root, others)); err != nil {
 		return "", err
 	}
-	return root, git(root, "init -q", "add -A", "commit -q -m start")
+	// With that threshold the objects go into one pack, as they do in a clone.
+	return root, git(root, "init -q", "-c core.bigFileThreshold=1 add -A", "commit -q -m start")
 }
 
 func git(root string, commands ...string) error {

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -26,8 +25,6 @@ import (
 
 // errPool marks a fault of the pool, as opposed to a file that cannot be read.
 var errPool = errors.New("cannot write a checkpoint")
-
-var buffers = sync.Pool{New: func() any { return new([maxChunk]byte) }}
 
 func (p *Pool) verbatim(sum string) string { return p.path("blobs", filepath.Base(sum)) }
 
@@ -60,8 +57,8 @@ func (p *Pool) sizeOf(sum string) (size int64, whole bool) {
 // saveFile stores the first size bytes of a file, unless they are stored already, and returns their hash.
 func (p *Pool) saveFile(file io.ReaderAt, size int64) (string, error) {
 	if size <= maxChunk {
-		buffer := buffers.Get().(*[maxChunk]byte)
-		defer buffers.Put(buffer)
+		buffer, giveBack := borrow(size)
+		defer giveBack()
 		n, err := file.ReadAt(buffer[:size], 0)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return "", err
@@ -86,11 +83,12 @@ func (p *Pool) saveChunks(content io.Reader) (string, error) {
 	var chunks []*string
 	var size int64
 	for scanner.Scan() {
-		buffer, sum := buffers.Get().(*[maxChunk]byte), new(string)
-		n := copy(buffer[:], scanner.Bytes())
+		buffer, giveBack := borrow(maxChunk)
+		sum := new(string)
+		n := copy(buffer, scanner.Bytes())
 		chunks, size = append(chunks, sum), size+int64(n)
 		group.Go(func() (err error) {
-			defer buffers.Put(buffer)
+			defer giveBack()
 			*sum, err = p.saveChunk(buffer[:n])
 			return err
 		})
@@ -116,10 +114,10 @@ func (p *Pool) saveChunks(content io.Reader) (string, error) {
 }
 
 func digest(file io.ReaderAt, size int64) (string, error) {
-	buffer := buffers.Get().(*[maxChunk]byte)
-	defer buffers.Put(buffer)
+	buffer, giveBack := borrow(min(size, maxChunk))
+	defer giveBack()
 	sum := sha256.New()
-	_, err := io.CopyBuffer(sum, io.NewSectionReader(file, 0, size), buffer[:])
+	_, err := io.CopyBuffer(sum, io.NewSectionReader(file, 0, size), buffer)
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
@@ -152,8 +150,8 @@ func (p *Pool) copyUnchecked(to io.Writer, sum string) error {
 			return err
 		}
 	}
-	buffer := buffers.Get().(*[maxChunk]byte)
-	defer buffers.Put(buffer)
+	buffer, giveBack := borrow(min(head.Size, maxChunk))
+	defer giveBack()
 	for _, chunk := range chunks {
 		data, err := p.readChunk(chunk, buffer[:0])
 		if err != nil {

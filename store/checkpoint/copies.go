@@ -66,9 +66,9 @@ func (c *copies) close() {
 }
 
 func (c *copies) add(content []byte) (packed, error) {
-	buffer := buffers.Get().(*[maxChunk]byte)
-	defer buffers.Put(buffer)
-	data := s2.Encode(buffer[:], content)
+	buffer, giveBack := borrow(int64(s2.MaxEncodedLen(len(content))))
+	defer giveBack()
+	data := s2.Encode(buffer, content)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, err := c.file.Write(data)

@@ -116,8 +116,8 @@ func (p *Pool) saveChunk(data []byte) (string, error) {
 	if p.hasObject(sum) {
 		return sum, nil
 	}
-	buffer := buffers.Get().(*[maxChunk]byte)
-	defer buffers.Put(buffer)
+	buffer, giveBack := borrow(int64(len(data)))
+	defer giveBack()
 	return sum, p.putObject(sum, compressed, int64(len(data)), encoder().EncodeAll(data, buffer[:0]))
 }
 

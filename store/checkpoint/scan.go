@@ -77,7 +77,7 @@ func (p *Pool) copyEntry(t *tree, d *difference) (err error) {
 	case e.Size > maxPacked:
 		e.hash, err = p.hashFile(path, e.Size, true)
 	default:
-		e.copy, err = t.pack(path, d.old)
+		e.copy, err = t.pack(path, e.Size, d.old)
 	}
 	if errors.Is(err, errPool) {
 		return err
@@ -89,17 +89,20 @@ func (p *Pool) copyEntry(t *tree, d *difference) (err error) {
 }
 
 // pack copies a small file, unless it is as it was.
-func (t *tree) pack(path string, old entry) (packed, error) {
+func (t *tree) pack(path string, size int64, old entry) (packed, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0) // an os.File would double the system calls
 	if err != nil {
 		return packed{}, err
 	}
 	defer func() { _ = unix.Close(fd) }()
-	buffer := buffers.Get().(*[maxChunk]byte)
-	defer buffers.Put(buffer)
-	n, err := unix.Read(fd, buffer[:maxPacked])
+	buffer, giveBack := borrow(size + 1)
+	defer giveBack()
+	n, err := unix.Read(fd, buffer[:min(len(buffer), maxPacked)])
 	if err != nil {
 		return packed{}, err
+	}
+	if n == len(buffer) { // it has outgrown the buffer since its size was taken
+		return t.pack(path, maxPacked, old)
 	}
 	if old.copy.length != 0 && old.copy.sum == crc32.ChecksumIEEE(buffer[:n]) {
 		if was, err := t.copies.get(old.copy); err == nil && bytes.Equal(was, buffer[:n]) {
