@@ -122,7 +122,7 @@ func TestATimedRunTimesEveryStep(t *testing.T) {
 				t.Errorf("kind %d was timed %d times, want %d", kind, len(got.lags[kind]), want)
 			}
 		}
-		if got.memory == 0 {
+		if got.ownMemory == 0 || got.allMemory < got.ownMemory {
 			t.Error("no memory was measured")
 		}
 	}
@@ -131,11 +131,11 @@ func TestATimedRunTimesEveryStep(t *testing.T) {
 func TestSpeedRowPoolsTheStepsOfAllRuns(t *testing.T) {
 	const ms = time.Millisecond
 	got := speedRow([]timing{
-		{map[lagKind][]time.Duration{readLag: {ms, 2 * ms, 3 * ms}}, 100 * ms, 300 * ms, 20e6},
-		{map[lagKind][]time.Duration{readLag: {9 * ms}}, 900 * ms, 900 * ms, 40e6},
-		{map[lagKind][]time.Duration{readLag: {8 * ms}}, 200 * ms, 400 * ms, 30e6},
+		{map[lagKind][]time.Duration{readLag: {ms, 2 * ms, 3 * ms}}, 100 * ms, 300 * ms, 20e6, 25e6},
+		{map[lagKind][]time.Duration{readLag: {9 * ms}}, 900 * ms, 900 * ms, 40e6, 45e6},
+		{map[lagKind][]time.Duration{readLag: {8 * ms}}, 200 * ms, 400 * ms, 30e6, 35e6},
 	})
-	if want := "0.0 ms\t0.0 ms\t3.0 ms\t0.0 ms\t0.0 ms\t0.0 ms\t0.20 s\t0.40 s\t30 MB"; got != want {
+	if want := "0.0 ms\t0.0 ms\t3.0 ms\t0.0 ms\t0.0 ms\t0.0 ms\t0.20 s\t0.40 s\t30 MB\t35 MB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -31,7 +31,7 @@ func (b *bench) piCommand(s *stage, args ...string) (*exec.Cmd, error) {
 		b.model.piProvider, id)
 	cmd := exec.Command(b.pi, args...)
 	// With no other key in its environment, Pi has no other provider to fall back on.
-	cmd.Dir, cmd.Env = s.Root, []string{"HOME=" + s.Home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1"}
+	cmd.Dir, cmd.Env = s.Root, []string{"HOME=" + s.Home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "LANG=C.UTF-8", "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1"}
 	return cmd, errors.Join(os.MkdirAll(dir, 0o700),
 		os.WriteFile(filepath.Join(dir, "models.json"), models, 0o600), os.WriteFile(filepath.Join(dir, "settings.json"), settings, 0o600))
 }

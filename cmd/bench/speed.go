@@ -52,7 +52,7 @@ func (b *bench) printSpeed(out io.Writer, shapes []recorded.Session) (err error)
 	if b.files > 0 {
 		trees = append(trees, b.files)
 	}
-	rows := []string{"files\tagent\tready\tprompt\tread\tedit\tcat\tscript\town CPU\tall CPU\tmemory"}
+	rows := []string{"files\tagent\tready\tprompt\tread\tedit\tcat\tscript\town CPU\tall CPU\town memory\tall memory"}
 	for _, extra := range trees {
 		tree, err := b.newTree(work, extra)
 		if err != nil {
@@ -86,18 +86,19 @@ func (b *bench) printSpeed(out io.Writer, shapes []recorded.Session) (err error)
 func speedRow(runs []timing) string {
 	lags := map[lagKind][]time.Duration{}
 	var own, all []time.Duration
-	var memory []int64
+	var ownMB, allMB []float64
 	for _, t := range runs {
 		for kind, list := range t.lags {
 			lags[kind] = append(lags[kind], list...)
 		}
-		own, all, memory = append(own, t.ownCPU), append(all, t.allCPU), append(memory, t.memory)
+		own, all = append(own, t.ownCPU), append(all, t.allCPU)
+		ownMB, allMB = append(ownMB, float64(t.ownMemory)/1e6), append(allMB, float64(t.allMemory)/1e6)
 	}
 	var row strings.Builder
 	for _, kind := range []lagKind{readyLag, promptLag, readLag, editLag, catLag, scriptLag} {
 		fmt.Fprintf(&row, "%.1f ms\t", median(lags[kind]).Seconds()*1000)
 	}
-	return fmt.Sprintf("%s%.2f s\t%.2f s\t%.0f MB", &row, median(own).Seconds(), median(all).Seconds(), float64(median(memory))/1e6)
+	return fmt.Sprintf("%s%.2f s\t%.2f s\t%.0f MB\t%.0f MB", &row, median(own).Seconds(), median(all).Seconds(), median(ownMB), median(allMB))
 }
 
 // scriptPrefix starts a command of which no agent can tell that it only reads.

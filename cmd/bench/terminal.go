@@ -24,9 +24,9 @@ const (
 
 // timing is what one run took.
 type timing struct {
-	lags           map[lagKind][]time.Duration
-	ownCPU, allCPU time.Duration // without and with the commands that it ran
-	memory         int64         // bytes
+	lags                 map[lagKind][]time.Duration
+	ownCPU, allCPU       time.Duration // without and with the commands that it ran
+	ownMemory, allMemory int64         // peak bytes, without and with the processes that it keeps
 }
 
 // terminal is an agent's real program in a terminal emulator.
@@ -69,8 +69,9 @@ func (b *bench) timeRun(c contender, work *script.Work, tree string) (t timing, 
 		own, children := cpuTime(pid)
 		t.ownCPU += own
 		t.allCPU += own + children
-		t.memory += peakMemory(pid)
+		t.allMemory += peakMemory(pid)
 	}
+	t.ownMemory = peakMemory(cmd.Process.Pid)
 	window.Close()
 	front.Close()
 	t.lags = watch.lags
