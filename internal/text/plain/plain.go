@@ -45,9 +45,9 @@ func Visible(s string) string {
 
 // Line is s as one visible line of at most limit characters.
 func Line(s string, limit int) string {
-	var line []rune
+	line := make([]rune, 0, 256) // on the stack, since the screen calls this for every frame
 	for word := range strings.FieldsSeq(s) {
-		if line != nil {
+		if len(line) > 0 {
 			line = append(line, ' ')
 		}
 		for _, r := range word {
