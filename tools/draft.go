@@ -49,8 +49,8 @@ func (d *drafts) follow(path string, before original, hash string) {
 	d.add(draft{path, text, hash})
 }
 
-// orInDraft lets an edit match the file's draft where it does not match the file. The hooks' changes to other lines
-// stay, and the hooks run again afterwards.
+// orInDraft lets an edit match the file's draft where it does not match the file. The whole draft then comes back,
+// since a part of a formatter's work, such as half of a moved line, may be wrong. The hooks run again afterwards.
 func (x *Executor) orInDraft(how revise) revise {
 	return func(old original) (made edits, remark string, err error) {
 		made, remark, err = how(old)
@@ -64,34 +64,15 @@ func (x *Executor) orInDraft(how revise) revise {
 		if draftErr != nil {
 			return made, remark, err
 		}
-		own := slices.Collect(linediff.Refine(text, inDraft))
+		var edited strings.Builder
+		_ = linediff.Apply(&edited, text, inDraft) // a builder cannot fail
 		if err != nil {
-			made, remark = replaceAll(old.text, applied(text, withOthers(own, linediff.Edits(text, old.text)))), draftRemark
+			return replaceAll(old.text, edited.String()), draftRemark + ". It matched the file as it was before hooks changed it", nil
 		}
-		if hash, _, err := old.measure(made); err == nil {
-			x.drafts.add(draft{old.path, applied(text, own), hash})
+		// The draft keeps up only with an edit that does the same to both.
+		if hash, _, err := old.measure(made); err == nil && len(slices.Collect(made)) == len(slices.Collect(inDraft)) {
+			x.drafts.add(draft{old.path, edited.String(), hash})
 		}
 		return made, remark, nil
 	}
-}
-
-// withOthers adds to edits of whole lines those others that touch none of them.
-func withOthers(own []linediff.Edit, others edits) []linediff.Edit {
-	all := slices.Clone(own)
-	for other := range others {
-		touches := func(e linediff.Edit) bool {
-			return other.Start < e.End && e.Start < other.End || other.Start == e.Start
-		}
-		if !slices.ContainsFunc(own, touches) {
-			all = append(all, other)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b linediff.Edit) int { return a.Start - b.Start })
-	return all
-}
-
-func applied(text string, made []linediff.Edit) string {
-	var out strings.Builder
-	_ = linediff.Apply(&out, text, slices.Values(made)) // a builder cannot fail
-	return out.String()
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // leaveLine is how a command asks to leave the sandbox. Claude Code has an argument for that.
-const leaveLine = "# unconfined\n"
+const leaveLine = permit.LeaveMark + "\n"
 
 // Call is a call with Claude Code's names for the tool and its arguments.
 type Call struct {
