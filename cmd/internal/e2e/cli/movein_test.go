@@ -27,17 +27,17 @@ func TestClaudeCodesSettingsHoldFromTheFirstStart(t *testing.T) {
 	u.write(".claude/settings.json", `{"permissions": {"deny": ["Read(secrets/**)", "Edit(/gen/**)"], "allow": ["Bash(a | b)"]}, "env": {"THEIRS": "t"},
 		"hooks": {"PostToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo checked >&2; exit 2"}]}]}}`)
 	u.write("lib/secrets/key", "hunter2")
-	turn := func() outcome {
+	turn := func(flags ...string) outcome {
 		u.will(call("read", "file", "lib/secrets/key"), call("write", "file", "gen/a", "text", "x"), call("write", "file", "lib/gen/a", "text", "x"),
 			bash("git commit -m x"), bash("touch a"), bash("echo [$MINE$THEIRS]"))
-		return u.exits(0, u.run("-p", "--mode", "yolo", "Go."))
+		return u.exits(0, u.run(append(flags, "-p", "--mode", "yolo", "Go.")...))
 	}
 	holds(t, turn().err, "Picked up from other agents' files: 3 deny rules, 1 ask rule, 1 variable; 2 things left aside", "not trusted")
 	holds(t, u.results(), "denies lib/secrets/key", "denies gen/a", "wrote 1 line", "denies `git commit -m x`", "asks first", "[m]")
 	equal(t, "whether an untrusted hook ran", strings.Contains(u.results(), "checked"), false)
 
 	holds(t, u.ok("trust"), "THEIRS=t", "at PostToolUse (Bash): echo checked")
-	equal(t, "whether the second start repeats the line", strings.Contains(turn().err, "Picked up"), false)
+	equal(t, "whether the second start repeats the line", strings.Contains(turn("-c").err, "Picked up"), false)
 	holds(t, u.results(), "[mt]", "says: checked")
 	holds(t, u.ok("doctor"), "~/.claude/settings.json: 1 deny rule, 1 ask rule, 1 variable", "statusLine: stet draws", "the allow rule Bash(a | b)", "PostToolUse (Bash)")
 	u.unbroken()
