@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
 	"stet/internal/files/walk"
+	"stet/internal/text/plain"
 )
 
 // readClaude reads Claude Code's settings, once, so that Trust agrees to what the person was shown.
@@ -61,9 +63,8 @@ func (c *Config) addPlugins() (warnings []error) {
 func (c *Config) addClaude() (warnings []error) {
 	for _, s := range c.claude {
 		warnings = append(warnings, s.Mistakes[:min(len(s.Mistakes), maxMistakes)]...)
-		c.addClaudeRules(s, "deny", s.Deny, &c.Permissions.Deny)
-		c.addClaudeRules(s, "ask", s.Ask, &c.Permissions.Ask)
-		c.addClaudeRules(s, "allow", s.Allow, &c.Permissions.Allow)
+		warnings = slices.Concat(warnings, c.addClaudeRules(s, "deny", s.Deny, &c.Permissions.Deny),
+			c.addClaudeRules(s, "ask", s.Ask, &c.Permissions.Ask), c.addClaudeRules(s, "allow", s.Allow, &c.Permissions.Allow))
 		c.addClaudeDirs(s)
 		for _, name := range sortedKeys(s.Env) {
 			if c.may(s, "give commands and hooks "+shownVariable(name, s.Env[name])) {
@@ -77,7 +78,8 @@ func (c *Config) addClaude() (warnings []error) {
 	return append(warnings, c.addClaudeHooks()...)
 }
 
-func (c *Config) addClaudeRules(s *claude.Settings, list string, written []string, to *[]string) {
+// addClaudeRules warns of a restriction that it cannot put in force, since the person relies on it.
+func (c *Config) addClaudeRules(s *claude.Settings, list string, written []string, to *[]string) (warnings []error) {
 	rules := c.ClaudeRules(list != "allow")
 	if !s.FromProject {
 		rules.Base = s.Base
@@ -85,6 +87,8 @@ func (c *Config) addClaudeRules(s *claude.Settings, list string, written []strin
 	for _, text := range written {
 		translated, err := rules.Translate(text)
 		switch {
+		case err != nil && rules.Restrict && !errors.Is(err, claude.ErrNoTool):
+			warnings = append(warnings, fmt.Errorf("%s: the %s rule %s is not in force: %w", s.Path, list, plain.Line(text, 200), err))
 		case err != nil:
 			c.Found.Skip(s.Path, fmt.Sprintf("the %s rule %s", list, text), err.Error())
 		case rules.Restrict || c.may(s, "allow "+text+" without asking"):
@@ -92,6 +96,7 @@ func (c *Config) addClaudeRules(s *claude.Settings, list string, written []strin
 			c.Found.Use(s.Path, 1, list+" rule")
 		}
 	}
+	return warnings[:min(len(warnings), maxMistakes)]
 }
 
 // ClaudeRules translates rules that are written in Claude Code's way.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 
 	"stet/internal/files/home"
 	"stet/internal/text/plain"
@@ -54,6 +55,14 @@ func ReadObject(path string) (Object, error) {
 	}
 	var object Object
 	err = Decode(jsontext.Value(text), &object)
+	// hujson has no limit on depth, and each level takes a bracket.
+	if err != nil && strings.Count(text, "[")+strings.Count(text, "{") < 10_000 {
+		// A comment or a comma too many must not cost the file's deny rules.
+		if standard, notStandard := hujson.Standardize([]byte(text + "\n")); notStandard == nil {
+			object = nil
+			err = Decode(standard, &object)
+		}
+	}
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		line := 1 + strings.Count(text[:min(int(e.ByteOffset), len(text))], "\n")
 		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", path, line, e.Err)

@@ -114,6 +114,19 @@ func (h Hook) String() string {
 	return text
 }
 
+// idle reports whether the hook is only for tools that stet lacks.
+func (h Hook) idle() bool {
+	if !slices.Contains([]Event{PreToolUse, PermissionRequest, PostToolUse, PostToolUseFailure}, h.Event) || !isList(h.Matcher) || strings.Contains(h.Matcher, "mcp") {
+		return false
+	}
+	matcher, _ := ParseMatcher(h.Matcher) // a list cannot be wrong
+	return !slices.ContainsFunc(claudeTools(), func(t claudeTool) bool { return matcher(t.name, t.tool) })
+}
+
+func isList(matcher string) bool {
+	return strings.Trim(strings.ToLower(matcher), "abcdefghijklmnopqrstuvwxyz0123456789_- ,|") == ""
+}
+
 // Matcher tells whether a hook is for a tool, a source or the like. Only a list of names takes other names for it.
 type Matcher func(name string, otherNames ...string) bool
 
@@ -123,7 +136,7 @@ func ParseMatcher(text string) (Matcher, error) {
 	if text == "" || text == "*" {
 		return func(string, ...string) bool { return true }, nil
 	}
-	if strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_- ,|") == "" {
+	if isList(text) {
 		listed := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" ,|", r) })
 		return func(name string, others ...string) bool {
 			isListed := func(name string) bool { return slices.Contains(listed, strings.ToLower(name)) }
@@ -182,6 +195,8 @@ func readHooks(path string, value jsontext.Value, skipped *found.List) (hooks []
 					leaveOut("needs text for its command, a list for its args and a number for its timeout")
 				case hook.Complaint() != "":
 					leaveOut(hook.Complaint())
+				case hook.idle():
+					skipped.Skip(path, fmt.Sprintf("a %s hook for %s", event, hook.Matcher), ErrNoTool.Error())
 				default:
 					hooks = append(hooks, hook)
 				}

@@ -27,7 +27,8 @@ func claudeTools() []claudeTool {
 	}
 }
 
-var errNoTool = errors.New("stet has no such tool")
+// ErrNoTool is a rule about a tool that stet lacks, and so has nothing to govern.
+var ErrNoTool = errors.New("stet has no such tool")
 
 // Translate gives the rules that mean the same, or says why there are none.
 func (r Rules) Translate(written string) (rules []string, err error) {
@@ -87,7 +88,7 @@ func (r Rules) manyTools(glob, spec string) (rules []string, err error) {
 		rules = append(rules, "mcp")
 	}
 	if rules == nil {
-		return nil, errNoTool
+		return nil, ErrNoTool
 	}
 	return slices.Compact(slices.Sorted(slices.Values(rules))), nil
 }
@@ -100,7 +101,7 @@ func (r Rules) oneTool(name, spec string) ([]string, error) {
 	}
 	i := slices.IndexFunc(claudeTools(), func(t claudeTool) bool { return strings.EqualFold(t.name, name) })
 	if i < 0 {
-		return nil, errNoTool
+		return nil, ErrNoTool
 	}
 	t := claudeTools()[i]
 	if spec == "" {
