@@ -7,7 +7,6 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
-	"stet/session/guidance"
 	"stet/session/instructions"
 	"stet/session/memory"
 	"stet/session/notice"
@@ -75,6 +74,7 @@ func (b *briefer) beforePrompt(prompt string) []notice.Fact {
 		facts = append(facts, notice.Fact{Topic: "recent", Value: "told", Text: b.recentWork()})
 	}
 	facts = append(facts, b.remembered(prompt)...)
+	facts = append(facts, b.fittingSkills(prompt)...)
 	if branch.Interrupted {
 		facts = append(facts, notice.Fact{Text: "The person interrupted your last reply."})
 	}
@@ -117,10 +117,19 @@ func (b *briefer) remembered(prompt string) (facts []notice.Fact) {
 	return facts
 }
 
-// deeper gives the instruction files of the folders that work has reached.
+// fittingSkills describes those that bear on a prompt, where there are too many for the project block.
+func (b *briefer) fittingSkills(prompt string) (facts []notice.Fact) {
+	for _, skill := range b.env.workspace.Guidance().Skills.Fitting(prompt) {
+		text := "A skill that may fit: " + b.copy.Tools.Redact(strings.TrimPrefix(skill.Line(), "- "))
+		facts = append(facts, notice.Say(skill.Kind.String()+" "+skill.Name, text))
+	}
+	return facts
+}
+
+// deeper gives the instruction files of the folders that work has reached, and the rules for its files.
 func (b *briefer) deeper(paths []string) (facts []notice.Fact) {
 	for _, path := range paths {
-		for _, file := range guidance.Deeper(b.env.workspace.Config, b.copy.Root, path) {
+		for _, file := range b.env.workspace.Guidance().Instructions.Reached(path) {
 			file.Text = b.copy.Tools.Redact(file.Text)
 			facts = append(facts, notice.Say("instructions "+file.Path, instructions.Render([]instructions.File{file})))
 		}

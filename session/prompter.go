@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -64,6 +63,9 @@ func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bo
 	if !prompt.AtStart {
 		p.env.workspace.RefreshGuidance()
 	}
+	if err := p.fillSkill(ctx, &prompt); err != nil {
+		return err
+	}
 	body, err := p.expand(ctx, prompt)
 	if err != nil {
 		return err
@@ -106,6 +108,16 @@ func (p *prompter) returnLast() {
 	}
 }
 
+// fillSkill works out the text of the skill that a prompt names. It does so once, since that may run commands.
+func (p *prompter) fillSkill(ctx context.Context, prompt *input.Prompt) error {
+	skill, ok := p.env.workspace.Guidance().Skills.Get(prompt.Skill)
+	if !ok || prompt.SkillText != "" {
+		return nil
+	}
+	prompt.SkillText = p.calls.guide(ctx, skillUse{Skill: skill, args: prompt.SkillArgs, caller: p.calls.skillCaller(""), given: prompt.Attachments})
+	return ctx.Err()
+}
+
 // expand makes a prompt's message, with its skill and attachments.
 func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body, error) {
 	if prompt.Empty() {
@@ -121,11 +133,11 @@ func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body
 		body.Input.Text += clean(notice.Defuse(prompt.Piped))
 	}
 	var parts []string
-	if skill, ok := p.env.workspace.Guidance().Skills.Get(prompt.Skill); ok {
-		body.Entry.Skill = skill.Name
-		parts = append(parts, notice.Defuse("Follow the skill "+skill.Name+":\n"+clean(skill.Prompt(prompt.SkillArgs))))
+	if prompt.SkillText != "" {
+		body.Entry.Skill = prompt.Skill
+		parts = append(parts, notice.Defuse(prompt.SkillText))
 	}
-	size := len(body.Input.Text)
+	size := len(body.Input.Text) + len(prompt.SkillText)
 	for _, file := range p.existing(prompt.Attachments) {
 		out := p.copy.Tools.Attach(ctx, p.calls.caller(""), p.copy.Path(file.Name), file.From, file.To)
 		switch {
@@ -151,7 +163,7 @@ func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body
 // existing keeps the attachments that are files, each once. Any other word with an @ is just a word.
 func (p *prompter) existing(named []input.Attachment) (files []input.Attachment) {
 	for _, file := range named {
-		if info, err := os.Stat(p.copy.Path(file.Name)); err == nil && info.Mode().IsRegular() && !slices.Contains(files, file) {
+		if isFile(p.copy.Path(file.Name)) && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

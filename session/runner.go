@@ -37,6 +37,7 @@ type role struct {
 	parent     *runner // nil for the conversation
 	limits     permit.Limits
 	agent      agent
+	maxSteps   int    // of a run
 	onResponse func() // called as each response begins; may be nil
 }
 
@@ -134,8 +135,8 @@ func (r *runner) allowStep(ctx context.Context, step int) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case r.inRun && step > subagent.MaxSteps:
-		return LimitError(fmt.Sprintf("stopped at the limit of %d steps", subagent.MaxSteps))
+	case r.inRun && step > r.maxSteps:
+		return LimitError(fmt.Sprintf("stopped at the limit of %d steps", r.maxSteps))
 	case r.onTheSide():
 		return nil
 	}
@@ -147,7 +148,7 @@ func (r *runner) factsAfter(reply llm.Reply, step int) (facts []notice.Fact) {
 	if reply.Stop == llm.StopLength {
 		facts = append(facts, notice.Fact{Text: cutShort})
 	}
-	if r.inRun && step == subagent.MaxSteps-1 {
+	if r.inRun && step == r.maxSteps-1 {
 		facts = append(facts, notice.Fact{Text: subagent.LastStep})
 	}
 	return facts

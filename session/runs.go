@@ -17,7 +17,7 @@ import (
 	"stet/tools/permit"
 )
 
-// skillHandler answers a call of invoke_skill with a sub-agent's report.
+// skillHandler answers a call of invoke_skill with a sub-agent's report, or without a task with the skill's text.
 type skillHandler = func(ctx context.Context, skill, task string) (report string, err error)
 
 // opening is how a run starts.
@@ -34,15 +34,21 @@ type opening struct {
 // invoker makes the handler for one call. The branch moves on while calls run, so what the handler needs is taken now.
 func (r *runner) invoker(group *subagent.Group, limits permit.Limits, callID string) skillHandler {
 	s, reply := r.snapshot(), r.tree.Above(r.head(), isReply)[0]
+	caller := r.calls.skillCaller(callID)
 	return func(ctx context.Context, name, task string) (string, error) {
-		skill, err := r.env.workspace.RefreshGuidance().Skills.Invocable(name)
-		if err != nil {
+		set := r.env.workspace.RefreshGuidance().Skills
+		skill, err := r.calls.invocable(set, name, task != "", limits)
+		use := skillUse{Skill: skill, args: task, caller: caller}
+		switch {
+		case err != nil:
 			return "", err
-		}
-		if r.depth() >= subagent.MaxDepth {
+		case task == "":
+			return r.calls.guide(ctx, use), ctx.Err()
+		case r.depth() >= subagent.MaxDepth:
 			return "", errors.New("sub-agents may not nest deeper; do this yourself")
 		}
-		o := opening{title: skill.Name + ": " + task, briefing: subagent.Briefing(skill, task), task: notice.Defuse(task), pins: s.branch.Pins, callID: callID}
+		briefing := subagent.Briefing(skill, r.calls.instruct(ctx, set, use))
+		o := opening{title: skill.Name + ": " + task, briefing: briefing, task: notice.Defuse(task), pins: s.branch.Pins, callID: callID}
 		if skill.Fork {
 			o.parent = reply.Parent // where the parent's last request ended, so all of it is read
 		} else {
@@ -51,7 +57,10 @@ func (r *runner) invoker(group *subagent.Group, limits permit.Limits, callID str
 		// The parent's request has just written the shared prefix, if the provider keeps an entry there.
 		warm := skill.Fork || o.prefix == s.branch.Prefix && s.model.Cache.Style.Explicit()
 		return group.Run(ctx, skill.Model, warm, func(onResponse func()) (string, error) {
-			as := role{kind: store.RequestAgent, parent: r, agent: agent{callID, skill.Name}, limits: subagent.Limits(limits, skill), onResponse: onResponse}
+			as := role{
+				kind: store.RequestAgent, parent: r, agent: agent{callID, skill.Name},
+				limits: subagent.Limits(limits, skill), maxSteps: subagent.Steps(skill), onResponse: onResponse,
+			}
 			return newRunner(r.env, r.conversation, r.copy, as).runToEnd(ctx, o)
 		})
 	}
@@ -68,7 +77,7 @@ func (r *runner) prefixFor(skill skills.Skill, parent *llm.Prefix) *llm.Prefix {
 		err = errors.New("there is no key for " + provider)
 	}
 	if err != nil {
-		r.reporter.warn(fmt.Sprintf("The skill %s runs on this session's model instead of %s: %v", skill.Name, skill.Model, err))
+		r.briefer.warnOnce(fmt.Sprintf("The %s %s runs on this session's model instead of %s: %v", skill.Kind, skill.Name, skill.Model, err))
 	}
 	if err != nil || settings.Model == parent.Settings.Model {
 		return parent
@@ -113,7 +122,7 @@ func (s *Session) SideQuestion(ctx context.Context, text string) (string, error)
 	s.workspace.RefreshGuidance()
 	branch := c.main.snapshot().branch
 	text = c.main.copy.Tools.Redact(plain.Valid(text))
-	as := role{kind: store.RequestSide, parent: c.main, limits: permit.Limits{ReadOnly: true}}
+	as := role{kind: store.RequestSide, parent: c.main, limits: permit.Limits{ReadOnly: true}, maxSteps: subagent.MaxSteps}
 	return newRunner(s.environment, c, c.main.copy, as).runToEnd(ctx, opening{
 		parent: c.tree.Boundary(branch.Head().ID), title: "btw: " + text, briefing: subagent.SideBriefing, task: text, pins: branch.Pins,
 	})

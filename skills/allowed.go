@@ -1,51 +1,38 @@
 package skills
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"stet/skills/frontmatter"
 	"stet/tools/permit"
 	"stet/tools/toolinfo"
 )
 
-// toolRules turns allowed-tools, in stet's names or Claude Code's, into rules. Tools that stet lacks are dropped.
-func toolRules(written []string) (rules, refused []string) {
-	// A flow list splits Bash(a, b) at its comma, so the entries are joined and split afresh.
-	for _, entry := range splitEntries(strings.Join(written, ",")) {
-		if entry == "*" {
-			return nil, nil
-		}
+// rules turns a list of tools, in stet's names or Claude Code's, into rules. Tools that stet lacks are dropped.
+func (p *parsed) rules(f frontmatter.Field, deny bool) (rules []string, err error) {
+	entries, err := f.Entries(", \t\n")
+	if entries == nil || !deny && slices.Contains(entries, "*") {
+		return nil, err
+	}
+	for _, entry := range entries {
 		for _, rule := range translate(entry) {
-			if err := permit.CheckRule(rule); err != nil {
-				refused = append(refused, err.Error())
-			} else if !slices.Contains(rules, rule) {
+			err := permit.CheckRule(rule)
+			switch {
+			case err != nil && deny:
+				return nil, fmt.Errorf("cannot be kept to: %w", err)
+			case err != nil:
+				p.mistakes = append(p.mistakes, mistake{Line: f.Line, Reason: err.Error()})
+			case !slices.Contains(rules, rule):
 				rules = append(rules, rule)
 			}
 		}
 	}
-	if rules == nil {
-		return []string{toolinfo.Todo}, refused // no rules would mean no limit
+	if rules == nil && !deny {
+		return []string{toolinfo.Todo}, nil // no rules would mean no limit
 	}
-	return rules, refused
-}
-
-// splitEntries splits at commas and spaces outside brackets.
-func splitEntries(text string) (entries []string) {
-	depth, start := 0, 0
-	for i, r := range text + " " {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth = max(depth-1, 0)
-		case i == len(text), depth == 0 && strings.ContainsRune(", \t\n", r) && !strings.HasPrefix(text[i:], " ("):
-			if entry := strings.Trim(text[start:i], `"'`); entry != "" {
-				entries = append(entries, entry)
-			}
-			start = i + 1
-		}
-	}
-	return entries
+	return rules, nil
 }
 
 func translate(entry string) []string {

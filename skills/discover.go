@@ -2,25 +2,12 @@ package skills
 
 import (
 	"embed"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
+	"stet/internal/config/claude"
 	"stet/internal/files/realpath"
-	"stet/internal/text/plain"
-	"stet/tools/sandbox"
-)
-
-const (
-	maxFileSize = 256 << 10
-	maxDepth    = 3    // people group skills and commands in folders
-	maxVisits   = 2000 // files and folders under one base
 )
 
 //go:embed builtin/*.md
@@ -30,20 +17,44 @@ var builtIn = sync.OnceValue(func() (skills []Skill) {
 	entries, _ := builtInFiles.ReadDir("builtin")
 	for _, entry := range entries {
 		text, _ := builtInFiles.ReadFile("builtin/" + entry.Name())
-		skill, _, _ := parse(string(text), strings.TrimSuffix(entry.Name(), ".md"))
-		skills = append(skills, skill)
+		skills = append(skills, parse(string(text), strings.TrimSuffix(entry.Name(), ".md")).Skill)
 	}
 	return skills
 })
 
-// Discover finds the skills of the project, then of the home folder, then the built-in ones. The first of a name wins.
-func Discover(project, home string) *Set {
-	set := &Set{byName: map[string]Skill{}}
-	if project != "" && (home == "" || realpath.Of(project) != realpath.Of(home)) {
-		(&search{set: set, base: realpath.Of(project), inProject: true}).run()
+// Places says where skills are looked for. Any may be empty.
+type Places struct {
+	Top, Cwd            string // the repository's root, and the folder of the work
+	Home                string
+	ClaudeDir, CodexDir string // both empty if other agents' files are not read
+	Plugins             []claude.Plugin
+}
+
+// Discover finds the skills of the project from the folder of the work up to its root, then the person's, the plugins'
+// and the built-in ones. The first of a name wins.
+func Discover(p Places) *Set {
+	set := newSet()
+	top, home := realpath.Of(p.Top), realpath.Of(p.Home)
+	for dir := realpath.Of(p.Cwd); p.Cwd != "" && realpath.Inside(top, dir) && dir != "/"; dir = filepath.Dir(dir) {
+		if p.Home != "" && dir == home {
+			break
+		}
+		s := &search{set: set, project: top}
+		s.shared(dir)
+		if p.ClaudeDir != "" {
+			s.others(filepath.Join(dir, ".claude"), filepath.Join(dir, ".codex"))
+		}
 	}
-	if home != "" {
-		(&search{set: set, base: home}).run()
+	s := &search{set: set}
+	if p.Home != "" {
+		s.shared(p.Home)
+	}
+	if p.ClaudeDir != "" {
+		s.others(p.ClaudeDir, p.CodexDir)
+		s.counted(Command, filepath.Join(p.CodexDir, "prompts"))
+	}
+	for _, plugin := range p.Plugins {
+		(&search{set: set, plugin: &plugin}).inPlugin()
 	}
 	for _, skill := range builtIn() {
 		set.add(skill)
@@ -51,115 +62,55 @@ func Discover(project, home string) *Set {
 	return set
 }
 
-func (s *Set) add(skill Skill) {
-	if _, taken := s.byName[skill.Name]; !taken {
-		s.byName[skill.Name] = skill
+// shared searches the folders that belong to no other agent.
+func (s *search) shared(dir string) {
+	s.skills(filepath.Join(dir, ".stet/skills"), 0)
+	s.skills(filepath.Join(dir, ".agents/skills"), 0)
+}
+
+func (s *search) others(claudeDir, codexDir string) {
+	for _, kind := range []Kind{General, Command, Agent} {
+		s.counted(kind, filepath.Join(claudeDir, kind.String()+"s"))
 	}
+	s.counted(General, filepath.Join(codexDir, "skills"))
 }
 
-// search covers the project or the home folder.
-type search struct {
-	set       *Set
-	base      string
-	inProject bool
-	visits    int
-}
-
-func (s *search) run() {
-	for _, dir := range []string{".stet/skills", ".agents/skills", ".claude/skills"} {
-		s.skills(filepath.Join(s.base, dir), 0)
-	}
-	s.commands(filepath.Join(s.base, ".claude/commands"), "")
-}
-
-func (s *search) problem(path string, m mistake) {
-	if s.inProject {
-		path, _ = filepath.Rel(s.base, path)
-	}
-	s.set.Problems = append(s.set.Problems, plain.Line(fmt.Sprintf("%s:%d: %s", path, max(m.line, 1), m.reason), 500))
-}
-
-// admit gives a path's real form, or "" for one that is missing or must not be read.
-func (s *search) admit(path string) string {
-	s.visits++
-	if s.visits > maxVisits {
-		if s.visits == maxVisits+1 {
-			s.problem(path, mistake{reason: fmt.Sprintf("the search for skills stops after %d files and folders", maxVisits)})
+// inPlugin searches the usual folders, and the files and folders that the manifest names.
+func (s *search) inPlugin() {
+	root := s.plugin.Root
+	s.set.dirs = append(s.set.dirs, realpath.Of(root))
+	for _, kind := range []Kind{General, Command, Agent} {
+		key := kind.String() + "s"
+		s.counted(kind, filepath.Join(root, key))
+		paths, ok := s.plugin.Paths(key)
+		if !ok {
+			s.set.Found.Skip(root, key+" in plugin.json", "only paths inside the plugin are understood")
 		}
-		return ""
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		if _, missing := os.Lstat(path); missing == nil {
-			s.problem(path, mistake{reason: "is a broken link"})
-		}
-		return ""
-	}
-	// Else a clone could have any file sent to the model, or any folder read unasked.
-	if s.inProject && target != path && (!realpath.Inside(s.base, target) || sandbox.Secret(target) || strings.Contains(target, "/.git/")) {
-		s.problem(path, mistake{reason: "links out of the project or to a secret, so it is left out; link to it from your home folder instead"})
-		return ""
-	}
-	return target
-}
-
-func (s *search) list(dir string) (entries []fs.DirEntry, target string) {
-	target = s.admit(dir)
-	if target == "" {
-		return nil, ""
-	}
-	entries, err := os.ReadDir(target)
-	if err != nil && !errors.Is(err, syscall.ENOTDIR) {
-		s.problem(dir, mistake{reason: err.Error()})
-	}
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '.' || e.Name() == "node_modules" }), target
-}
-
-func (s *search) skills(dir string, depth int) {
-	entries, target := s.list(dir)
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "SKILL.md") }); i >= 0 && depth > 0 {
-		if skill, ok := s.load(filepath.Join(dir, entries[i].Name()), filepath.Base(dir)); ok {
-			skill.Dir = target
-			s.set.add(skill)
-		}
-		return
-	}
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() && depth < maxDepth {
-			s.skills(filepath.Join(dir, entry.Name()), depth+1)
-		}
-	}
-}
-
-// commands names a file in a folder as folder:file.
-func (s *search) commands(dir, prefix string) {
-	entries, _ := s.list(dir)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".md"); ok && !entry.IsDir() {
-			if skill, ok := s.load(path, name); ok {
-				skill.Name, skill.UserOnly = slug(prefix+name), true
-				s.set.add(skill)
+		for _, path := range paths {
+			if path != filepath.Join(root, key) {
+				s.counted(kind, path)
 			}
-		} else if !entry.Type().IsRegular() && strings.Count(prefix, ":") < maxDepth {
-			s.commands(path, prefix+name+":")
 		}
+	}
+	if s.added == 0 && len(s.plugin.Manifest["skills"]) == 0 {
+		s.counted(General, filepath.Join(root, "SKILL.md")) // the plugin may be one skill
 	}
 }
 
-func (s *search) load(path, name string) (Skill, bool) {
-	if s.admit(path) == "" {
-		return Skill{}, false
+// counted searches a folder or a file of another agent's, and records what it held.
+func (s *search) counted(kind Kind, path string) {
+	before := s.added
+	switch isFile := strings.EqualFold(filepath.Ext(path), ".md"); {
+	case kind == General && isFile:
+		s.skill(path)
+	case kind == General && s.plugin != nil:
+		s.skills(path, 1) // a manifest may name one skill's folder
+	case kind == General:
+		s.skills(path, 0)
+	case isFile:
+		s.file(kind, path, "")
+	default:
+		s.files(kind, path, "")
 	}
-	text, err := plain.ReadFile(path, maxFileSize)
-	if err != nil {
-		s.problem(path, mistake{reason: strings.ReplaceAll(err.Error(), path, "it")})
-		return Skill{}, false
-	}
-	skill, mistakes, usable := parse(text, name)
-	for _, m := range mistakes {
-		s.problem(path, m)
-	}
-	skill.FromProject = s.inProject
-	return skill, usable
+	s.set.Found.Use(path, s.added-before, kind.String())
 }

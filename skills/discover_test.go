@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"stet/internal/config/claude"
 	"stet/internal/files/realpath"
 )
 
@@ -29,14 +30,18 @@ func plant(t testing.TB, files map[string]string) (project, home string) {
 	return top + "/project", top + "/home"
 }
 
+func places(project, home string) Places {
+	return Places{Top: project, Cwd: project, Home: home, ClaudeDir: home + "/.claude", CodexDir: home + "/.codex"}
+}
+
 func TestBuiltInSkills(t *testing.T) {
-	set := Discover(t.TempDir(), "")
+	set := Discover(Places{})
 	const want = `Skills for invoke_skill:
 - explore: search the code to answer a question; read-only
 - general: any self-contained task, with all tools
 - init: write the project's AGENTS.md
 - review: find bugs in the current diff`
-	if explore, _ := set.Get("Explore"); set.Index() != want || !explore.ReadOnly || set.Dirs() != nil || set.Problems != nil {
+	if explore, _ := set.Get("Explore"); set.Index() != want || !explore.ReadOnly || len(set.Dirs()) > 0 || set.Problems != nil {
 		t.Errorf("%s\n%+v", set.Index(), explore)
 	}
 }
@@ -61,7 +66,7 @@ func TestDiscover(t *testing.T) {
 		"home/.stet/skills/loop/again":             "->home/.stet/skills/loop",
 		"home/.stet/skills/.hidden/quiet/SKILL.md": "hidden",
 	})
-	set := Discover(project, home)
+	set := Discover(places(project, home))
 	var got []string
 	for _, s := range set.All() {
 		if s.Dir != "" || s.UserOnly {
@@ -81,23 +86,71 @@ func TestDiscover(t *testing.T) {
 	}
 	a, _ := set.Get("a")
 	b, _ := set.Get("b")
-	if a.Prompt("") != "Run "+a.Dir+"/run.sh\n\nThis skill's files are in "+a.Dir || b.Prompt("") != "grouped" {
-		t.Errorf("prompts %q and %q", a.Prompt(""), b.Prompt(""))
+	if filled(a, "").Text != "Run "+a.Dir+"/run.sh\n\nThis skill's files are in "+a.Dir || filled(b, "").Text != "grouped" {
+		t.Errorf("prompts %q and %q", filled(a, "").Text, filled(b, "").Text)
 	}
-	if linked, _ := Discover(home, home).Get("linked"); linked.Name == "" || linked.FromProject {
+	if linked, _ := Discover(places(home, home)).Get("linked"); linked.Name == "" || linked.FromProject {
 		t.Errorf("in the home folder: %+v", linked)
 	}
 }
 
-func TestIndexIsBounded(t *testing.T) {
-	for count, last := range map[int]string{10: "…", 100: "…", 500: "skill-499", 1000: "more)"} {
-		set := &Set{byName: map[string]Skill{}}
+func TestManySkillsStayFindable(t *testing.T) {
+	for _, count := range []int{10, 100, 1000} {
+		set := Discover(Places{})
 		for i := range count {
-			set.add(Skill{Name: fmt.Sprintf("skill-%03d", i), Description: strings.Repeat("word ", 200)})
+			set.add(Skill{Name: fmt.Sprintf("skill-%03d", i), Dir: "/d", Description: fmt.Sprintf("Use when working on topic%d. ", i) + strings.Repeat("word ", 60)})
 		}
-		if index := set.Index(); len(index) > maxIndexSize+20 || !strings.HasSuffix(index, last) {
-			t.Errorf("%d skills: %d bytes, ending %q", count, len(index), index[len(index)-20:])
+		set.add(Skill{Name: "zz", Dir: "/d", Description: "Rotate Kubernetes certificates"})
+		set.add(Skill{Name: "zz-own", Dir: "/d", Description: "This project's release", FromProject: true})
+		index := set.Index()
+		if len(index) > maxWholeIndex || !strings.Contains(index, "explore: search") || !strings.Contains(index, "This project's release") {
+			t.Errorf("%d skills: %s", count, index)
 		}
+		fitting := lines("", set.Fitting("I am working on rotating a kubernetes certificate"))
+		if strings.Count(index+fitting, "zz: Rotate") != 1 || strings.Contains(fitting, "topic") {
+			t.Errorf("%d skills: the fitting ones are %s", count, fitting)
+		}
+		if _, err := set.Invocable("kubernetes", false); !strings.HasSuffix(fmt.Sprint(err), "words:\n- zz: Rotate Kubernetes certificates") {
+			t.Errorf("%d skills: a search gave %v", count, err)
+		}
+	}
+}
+
+func TestAgentsAndPlugins(t *testing.T) {
+	const described = "---\ndescription: d\n---\n"
+	project, home := plant(t, map[string]string{
+		"project/.claude/agents/team/file.md": "---\nname: checker\ndescription: d\nmemory: user\n---\nagent",
+		"project/.claude/agents/README.md":    "notes", "project/app/.claude/commands/checker.md": "command",
+		"home/.claude/agents/explore.md": described + "mine", "home/.codex/prompts/tidy.md": "codex", "home/.codex/skills/k/SKILL.md": "codex",
+		"kit/skills/pdf/SKILL.md": "${CLAUDE_PLUGIN_ROOT}", "kit/commands/ship.md": "x", "kit/agents/pdf.md": described + "agent", "kit/more/extra.md": "x",
+		"one/SKILL.md": "alone", "home/outside.md": "x",
+	})
+	top := filepath.Dir(home)
+	p := places(project, home)
+	p.Cwd += "/app"
+	p.Plugins = []claude.Plugin{
+		{Name: "Kit", Root: top + "/kit", Manifest: claude.Object{"commands": []byte(`["./more/extra.md", "../home/outside.md"]`), "agents": []byte(`"./agents"`)}},
+		{Name: "one", Root: top + "/one"},
+	}
+	set := Discover(p)
+	if got := set.Found.Used(); got != "4 commands, 3 agents, 3 skills" || len(set.Found.Skipped()) != 3 || set.Problems != nil {
+		t.Errorf("found %s, skipped %q, problems %q", got, set.Found.Skipped(), set.Problems)
+	}
+	for name, want := range map[string]string{"checker": "command", "tidy": "codex", "Kit:pdf": top + "/kit", "ship": "x", "kit:extra": "x", "one:one": "alone"} {
+		if skill, _ := set.Get(name); filled(skill, "").Text != want {
+			t.Errorf("/%s is %+v", name, skill)
+		}
+	}
+	for name, want := range map[string]string{"checker": "agent", "Explore": "mine", "pdf": "agent", "general-purpose": "Carry out"} {
+		if skill, err := set.Invocable(name, true); !strings.HasPrefix(skill.Body, want) {
+			t.Errorf("%s with a task is %+v, %v", name, skill, err)
+		}
+	}
+	if !slices.Contains(set.Dirs(), top+"/kit") {
+		t.Errorf("folders %q", set.Dirs())
+	}
+	if own := Discover(Places{Top: project, Cwd: p.Cwd, Home: home}); len(own.All()) != len(builtIn()) {
+		t.Errorf("without other agents' files: %+v", own.All())
 	}
 }
 
@@ -108,6 +161,6 @@ func BenchmarkDiscover(b *testing.B) {
 	}
 	project, home := plant(b, files)
 	for b.Loop() {
-		Discover(project, home).Index()
+		Discover(places(project, home)).Index()
 	}
 }

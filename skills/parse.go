@@ -2,83 +2,145 @@ package skills
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"stet/internal/text/plain"
+	"stet/skills/frontmatter"
 )
 
-const maxName = 64
+const (
+	maxName        = 64
+	maxDescription = 1024 // characters, as the format allows
+)
 
-// mistake is something wrong in a skill's file.
-type mistake struct {
-	line   int
-	reason string
+type mistake = frontmatter.Mistake
+
+// unsupported says, by its key, why a field that matters in Claude Code does nothing here.
+func unsupported(key string) string {
+	switch key {
+	case "hooks":
+		return "hooks are read from settings and plugins only"
+	case "mcpservers":
+		return "a sub-agent has the session's MCP servers"
+	case "memory":
+		return "sub-agents keep no memory of their own"
+	case "isolation":
+		return "sub-agents work in the project's own folder"
+	case "background":
+		return "the parent waits for its sub-agents"
+	case "effort":
+		return "another effort would miss the cache that a sub-agent shares with its parent"
+	}
+	return ""
 }
 
-// parse reads a skill that is called name unless it says otherwise. One that is usable may still have mistakes.
-func parse(text, name string) (skill Skill, mistakes []mistake, usable bool) {
-	fields, body, broken := splitFrontMatter(strings.ReplaceAll(text, "\r", "\n"))
+// parsed is what a file gave. One that is usable may still have mistakes.
+type parsed struct {
+	Skill
+	usable    bool
+	described bool // by its front matter
+	mistakes  []mistake
+	ignored   []frontmatter.Field
+}
+
+// parse reads a skill that is called name unless it says otherwise.
+func parse(text, name string) (p parsed) {
+	fields, body, broken := frontmatter.Split(text)
 	if broken != nil {
-		return Skill{}, []mistake{*broken}, false
+		return parsed{mistakes: []mistake{*broken}}
 	}
-	skill = Skill{Name: slug(name), Body: strings.TrimSpace(body)}
+	p.Name, p.Body = slug(name), strings.TrimSpace(body)
 	modelLine := 0
 	for _, f := range fields {
-		var err error
-		var value string
-		var yes bool
-		switch f.key {
-		case "name":
-			// A title such as "PDF tools" cannot follow a slash, so the folder's name stands.
-			value, err = f.text()
-			if value != "" && slug(value) == strings.ToLower(value) {
-				skill.Name = slug(value)
-			}
-		case "description":
-			skill.Description, err = f.text()
-		case "model":
-			skill.Model, err = f.text()
-			if strings.EqualFold(skill.Model, "inherit") {
-				skill.Model = ""
-			}
-			modelLine = f.line
-		case "allowedtools", "tools":
-			var written, refused []string
-			written, err = f.list()
-			if written != nil {
-				skill.Tools, refused = toolRules(written)
-			}
-			for _, reason := range refused {
-				mistakes = append(mistakes, mistake{f.line, reason})
-			}
-		case "agent":
-			value, err = f.text()
-			skill.ReadOnly = skill.ReadOnly || strings.EqualFold(value, "explore") || strings.EqualFold(value, "plan")
-		case "readonly":
-			yes, err = f.flag()
-			skill.ReadOnly = skill.ReadOnly || yes
-		case "fork":
-			skill.Fork, err = f.flag()
-		case "disablemodelinvocation":
-			skill.UserOnly, err = f.flag()
+		if err := p.set(f); err != nil {
+			return parsed{mistakes: []mistake{{Line: f.Line, Reason: fmt.Sprintf("%s %v", f.Written, err)}}}
 		}
-		if err != nil {
-			return Skill{}, []mistake{{f.line, fmt.Sprintf("%s %v", f.written, err)}}, false
+		if f.Key == "model" {
+			modelLine = f.Line
 		}
 	}
-	if skill.Fork && skill.Model != "" {
-		skill.Model = ""
-		mistakes = append(mistakes, mistake{modelLine, "model is ignored, since a fork reads the cache of its parent's model"})
+	if p.Fork && p.Model != "" {
+		p.Model = ""
+		p.mistakes = append(p.mistakes, mistake{Line: modelLine, Reason: "model is ignored, since a fork reads the cache of its parent's model"})
 	}
-	skill.Body = cmp.Or(skill.Body, skill.Description)
-	if skill.Body == "" {
-		return Skill{}, []mistake{{1, "has neither a description nor instructions"}}, false
+	p.Body = cmp.Or(p.Body, p.Description)
+	if p.Body == "" {
+		return parsed{mistakes: []mistake{{Line: 1, Reason: "has neither a description nor instructions"}}}
 	}
-	first, _, _ := strings.Cut(strings.TrimLeft(skill.Body, "# \n"), "\n")
-	skill.Description = plain.Line(cmp.Or(skill.Description, first), maxDescription)
-	return skill, mistakes, true
+	p.described = p.Description != ""
+	first, _, _ := strings.Cut(strings.TrimLeft(p.Body, "# \n"), "\n")
+	p.Description, p.usable = plain.Line(cmp.Or(p.Description, first), maxDescription), true
+	return p
+}
+
+func (p *parsed) set(f frontmatter.Field) (err error) {
+	var value string
+	var yes bool
+	switch f.Key {
+	case "name":
+		// A title such as "PDF tools" cannot follow a slash, so the folder's name stands.
+		value, err = f.Text()
+		if value != "" && slug(value) == strings.ToLower(value) {
+			p.Name = slug(value)
+		}
+	case "description":
+		value, err = f.Text()
+		p.Description = strings.TrimSpace(value + " " + p.Description)
+	case "whentouse":
+		value, err = f.Text()
+		p.Description = strings.TrimSpace(p.Description + " " + value)
+	case "argumenthint":
+		p.Hint = plain.Line(f.Raw(), 100)
+	case "arguments":
+		p.Arguments, _ = f.Entries(", \n") // other tools give this key other shapes
+	case "model":
+		p.Model, err = f.Text()
+		if strings.EqualFold(p.Model, "inherit") {
+			p.Model = ""
+		}
+	case "allowedtools", "tools":
+		p.Tools, err = p.rules(f, false)
+	case "disallowedtools":
+		p.Denied, err = p.rules(f, true)
+	case "agent", "permissionmode":
+		value, err = f.Text()
+		p.ReadOnly = p.ReadOnly || strings.EqualFold(value, "explore") || strings.EqualFold(value, "plan")
+	case "readonly":
+		yes, err = f.Flag()
+		p.ReadOnly = p.ReadOnly || yes
+	case "fork":
+		p.Fork, err = f.Flag()
+	case "disablemodelinvocation":
+		p.UserOnly, err = f.Flag()
+	case "userinvocable":
+		yes, err = f.Flag()
+		p.ModelOnly = !yes && f.Raw() != ""
+	case "skills":
+		p.Preload, err = f.Entries(", \n")
+	case "maxturns":
+		p.MaxSteps, err = positive(f)
+	default:
+		if unsupported(f.Key) != "" {
+			p.ignored = append(p.ignored, f)
+		}
+	}
+	return err
+}
+
+func positive(f frontmatter.Field) (int, error) {
+	value, err := f.Text()
+	if value == "" {
+		return 0, err
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 1 {
+		return 0, errors.New("must be a whole number above 0")
+	}
+	return n, nil
 }
 
 // slug makes a name that can follow a slash.

@@ -14,27 +14,30 @@ func TestFrontMatter(t *testing.T) {
 		"":                                       {Description: "Title"},
 		"name: Other\ndescription: Use when: x":  {Name: "other", Description: "Use when: x"},
 		"name: PDF tools\nDescription : fix #12": {Description: "fix #12"},
-		"description: >-\n  one\n\n  two: 2\n  ---":                     {Description: "one two: 2 ---"},
-		"description: |\n\ttabbed\nlicense: [a] [b":                     {Description: "tabbed"},
-		"description: wrapped\nwithout an indent, see: this":            {Description: "wrapped without an indent, see: this"},
-		"description: d\rread-only: true":                               {Description: "d", ReadOnly: true},
-		"description:\n  below":                                         {Description: "below"},
-		`description: "a \"b\"" # note`:                                 {Description: `a "b"`},
-		`description: 'it's here'`:                                      {Description: "it's here"},
-		`description: [WIP] "soon"`:                                     {Description: `[WIP] "soon"`},
-		`description: "Deploy" or "ship"`:                               {Description: `"Deploy" or "ship"`},
-		"  # note\n  description: d\n  metadata:\n    model: not-this":  {Description: "d"},
-		"description: d\nmodel: inherit # same\nfork: Yes":              {Description: "d", Fork: true},
-		"description: d\ncontext: fork\nagent: Explore\nmodel: haiku":   {Description: "d", ReadOnly: true, Model: "haiku"},
-		"description: d\nread_only: 'true'\ndisableModelInvocation: on": {Description: "d", ReadOnly: true, UserOnly: true},
+		"description: >-\n  one\n\n  two: 2\n  ---":                                                          {Description: "one two: 2 ---"},
+		"description: |\n\ttabbed\nlicense: [a] [b":                                                          {Description: "tabbed"},
+		"description: wrapped\nwithout an indent, see: this":                                                 {Description: "wrapped without an indent, see: this"},
+		"description: d\rread-only: true":                                                                    {Description: "d", ReadOnly: true},
+		"description:\n  below":                                                                              {Description: "below"},
+		`description: "a \"b\"" # note`:                                                                      {Description: `a "b"`},
+		`description: 'it's here'`:                                                                           {Description: "it's here"},
+		`description: [WIP] "soon"`:                                                                          {Description: `[WIP] "soon"`},
+		`description: "Deploy" or "ship"`:                                                                    {Description: `"Deploy" or "ship"`},
+		"  # note\n  description: d\n  metadata:\n    model: not-this":                                       {Description: "d"},
+		"description: d\nmodel: inherit # same\nfork: Yes":                                                   {Description: "d", Fork: true},
+		"description: d\ncontext: fork\nagent: Explore\nmodel: haiku":                                        {Description: "d", ReadOnly: true, Model: "haiku"},
+		"description: Use it\n<example>\nContext: a\nuser: b\n</example>\nmodel: opus":                       {Description: "Use it <example> Context: a user: b </example>", Model: "opus"},
+		"when_to_use: often\ndescription: d\nargument-hint: [a] [b\nuser-invocable: false":                   {Description: "d often", Hint: "[a] [b", ModelOnly: true},
+		"description: d\nmaxTurns: 3\nskills: a, b\npermissionMode: plan\ndisallowedTools: Write, WebSearch": {Description: "d", MaxSteps: 3, Preload: []string{"a", "b"}, ReadOnly: true, Denied: []string{"write"}},
+		"description: d\nread_only: 'true'\ndisableModelInvocation: on":                                      {Description: "d", ReadOnly: true, UserOnly: true},
 	} {
-		got, mistakes, _ := parse("\n--- \n"+front+"\n---\n\n# Title\ntext\n", "folder")
+		got := parse("\n--- \n"+front+"\n---\n\n# Title\ntext\n", "folder")
 		want.Body = "# Title\ntext"
 		if want.Name == "" {
 			want.Name = "folder"
 		}
-		if !reflect.DeepEqual(got, want) || mistakes != nil {
-			t.Errorf("%q gave %+v %v", front, got, mistakes)
+		if !reflect.DeepEqual(got.Skill, want) || got.mistakes != nil {
+			t.Errorf("%q gave %+v %v", front, got.Skill, got.mistakes)
 		}
 	}
 }
@@ -57,7 +60,7 @@ func TestAllowedTools(t *testing.T) {
 		"# none":                                        "",
 		"":                                              "",
 	} {
-		skill, _, _ := parse("---\nallowed-tools: "+written+"\n---\nbody", "x")
+		skill := parse("---\nallowed-tools: "+written+"\n---\nbody", "x")
 		if got := strings.Join(skill.Tools, "|"); got != want {
 			t.Errorf("%q gave %q, want %q", written, got, want)
 		}
@@ -65,7 +68,10 @@ func TestAllowedTools(t *testing.T) {
 }
 
 func TestBrokenSkills(t *testing.T) {
-	for text, want := range map[string]mistake{
+	for text, want := range map[string]struct {
+		line   int
+		reason string
+	}{
 		"\n---\nname: x\nbody":                    {2, "the front matter that starts here has no closing ---"},
 		"---\nname: x\nstray words\n---\nbody":    {3, `expected "key: value"`},
 		"---\nname: x\ndescription: \"a\n---\nb":  {3, `description has no closing "`},
@@ -73,22 +79,8 @@ func TestBrokenSkills(t *testing.T) {
 		"---\nread-only: perhaps\n---\nbody":      {2, "read-only must be true or false"},
 		"---\nname: x\ndescription:\n---\n\n\t\n": {1, "has neither a description nor instructions"},
 	} {
-		if _, mistakes, usable := parse(text, "x"); usable || !reflect.DeepEqual(mistakes, []mistake{want}) {
-			t.Errorf("%q gave %v", text, mistakes)
-		}
-	}
-}
-
-func TestPrompt(t *testing.T) {
-	for _, c := range [][3]string{
-		{"Fix $ARGUMENTS now", " $1 & $ARGUMENTS ", "Fix $1 & $ARGUMENTS now"},
-		{"$2 then $1, $ARGUMENTS[0].", `"a b" c`, "c then a b, a b."},
-		{"$1", "don't stop", "don't\n\nTask: don't stop"},
-		{"Under $10 or $1.50; awk '{print $2}'", "go", "Under $10 or $1.50; awk '{print $2}'\n\nTask: go"},
-		{"Plain", "", "Plain"},
-	} {
-		if got := (Skill{Body: c[0]}).Prompt(c[1]); got != c[2] {
-			t.Errorf("%q with %q gave %q", c[0], c[1], got)
+		if got := parse(text, "x"); got.usable || !reflect.DeepEqual(got.mistakes, []mistake{{Line: want.line, Reason: want.reason}}) {
+			t.Errorf("%q gave %v", text, got.mistakes)
 		}
 	}
 }
@@ -98,14 +90,15 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed, "a 'b c'")
 	}
 	f.Fuzz(func(t *testing.T, front, args string) {
-		text := strings.ToValidUTF8("---\n"+front+"\n---\n$1 $ARGUMENTS[3]", "?")
-		skill, mistakes, usable := parse(text, "x")
+		text := strings.ToValidUTF8("---\n"+front+"\n---\n$1 $ARGUMENTS[3] !`echo '$ARGUMENTS' $2`", "?")
+		skill := parse(text, "x")
+		mistakes, usable := skill.mistakes, skill.usable
 		for _, m := range mistakes {
-			if m.line < 1 || m.line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") {
-				t.Errorf("line %d", m.line)
+			if m.Line < 1 || m.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") {
+				t.Errorf("line %d", m.Line)
 			}
 		}
-		if !usable && mistakes == nil || usable && (skill.Name == "" || strings.ContainsAny(skill.Name+skill.Description, "\n\x1b")) || !utf8.ValidString(skill.Prompt(args)) {
+		if !usable && mistakes == nil || usable && (skill.Name == "" || strings.ContainsAny(skill.Name+skill.Description, "\n\x1b")) || !utf8.ValidString(filled(skill.Skill, args).Text) {
 			t.Errorf("%+v %v", skill, mistakes)
 		}
 		for _, rule := range skill.Tools {

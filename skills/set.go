@@ -1,77 +1,95 @@
 package skills
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"stet/internal/config/found"
 	"stet/internal/text/plain"
 )
 
-const (
-	maxIndexSize   = 8000 // bytes: about 2,000 tokens in every request
-	maxDescription = 1024 // characters, as the format allows
-)
-
-// Set is the skills found at one moment.
+// Set is the skills found at one moment. It never changes.
 type Set struct {
-	Problems []string // each names a file and a line, and is safe to print
-	byName   map[string]Skill
+	Problems []string   // each names a file and a line, and is safe to print
+	Found    found.List // in other agents' folders
+
+	// Authors often give an agent the name of the command or skill that uses it.
+	skills, agents map[string]Skill
+	dirs           []string
 }
 
-// All lists the skills by name.
+func newSet() *Set { return &Set{skills: map[string]Skill{}, agents: map[string]Skill{}} }
+
+func (s *Set) add(skill Skill) (added bool) {
+	byName := s.skills
+	if skill.Kind == Agent {
+		byName = s.agents
+	}
+	if _, taken := byName[skill.Name]; taken {
+		return false
+	}
+	byName[skill.Name] = skill
+	if skill.Dir != "" && skill.Plugin == nil {
+		s.dirs = append(s.dirs, skill.Dir)
+	}
+	return true
+}
+
+// All lists the skills, commands and agents by name.
 func (s *Set) All() []Skill {
-	return slices.SortedFunc(maps.Values(s.byName), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+	all := slices.AppendSeq(slices.Collect(maps.Values(s.skills)), maps.Values(s.agents))
+	slices.SortFunc(all, func(a, b Skill) int { return cmp.Or(strings.Compare(a.Name, b.Name), int(a.Kind-b.Kind)) })
+	return all
 }
 
-// Get finds a skill by its name in any letter case.
+// Dirs are the folders of the skills and the plugins, which may be read unasked.
+func (s *Set) Dirs() []string { return slices.Clone(s.dirs) }
+
+// Get finds what the person means by /name.
 func (s *Set) Get(name string) (Skill, bool) {
-	skill, ok := s.byName[strings.ToLower(strings.TrimSpace(name))]
-	return skill, ok
+	return lookUp(name, func(Skill) bool { return true }, s.skills, s.agents)
 }
 
-// Dirs are the skills' folders, which may be read unasked.
-func (s *Set) Dirs() (dirs []string) {
-	for _, skill := range s.All() {
-		if skill.Dir != "" {
-			dirs = append(dirs, skill.Dir)
-		}
+// Invocable finds what the model means by a name. If there is none, the error lists those that may have been meant.
+func (s *Set) Invocable(name string, hasTask bool) (Skill, error) {
+	order := []map[string]Skill{s.skills, s.agents}
+	if hasTask {
+		slices.Reverse(order)
 	}
-	return dirs
-}
-
-// Index tells the model of the skills that it may invoke, one a line. To fit, descriptions shrink before names go.
-func (s *Set) Index() string {
-	skills := slices.DeleteFunc(s.All(), func(skill Skill) bool { return skill.UserOnly })
-	for limit := 400; ; limit /= 2 {
-		var index strings.Builder
-		index.WriteString("Skills for invoke_skill:")
-		listed := 0
-		for _, skill := range skills {
-			line := "\n- " + skill.Name
-			if limit >= 50 {
-				line += ": " + plain.Line(skill.Description, limit)
-			}
-			if index.Len()+len(line) > maxIndexSize {
-				break
-			}
-			index.WriteString(line)
-			listed++
-		}
-		if listed == len(skills) {
-			return index.String()
-		}
-		if limit < 50 {
-			return fmt.Sprintf("%s\n(and %d more)", index.String(), len(skills)-listed)
-		}
-	}
-}
-
-// Invocable finds a skill that the model may run, or says which there are.
-func (s *Set) Invocable(name string) (Skill, error) {
-	if skill, ok := s.Get(name); ok && !skill.UserOnly {
+	offered := func(skill Skill) bool { return !skill.UserOnly }
+	if skill, ok := lookUp(name, offered, order...); ok {
 		return skill, nil
 	}
-	return Skill{}, fmt.Errorf("there is no skill %q.\n%s", name, s.Index())
+	if skill, ok := lookUp("general", offered, order...); ok && strings.EqualFold(name, "general-purpose") {
+		return skill, nil // Claude Code's name, which people's files use
+	}
+	if _, ok := s.Get(name); ok {
+		return Skill{}, fmt.Errorf("only the person can run /%s", name)
+	}
+	return Skill{}, fmt.Errorf("there is no skill %q.\n%s", plain.Line(name, 200), s.suggest(name))
+}
+
+// lookUp takes a name in any letter case, and without its plugin or folder if only one has it.
+func lookUp(name string, accept func(Skill) bool, order ...map[string]Skill) (Skill, bool) {
+	name = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "/")
+	for _, byName := range order {
+		if skill, ok := byName[name]; ok && accept(skill) {
+			return skill, true
+		}
+	}
+	for _, byName := range order {
+		var matches []Skill
+		for _, skill := range byName {
+			if name != "" && strings.HasSuffix(skill.Name, ":"+name) && accept(skill) {
+				matches = append(matches, skill)
+			}
+		}
+		if len(matches) == 1 {
+			return matches[0], true
+		}
+	}
+	return Skill{}, false
 }

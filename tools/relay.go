@@ -22,15 +22,17 @@ import (
 
 type skillArgs struct {
 	Skill string `json:"skill" also:"name agent subagent_type"`
-	Task  string `json:"task" also:"prompt args"`
+	Task  string `json:"task,omitempty" also:"prompt args"`
 }
 
 func (c call) invokeSkill(ctx context.Context, args skillArgs) (out Outcome, err error) {
 	switch {
 	case c.Skill == nil:
 		return out, errors.New("no sub-agent can be started from here; do the task yourself")
-	case args.Skill == "" || strings.TrimSpace(args.Task) == "":
-		return out, errors.New("skill and task must not be empty")
+	case args.Skill == "":
+		return out, errors.New("skill must not be empty")
+	case strings.TrimSpace(args.Task) == "":
+		args.Task = ""
 	}
 	if _, err = c.permit(ctx, permit.Other, args.Skill); err == nil {
 		out.Text, err = c.Skill(ctx, args.Skill, args.Task)

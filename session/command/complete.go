@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/text/plain"
 	"stet/session"
 	"stet/skills"
 )
@@ -18,8 +19,8 @@ func Names(set *skills.Set) (rows []Row) {
 		rows = append(rows, Row{alias, "the same as /" + aliases[alias]})
 	}
 	for _, skill := range set.All() {
-		if _, hidden := Find(skill.Name); !hidden {
-			rows = append(rows, row(skill.Name, skill.Description))
+		if _, hidden := Find(skill.Name); !hidden && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
+			rows = append(rows, row(skill.Name, strings.TrimSuffix(plain.Line(skill.Description, 200)+" · "+skill.Hint, " · ")))
 		}
 	}
 	return rows

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stet/session/report"
+	"stet/skills"
 	"stet/store"
 	"stet/store/checkpoint"
 )
@@ -55,6 +56,9 @@ func showSkills(_ context.Context, c *Call) error {
 	set := c.Session.Project().Skills()
 	var rows []Row
 	for _, skill := range set.All() {
+		if skill.Kind == skills.Agent {
+			skill.Description = "(agent) " + skill.Description
+		}
 		rows = append(rows, row("/"+skill.Name, skill.Description))
 	}
 	c.list("Skills", rows)

@@ -4,9 +4,12 @@ package guidance
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"stet/internal/config"
+	"stet/internal/config/claude"
+	"stet/internal/config/found"
 	"stet/internal/files/home"
 	"stet/internal/files/walk"
 	"stet/internal/text/plain"
@@ -18,17 +21,28 @@ import (
 // Guidance is what was found at one moment. It never changes.
 type Guidance struct {
 	Skills       *skills.Set
-	Instructions []instructions.File
-	Problems     []string // with the instructions and the skills; safe to print
+	Instructions *instructions.Set
+	Problems     []string   // with the instructions and the skills; safe to print
+	Found        found.List // in other agents' files
 }
 
 // Find reads the files. What they ask for and have not been trusted with joins cfg.Untrusted.
 func Find(cfg *config.Config, root string) *Guidance {
-	g := &Guidance{Skills: skills.Discover(root, home.Dir())}
-	g.Instructions, g.Problems = instructions.Load(config.Dir(), walk.ProjectTop(root), root, maySend(cfg, root))
-	g.Problems = append(g.Problems, g.Skills.Problems...)
+	var claudeDir, codexDir string
+	if cfg.OtherAgents {
+		claudeDir, codexDir = claude.Dir(), claude.CodexDir()
+	}
+	top := walk.ProjectTop(root)
+	g := &Guidance{
+		Skills: skills.Discover(skills.Places{Top: top, Cwd: root, Home: home.Dir(), ClaudeDir: claudeDir, CodexDir: codexDir, Plugins: cfg.Plugins}),
+		Instructions: instructions.Load(instructions.Places{
+			ConfigDir: config.Dir(), ClaudeDir: claudeDir, CodexDir: codexDir, Top: top, Cwd: root, MayLeave: maySend(cfg, root),
+		}),
+	}
+	g.Problems = slices.Concat(g.Instructions.Problems, g.Skills.Problems)
+	g.Found = slices.Concat(g.Instructions.Found, g.Skills.Found)
 	for _, skill := range g.Skills.All() {
-		if skill.Model != "" {
+		if skill.Model != "" && skill.Kind != skills.Command {
 			MayChooseModel(cfg, skill)
 		}
 	}
@@ -37,7 +51,7 @@ func Find(cfg *config.Config, root string) *Guidance {
 
 // Text is the index of skills and the instructions, as the project block has them.
 func (g *Guidance) Text() string {
-	return strings.TrimSpace(g.Skills.Index() + "\n\n" + instructions.Render(g.Instructions))
+	return strings.TrimSpace(g.Skills.Index() + "\n\n" + instructions.Render(g.Instructions.Files))
 }
 
 // SourceAt names where the byte at an offset of a project block came from.
@@ -45,14 +59,9 @@ func SourceAt(block string, offset int) string {
 	return cmp.Or(instructions.SourceAt(block, offset), "the skills or the instruction files")
 }
 
-// Deeper gives the instruction files of the folders between the root and a path.
-func Deeper(cfg *config.Config, root, path string) []instructions.File {
-	return instructions.Deeper(root, path, maySend(cfg, root))
-}
-
 // MayChooseModel reports whether a skill's own model is to be used. A project's choice needs the person's trust.
 func MayChooseModel(cfg *config.Config, skill skills.Skill) bool {
-	return !skill.FromProject || cfg.RequestTrust(fmt.Sprintf("let the skill %s use %s", skill.Name, plain.Line(skill.Model, 100)))
+	return !skill.FromProject || cfg.RequestTrust(fmt.Sprintf("let the %s %s use %s", skill.Kind, skill.Name, plain.Line(skill.Model, 100)))
 }
 
 // maySend decides on an imported file that lies outside the project or may hold secrets.

@@ -26,6 +26,7 @@ type Prompt struct {
 	Typed, Piped     string
 	Skill, SkillArgs string       // Typed starts with /Skill; whether there is such a skill shows when it is sent
 	Attachments      []Attachment // likewise for whether each is a file
+	SkillText        string       // filled in by the session
 	// AtStart is set for a prompt from the command line, for which the skills and instructions have just been read.
 	AtStart bool
 }

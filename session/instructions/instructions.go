@@ -1,33 +1,20 @@
-// Package instructions finds the AGENTS.md files that apply to a folder, and what they import.
+// Package instructions finds the AGENTS.md files that apply to a folder, their like from other agents, and what they import.
 package instructions
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"stet/internal/config"
+	"stet/internal/config/found"
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
-	"stet/internal/files/walk"
 	"stet/internal/text/plain"
-	"stet/tools/sandbox"
 )
 
-const (
-	maxFileSize  = 256 << 10
-	maxTotalSize = 512 << 10
-	maxFiles     = 100
-	maxDepth     = 5 // of imports
-	// A folder with more entries is not searched for unusual letter case, since Deeper runs at every step.
-	maxListing = 1000
-)
+// A folder with more entries is not searched for unusual letter case, since Reached runs at every step.
+const maxListing = 1000
 
 // File is one file of instructions.
 type File struct {
@@ -35,70 +22,110 @@ type File struct {
 	Text string
 }
 
-// Load reads the person's own instructions, then the project's from its root down to cwd. Each file is followed
-// by those that it imports. mayLeave gets the real path of a file that is outside the project or may hold
-// secrets; what it refuses is left out without a warning, since the caller knows.
-func Load(configDir, repoRoot, cwd string, mayLeave func(path string) bool) (files []File, warnings []string) {
-	l := newLoader(configDir, repoRoot, mayLeave)
-	if path := find(configDir); path != "" {
-		l.read(path, true, 0)
-	}
-	for _, dir := range slices.Concat([]string{l.root}, between(l.root, realpath.Of(cwd))) {
-		if path := find(dir); path != "" {
-			l.read(path, false, 0)
-		}
-	}
-	for _, f := range l.failed {
-		warnings = append(warnings, plain.Visible(f.Path+": "+f.Text))
-	}
-	return l.files, warnings
+// Places says where instructions are looked for.
+type Places struct {
+	ConfigDir           string
+	ClaudeDir, CodexDir string // both empty if other agents' files are not read
+	Top, Cwd            string // the repository's root, and the folder of the work
+	// MayLeave gets the real path of a file that is outside the project or may hold secrets. What it refuses is left
+	// out without a warning, since the caller knows. It may be nil.
+	MayLeave func(path string) bool
 }
 
-// Deeper reads the instructions of the folders below cwd on the way to path, which is absolute. A file that
-// cannot be loaded has the reason as its text.
-func Deeper(cwd, path string, mayLeave func(path string) bool) []File {
-	if !realpath.Inside(cwd, path) {
-		cwd = realpath.Of(cwd) // tools report real paths
+func (p Places) otherAgents() bool { return p.ClaudeDir != "" }
+
+// Set is the instructions found at one moment. It never changes.
+type Set struct {
+	Files    []File     // those that apply from the start
+	Problems []string   // safe to print
+	Found    found.List // in other agents' files
+
+	places Places
+	loaded map[string]bool // the real paths of Files
+	rules  []rule          // those that wait for a matching file
+}
+
+// Load reads the person's own instructions, then the project's from its root down to the folder of the work. Each
+// file is followed by those that it imports.
+func Load(p Places) *Set {
+	p.Top, p.Cwd = realpath.Of(p.Top), realpath.Of(p.Cwd)
+	l := newLoader(p, nil)
+	l.readOwn()
+	if p.otherAgents() {
+		l.readAbove()
 	}
-	var l *loader
-	for _, dir := range between(cwd, path) {
+	for _, dir := range slices.Concat([]string{p.Top}, between(p.Top, p.Cwd)) {
+		l.readFolder(dir)
+	}
+	s := &Set{Files: l.files, Found: l.found, places: p, loaded: l.seen, rules: l.rules}
+	for _, f := range l.failed {
+		s.Problems = append(s.Problems, plain.Visible(f.Path+": "+f.Text))
+	}
+	return s
+}
+
+// Reached reads what applies once work reaches a path, which is real: the instructions of the folders on the way to it,
+// and the rules that match it. A file that cannot be loaded has the reason as its text.
+func (s *Set) Reached(path string) []File {
+	l := newLoader(s.places, s.loaded)
+	for _, dir := range between(s.places.Cwd, path) {
 		if filepath.Base(dir) == "node_modules" {
 			break // a dependency's author does not speak for the project
 		}
-		if found := find(dir); found != "" {
-			if l == nil {
-				l = newLoader("", walk.ProjectTop(cwd), mayLeave)
-			}
-			l.read(filepath.Join(realpath.Of(cwd), found[len(cwd):]), false, 0)
-		}
+		l.readFolder(dir)
 	}
-	if l == nil {
-		return nil
+	for _, r := range slices.Concat(s.rules, l.rules) {
+		if r.matches(path) {
+			l.readRule(r)
+		}
 	}
 	return append(l.files, l.failed...)
 }
 
-const opening, closing = "<instructions from=", "\n</instructions>"
-
-// Render is the text that the model gets.
-func Render(files []File) string {
-	parts := make([]string, len(files))
-	for i, f := range files {
-		parts[i] = opening + strconv.Quote(f.Path) + ">\n" + f.Text + closing
+func (l *loader) readOwn() {
+	said := repeats{}
+	l.readMain(open(l.ConfigDir).find("AGENTS.md"), person, said)
+	l.readMain(open(l.ConfigDir).find("CLAUDE.md"), person, said)
+	if l.otherAgents() {
+		l.readMain(open(l.CodexDir).find("AGENTS.override.md", "AGENTS.md"), person, said)
+		l.readMain(open(l.ClaudeDir).find("CLAUDE.md"), person, said)
+		l.findRules(filepath.Join(l.ClaudeDir, "rules"), l.Top, person)
 	}
-	return strings.Join(parts, "\n")
 }
 
-// SourceAt names the file behind a byte offset in a text that holds Render's output, or gives "".
-func SourceAt(text string, offset int) string {
-	offset = max(0, min(offset, len(text)))
-	start := strings.LastIndex(text[:min(offset+len(opening), len(text))], opening)
-	if start < 0 || strings.Contains(text[start:offset], closing) {
-		return ""
+// readAbove reads the CLAUDE.md files above the repository, as Claude Code does, but only in the home folder.
+func (l *loader) readAbove() {
+	homeDir := realpath.Of(home.Dir())
+	for _, dir := range between("/", filepath.Dir(l.Top)) {
+		for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md"} {
+			path := filepath.Join(dir, name)
+			info, err := os.Lstat(path)
+			switch {
+			case err != nil:
+			case home.Dir() == "" || !realpath.Inside(homeDir, dir):
+				l.found.Skip(path, name, "it is outside both the project and your home folder, where others may write; import it to use it")
+			case info.Mode().IsRegular():
+				l.readMain(path, parentFolder, repeats{})
+			default:
+				l.readMain(path, project, repeats{})
+			}
+		}
 	}
-	quoted, _ := strconv.QuotedPrefix(text[start+len(opening):])
-	path, _ := strconv.Unquote(quoted)
-	return path
+}
+
+func (l *loader) readFolder(dir string) {
+	f, said := open(dir), repeats{}
+	if !l.otherAgents() {
+		l.readMain(f.find("AGENTS.md"), project, said)
+		return
+	}
+	l.readMain(f.find("AGENTS.override.md", "AGENTS.md"), project, said)
+	l.readMain(f.find("CLAUDE.md"), project, said)
+	if claudeDir := f.find(".claude"); claudeDir != "" && claudeDir != realpath.Of(l.ClaudeDir) {
+		l.readMain(open(claudeDir).find("CLAUDE.md"), project, said)
+		l.findRules(filepath.Join(claudeDir, "rules"), dir, project)
+	}
+	l.readMain(f.find("CLAUDE.local.md"), project, said)
 }
 
 // between lists the paths below top, down to bottom.
@@ -111,95 +138,42 @@ func between(top, bottom string) (paths []string) {
 	return paths
 }
 
-// find gives the path of a folder's instructions, or "".
-func find(dir string) string {
-	folder, err := os.Open(dir + "/") // the slash refuses a file, and so a FIFO that would block
-	if err != nil || dir == "" {
-		_ = folder.Close()
-		return ""
+// folder is a folder's first entries.
+type folder struct {
+	path  string
+	names []string
+}
+
+func open(dir string) folder {
+	file, err := os.Open(dir + "/") // the slash refuses a file, and so a FIFO that would block
+	if err != nil {
+		return folder{}
 	}
-	names, _ := folder.Readdirnames(maxListing)
-	_ = folder.Close()
-	if len(names) == maxListing {
-		names = slices.DeleteFunc([]string{"AGENTS.md", "agents.md", "CLAUDE.md", "claude.md"}, func(name string) bool {
-			_, err := os.Lstat(filepath.Join(dir, name))
-			return err != nil
-		})
+	defer func() { _ = file.Close() }()
+	if dir == "" {
+		return folder{}
 	}
-	for _, want := range []string{"AGENTS.md", "CLAUDE.md"} {
-		best := ""
-		for _, name := range names {
-			if strings.EqualFold(name, want) && best != want && (best == "" || name == want || name < best) {
-				best = name
+	names, _ := file.Readdirnames(maxListing)
+	slices.Sort(names)
+	return folder{dir, names}
+}
+
+// find gives the path of the first of the wanted names that the folder has, in any letter case, or "".
+func (f folder) find(wanted ...string) string {
+	for _, want := range wanted {
+		if len(f.names) == maxListing {
+			for _, name := range []string{want, strings.ToLower(want)} {
+				if _, err := os.Lstat(filepath.Join(f.path, name)); err == nil {
+					return filepath.Join(f.path, name)
+				}
 			}
 		}
-		if best != "" {
-			return filepath.Join(dir, best)
+		if slices.Contains(f.names, want) {
+			return filepath.Join(f.path, want)
+		}
+		if i := slices.IndexFunc(f.names, func(name string) bool { return strings.EqualFold(name, want) }); i >= 0 {
+			return filepath.Join(f.path, f.names[i])
 		}
 	}
 	return ""
-}
-
-type loader struct {
-	configDir, root string
-	mayLeave        func(string) bool
-	seen            map[string]bool // by real path
-	size            int
-	files, failed   []File
-}
-
-func newLoader(configDir, root string, mayLeave func(string) bool) *loader {
-	return &loader{configDir: configDir, root: realpath.Of(root), mayLeave: mayLeave, seen: map[string]bool{}}
-}
-
-// read adds a file and its imports. own says that the person chose it, not the project.
-func (l *loader) read(path string, own bool, depth int) {
-	target := realpath.Of(path)
-	inProject := realpath.Inside(l.root, target)
-	if l.seen[target] || len(l.files)+len(l.failed) > maxFiles {
-		return
-	}
-	l.seen[target] = true
-	if (!own && !inProject || secret(path) || secret(target)) && (l.mayLeave == nil || !l.mayLeave(target)) {
-		return
-	}
-	text, err := plain.ReadFile(target, maxFileSize)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	switch {
-	case err != nil:
-	case depth > maxDepth:
-		err = fmt.Errorf("imports go at most %d deep", maxDepth)
-	case len(l.files)+len(l.failed) == maxFiles || l.size+len(text) > maxTotalSize:
-		err = fmt.Errorf("instructions are limited to %d files and %d KB in all", maxFiles, maxTotalSize>>10)
-	case plain.Binary(text):
-		err = errors.New("it is not text")
-	}
-	if err != nil {
-		l.failed = append(l.failed, File{l.show(path), "not loaded: " + strings.ReplaceAll(err.Error(), target, "it")})
-		return
-	}
-	if strings.TrimSpace(text) == "" {
-		return
-	}
-	l.size += len(text)
-	l.files = append(l.files, File{l.show(path), strings.TrimRight(strings.TrimLeft(text, "\n"), " \t\n")})
-	for _, imported := range imports(text, slices.Compact([]string{filepath.Dir(path), filepath.Dir(target)})) {
-		l.read(imported, own && !inProject, depth+1)
-	}
-}
-
-func secret(path string) bool {
-	// A remote's address in .git/config may hold a token.
-	return sandbox.Secret(path) || strings.Contains(path, "/.git/") || realpath.Inside(realpath.Of(config.DataDir()), path)
-}
-
-func (l *loader) show(path string) string {
-	for _, base := range [][2]string{{l.configDir, "~/.config/stet"}, {l.root, ""}, {home.Dir(), "~"}} {
-		if realpath.Inside(base[0], path) {
-			return plain.Valid(filepath.Join(cmp.Or(base[1], "."), path[len(base[0]):]))
-		}
-	}
-	return plain.Valid(path)
 }

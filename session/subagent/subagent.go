@@ -25,7 +25,7 @@ const (
 )
 
 // Briefing is what a sub-agent is told before its task.
-func Briefing(s skills.Skill, task string) string {
+func Briefing(s skills.Skill, instructions string) string {
 	text := "You are a sub-agent. Do only the task below; nobody can answer questions. Your last reply is all that goes back."
 	if s.ReadOnly {
 		text += " You may only read."
@@ -33,11 +33,18 @@ func Briefing(s skills.Skill, task string) string {
 	if len(s.Tools) > 0 {
 		text += " You may use only: " + strings.Join(s.Tools, ", ") + "."
 	}
-	// A body without a place for arguments would repeat the task after itself.
-	if body := s.Prompt(task); !strings.HasSuffix(strings.TrimSpace(body), strings.TrimSpace(task)) {
-		return text + "\n" + body
+	if len(s.Denied) > 0 {
+		text += " You may not use: " + strings.Join(s.Denied, ", ") + "."
 	}
-	return text + "\n" + s.Prompt("")
+	return text + "\n" + instructions
+}
+
+// Steps is the most requests that a skill's run may make. One more than it asks for lets it report.
+func Steps(s skills.Skill) int {
+	if s.MaxSteps == 0 {
+		return MaxSteps
+	}
+	return min(s.MaxSteps, MaxSteps-1) + 1
 }
 
 // Limits narrows a parent's limits by those of the skill that its child runs.
@@ -46,6 +53,7 @@ func Limits(parent permit.Limits, skill skills.Skill) permit.Limits {
 	if len(skill.Tools) > 0 {
 		parent.Only = append(slices.Clip(parent.Only), skill.Tools)
 	}
+	parent.Deny = slices.Concat(parent.Deny, skill.Denied)
 	return parent
 }
 

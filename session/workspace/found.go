@@ -9,7 +9,7 @@ import (
 )
 
 // Found lists what other agents' files hold.
-func (w *Workspace) Found() found.List { return slices.Clone(w.Config.Found) }
+func (w *Workspace) Found() found.List { return slices.Concat(w.Config.Found, w.Guidance().Found) }
 
 // Welcome sums up Found in a line, the first time that there is something to say in this project.
 func (w *Workspace) Welcome() string {
