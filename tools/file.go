@@ -131,6 +131,9 @@ func ownable(stat *syscall.Stat_t) bool {
 
 // attributesOf gives a file's extended attributes, which on Linux include its access list.
 func attributesOf(path string) map[string][]byte {
+	if size, _ := unix.Listxattr(path, nil); size <= 0 {
+		return nil
+	}
 	attributes, buf := map[string][]byte{}, make([]byte, 64<<10)
 	n, _ := unix.Listxattr(path, buf)
 	for name := range strings.SplitSeq(string(buf[:max(n, 0)]), "\x00") {
