@@ -14,8 +14,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// The inputs are what the runners printed, colours and all. go, pytest, jest and cargo are the suites of spf13/pflag,
-// toolz 1.2.0, zod 3.25.76 and semver 1.0.14, each with a fault put in. The others are small suites written for this.
+// The inputs are what the runners printed, colours and all. go, pytest, jest, cargo and tape are the suites of spf13/pflag,
+// toolz 1.2.0, zod 3.25.76, semver 1.0.14 and minimist, each with a fault put in. The others are small suites written for this.
 func TestRealOutput(t *testing.T) {
 	names, _ := filepath.Glob("testdata/*.txt")
 	for _, name := range names {

@@ -107,6 +107,13 @@ func headsPasses(lines []string, kinds []routine, title int) (passes bool) {
 	if strings.Contains(lines[title], "FAIL") || namesFailure(lines[title]) || kinds[title+1] == blank {
 		return false
 	}
+	if strings.HasPrefix(lines[title], "# ") { // flat TAP, whose title lasts until the next
+		end := title + 1
+		for end < len(lines) && kinds[end] == passedTest {
+			end++
+		}
+		return end > title+1 && (end == len(lines) || kinds[end] != notable || strings.HasPrefix(lines[end], "# "))
+	}
 	for i := title + 1; i < len(lines) && indent(lines[i]) > indent(lines[title]); i++ {
 		if kinds[i] == notable {
 			return false
