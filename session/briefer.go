@@ -34,7 +34,7 @@ func (b *briefer) standing(told map[string]string, prefix *llm.Prefix, pins []st
 	return []notice.Fact{
 		notice.Date(b.env.now()), notice.Folder(b.copy.Root, b.copy.ExtraDirs), notice.Git(checkpoint.GitHead(b.copy.Root)), b.mode(),
 		notice.Say("mcp", notice.List("MCP servers", w.MCP.Names())),
-		notice.Project(told, prefix.Project, projectBlock(w)), b.fromCommandLine(told), notice.Pins(told, pins),
+		notice.Project(told, prefix.Project, projectBlock(w)), b.fromCommandLine(told), notice.Pins(told, pins), b.attemptFact(told),
 	}
 }
 

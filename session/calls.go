@@ -99,6 +99,9 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 // execute is the one place that every call of the model's passes through. The person's hooks inspect it first, then the
 // client, and then the permissions judge what those have left of it.
 func (r *callRunner) execute(ctx context.Context, caller tools.Caller, call llm.Call) tools.Outcome {
+	if a := r.env.opts.Attempt; a != nil && a.Rewrite != nil {
+		call.Args = a.Rewrite(call.Args)
+	}
 	asked := call.Args
 	for _, inspect := range []Inspector{r.hooks.inspector(caller), r.reporter.client.Inspect} {
 		if inspect == nil {

@@ -45,11 +45,20 @@ func operations(d *fixture) map[string]func(context.Context, *rand.Rand) {
 		"Compact":      func(ctx context.Context, _ *rand.Rand) { _, _ = d.Compact(ctx, "") },
 		"SideQuestion": func(ctx context.Context, _ *rand.Rand) { _, _ = d.SideQuestion(ctx, "Why?") },
 		"Ask":          func(ctx context.Context, _ *rand.Rand) { d.Ask(ctx, question.Question{}) },
-		"Steer":        func(context.Context, *rand.Rand) { d.Steer(prompt("Also this.")) },
-		"Unsteer":      func(context.Context, *rand.Rand) { d.Unsteer() },
-		"Status":       func(context.Context, *rand.Rand) { _ = fmt.Sprint(d.Status()) },
-		"Tree":         func(context.Context, *rand.Rand) { _ = d.Tree().Refresh() },
-		"Outlook":      func(_ context.Context, r *rand.Rand) { d.Outlook(node(r)) },
+		"Bring":        func(ctx context.Context, r *rand.Rand) { _, _ = d.Bring(ctx, node(r)) },
+		"CanAsk":       func(context.Context, *rand.Rand) { d.CanAsk() },
+		"Check":        func(ctx context.Context, _ *rand.Rand) { _, _ = d.Check(ctx, "true") },
+		"EndJobs":      func(context.Context, *rand.Rand) { _ = d.EndJobs() },
+		"Opening":      func(_ context.Context, r *rand.Rand) { _, _ = d.Opening([]string{"", gpt}[r.IntN(2)]) },
+		"FanOut": func(ctx context.Context, _ *rand.Rand) {
+			_, _ = d.FanOut(ctx, func(ctx context.Context, f session.Fanout) error { return errors.Join(f.Rewarm(ctx), f.Allow(ctx)) })
+		},
+		"Jumps.Keep": jumping(func(r *rand.Rand) (jump.Plan, error) { return d.Jumps().Keep(node(r)) }),
+		"Steer":      func(context.Context, *rand.Rand) { d.Steer(prompt("Also this.")) },
+		"Unsteer":    func(context.Context, *rand.Rand) { d.Unsteer() },
+		"Status":     func(context.Context, *rand.Rand) { _ = fmt.Sprint(d.Status()) },
+		"Tree":       func(context.Context, *rand.Rand) { _ = d.Tree().Refresh() },
+		"Outlook":    func(_ context.Context, r *rand.Rand) { d.Outlook(node(r)) },
 		"SetMode": func(_ context.Context, r *rand.Rand) {
 			d.SetMode([]config.Mode{config.ModeAsk, config.ModeYolo}[r.IntN(2)])
 		},

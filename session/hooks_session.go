@@ -88,14 +88,17 @@ func (s *sessionHooks) end(reason string) {
 	s.state.Unlock()
 	s.active()
 	s.running.Wait()
-	s.run(context.Background(), hook.Input{Event: claude.SessionEnd, Reason: reason})
+	if s.env.opts.Attempt == nil { // the session outlasts its attempts
+		s.run(context.Background(), hook.Input{Event: claude.SessionEnd, Reason: reason})
+	}
 }
 
 // notify tells the Notification hooks, and does not wait for them.
 func (s *sessionHooks) notify(kind, message string) {
 	s.state.Lock()
 	defer s.state.Unlock()
-	if s.lifetime.Err() == nil && s.env.workspace.Hooks.Has(claude.Notification) {
+	// An attempt's questions are put by the person's stet, which notifies of them.
+	if s.lifetime.Err() == nil && s.env.opts.Attempt == nil && s.env.workspace.Hooks.Has(claude.Notification) {
 		s.running.Go(func() {
 			s.run(s.lifetime, hook.Input{Event: claude.Notification, Notification: kind, Message: message})
 		})

@@ -25,6 +25,11 @@ func (j Jumps) To(id store.ID) (jump.Plan, error) {
 	return j.plan(func(p jump.Planner, _ *conversation) (jump.Plan, error) { return p.To(id) })
 }
 
+// Keep plans a jump to the end of an attempt.
+func (j Jumps) Keep(id store.ID) (jump.Plan, error) {
+	return j.plan(func(p jump.Planner, _ *conversation) (jump.Plan, error) { return p.Keep(id) })
+}
+
 // Before plans a jump to just before a prompt.
 func (j Jumps) Before(prompt store.ID) (jump.Plan, error) {
 	return j.plan(func(p jump.Planner, _ *conversation) (jump.Plan, error) { return p.Before(prompt) })
@@ -97,6 +102,9 @@ func (j Jumps) Make(plan jump.Plan, scope jump.Scope, consent checkpoint.Consent
 		}
 		defer c.main.keepAlive.start()
 		defer c.reporter.emit(event.Jumped{Outcome: outcome})
+		if plan.Continues && scope != jump.FilesOnly {
+			return c.moveBranchName(plan.From)
+		}
 		if !plan.KeepsSettings || scope == jump.FilesOnly {
 			return nil
 		}

@@ -92,7 +92,7 @@ func (k *keepAlive) renew(pause *cache.Pause) {
 			c.reporter.warn(fmt.Sprint("Keep-alive stopped through a fault in stet: ", cause))
 		}
 	}()
-	line, err := k.send(s, pause.Entry)
+	line, err := k.send(renewals.ctx, s, pause.Entry)
 	k.finish(pause, s, line)
 	if err == nil {
 		err = c.record(line)
@@ -102,9 +102,9 @@ func (k *keepAlive) renew(pause *cache.Pause) {
 	}
 }
 
-func (k *keepAlive) send(s snapshot, entry cache.Entry) (*store.Request, error) {
+func (k *keepAlive) send(ctx context.Context, s snapshot, entry cache.Entry) (*store.Request, error) {
 	c := k.cursor
-	ctx, cancel := context.WithTimeout(c.env.renewals.ctx, renewalTimeout)
+	ctx, cancel := context.WithTimeout(ctx, renewalTimeout)
 	defer cancel()
 	end, terms := s.branch.At(store.ID(entry.Depth)), s.terms(c.env.now())
 	c.reporter.emit(event.RequestStarted{Kind: store.RequestKeepAlive, Model: s.survey.Model})

@@ -22,7 +22,8 @@ const costlyTurn = 10.0
 type meter struct {
 	maxSteps   int
 	maxCost    float64
-	confirming gate // so that sub-agents which pass costlyTurn together ask once
+	attempt    *Attempt // whose spending another process holds to the limits; usually nil
+	confirming gate     // so that sub-agents which pass costlyTurn together ask once
 
 	mu     sync.Mutex
 	counts counts
@@ -49,7 +50,7 @@ func newMeter(tree *store.Tree, opts Options) *meter {
 			c.turn, c.firstByte = c.turn.Plus(r.Total()), r.FirstByte
 		}
 	}
-	return &meter{maxSteps: opts.MaxSteps, maxCost: opts.MaxCost, confirming: newGate(), counts: c}
+	return &meter{maxSteps: opts.MaxSteps, maxCost: opts.MaxCost, attempt: opts.Attempt, confirming: newGate(), counts: c}
 }
 
 func (m *meter) read() counts {
@@ -91,6 +92,14 @@ func (m *meter) allowStep(ctx context.Context, person reporter) error {
 	switch {
 	case m.maxSteps > 0 && c.steps > m.maxSteps:
 		return LimitError(fmt.Sprintf("stopped by --max-steps %d; continue the session to go on", m.maxSteps))
+	case m.attempt != nil:
+		return m.attempt.Allow(ctx)
+	}
+	return m.allowSpending(ctx, person)
+}
+
+func (m *meter) allowSpending(ctx context.Context, person reporter) error {
+	switch c := m.read(); {
 	case m.maxCost > 0 && c.turn.Cost >= m.maxCost:
 		return LimitError(fmt.Sprintf("stopped by --max-cost %g after $%.4f; continue the session to go on", m.maxCost, c.turn.Cost))
 	case m.maxCost == 0 && person.canAsk() && c.costly():

@@ -23,6 +23,9 @@ func (s *Session) Name(text string, branch bool) error {
 
 // moveBranchName brings the name of the branch that a turn started on to the turn's end.
 func (c *conversation) moveBranchName(start store.ID) error {
+	if c.main.env.opts.Attempt != nil {
+		return nil // it moves to the attempt that is kept
+	}
 	// Marks and resets lie between turns, so the name may be just above them.
 	between := c.tree.Above(start, func(n *store.Node) bool { return n.Kind == store.KindReply || n.Kind == store.KindResult })
 	for _, name := range c.tree.Names() {

@@ -88,6 +88,9 @@ func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bo
 		body.Effort = &llm.Effort{Level: level}
 	}
 	n := &store.Node{Kind: store.KindPrompt}
+	if a := p.env.opts.Attempt; a != nil {
+		n.Title = a.Label + body.Text()
+	}
 	p.last, p.lastSteered, p.lastAdded = prompt, steers, added
 	if err := p.append(n, body, nil); err != nil || steers {
 		return err

@@ -42,6 +42,10 @@ func (r *requester) reply(ctx context.Context) (llm.Reply, error) {
 func (r *requester) send(ctx context.Context, kind store.RequestKind, end history.Point, instruction *llm.Input) (llm.Response, *store.Request, error) {
 	s := r.snapshot()
 	request := s.requestTo(end, r.tree.Affinity)
+	if previous := s.survey.Previous; r.env.opts.Attempt != nil && request.Anchor == 0 && previous != nil {
+		// After a change of model, this writes an entry that the next attempt on that model can read.
+		request.Anchor = min(s.branch.At(previous.Tail).Messages, end.Messages)
+	}
 	if instruction != nil {
 		request.History = append(request.History, s.Encode(instruction, s.branch.Prefix.Settings))
 	}

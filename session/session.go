@@ -28,6 +28,7 @@ type Options struct {
 	MaxCost       float64 // for each turn; 0 is no limit
 	MaxSteps      int
 	Instructions  string   // beside those of the files
+	Attempt       *Attempt // nil, except in the process of one of a try's attempts
 	Warnings      []string // from start-up, to be told first
 
 	Connect    func(ref string) (llm.Provider, llm.Model, error)
@@ -102,6 +103,9 @@ func (s *Session) welcome() {
 }
 
 func (s *Session) enterFirst() error {
+	if s.opts.Attempt != nil {
+		return s.enterAttempt(s.opts.Resume)
+	}
 	if s.opts.Resume != nil {
 		return s.enterStored(s.opts.Resume, "resume")
 	}
@@ -138,9 +142,13 @@ func (s *Session) applyOptions() error {
 		}
 	}
 	if model := s.Status().Model; s.opts.MaxCost > 0 && model.Prices == nil {
-		return fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", model.Ref())
+		return unpriced(model.Ref())
 	}
 	return nil
+}
+
+func unpriced(model string) error {
+	return fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", model)
 }
 
 // Close interrupts whatever is under way and waits until that is stored. Then it ends the keep-alives and every process

@@ -11,7 +11,7 @@ import (
 func (c *conversation) trimCheckpoints() {
 	w := c.main.env.workspace
 	limit := w.Config.CheckpointLimit
-	if !c.main.copy.Checkpoints.Outgrown(limit) {
+	if c.main.env.opts.Attempt != nil || !c.main.copy.Checkpoints.Outgrown(limit) {
 		return
 	}
 	dropped, err := w.Store.Trim(limit)

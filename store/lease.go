@@ -70,6 +70,10 @@ func (t *Tree) Claim() (shared bool, err error) {
 	return shared, err
 }
 
+// Detach stands this process at a node, in place of Claim. It can then add a branch there, but no other process will
+// ever continue from its head, since the files on disk do not follow it.
+func (t *Tree) Detach(at ID) { t.detached, t.head = true, at }
+
 // Close gives up the head.
 func (t *Tree) Close() {
 	t.writer.Lock()

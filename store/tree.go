@@ -39,6 +39,8 @@ type Tree struct {
 	writer sync.Mutex // orders transactions, and guards what follows
 	root   *Body      // of a session that is not on disk yet
 	lease  *lease
+	// detached is set where the head is this process's alone, and is never stored.
+	detached bool
 
 	mu       sync.RWMutex // guards what follows; never held during a write, so that the screen cannot be made to wait
 	nodes    []*Node      // by ID, with holes where nodes were left out
@@ -165,7 +167,7 @@ func (t *Tree) Commit(w Write) error {
 		if w.Name != nil {
 			err = errors.Join(err, put(tx, tableNames, len(t.names), w.Name))
 		}
-		if w.Head != 0 {
+		if w.Head != 0 && !t.detached {
 			moved = head{w.Head, t.heads[t.lastSlot()].Move + 1}
 			err = errors.Join(err, put(tx, tableHeads, t.lease.slot, &moved))
 		}
@@ -191,8 +193,9 @@ func (t *Tree) Commit(w Write) error {
 	if w.Name != nil {
 		t.names = append(t.names, *w.Name)
 	}
-	if w.Head != 0 {
-		t.head, t.heads[t.lease.slot] = w.Head, moved
+	t.head = cmp.Or(w.Head, t.head)
+	if moved.Node != 0 {
+		t.heads[t.lease.slot] = moved
 	}
 	return nil
 }

@@ -25,11 +25,13 @@ type sharedNetwork struct {
 	toldOfClosedPorts atomic.Bool
 }
 
-func newNetwork(s *sandbox.Sandbox) *sharedNetwork {
+func newNetwork(s *sandbox.Sandbox, unpublished bool) *sharedNetwork {
 	if runtime.GOOS != "linux" {
 		return &sharedNetwork{Network: network.New(nil)}
 	}
-	return &sharedNetwork{Network: network.New(func() (network.Sockets, error) { return s.Sockets() })}
+	own := network.New(func() (network.Sockets, error) { return s.Sockets() })
+	own.Unpublished = unpublished
+	return &sharedNetwork{Network: own}
 }
 
 // connections puts a confined command's destinations to the rules and to the person. For any other command it is

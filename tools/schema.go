@@ -36,7 +36,7 @@ func table() []tool {
 		define(toolinfo.Job, call.job, "Manage a background command."),
 		define(toolinfo.MCP, call.mcp, "Use MCP servers. tool is server/name, or server/URI to read a resource."),
 		define(toolinfo.Read, call.read, "Read text, an image, a PDF or a notebook; limit lines from line offset. A prefix such as 20→ is a line number, not text."),
-		define(toolinfo.Recall, call.recall, "Search what compaction left out of this conversation."),
+		define(toolinfo.Recall, call.recall, "Search what compaction left out, and other branches."),
 		define(toolinfo.Todo, call.todo, "Set the plan on screen. Only for long work, and beside other calls."),
 		define(toolinfo.Write, call.write, "Create a file and its folders, or replace one that you have read."),
 	}

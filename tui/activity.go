@@ -53,9 +53,13 @@ func (m *model) finished(done command.Finished) tea.Cmd {
 	if done.Err != nil && !interrupted && !errors.Is(done.Err, command.ErrDismissed) {
 		m.display.problem(done.Problem)
 	}
+	if done.Timing == command.InTurn && done.Idle && done.Err == nil {
+		m.composer.offerSuggestion()
+	}
 	if done.Timing != command.Lengthy {
 		return nil
 	}
+	m.board = nil
 	took := time.Since(m.activity.since)
 	m.activity.since = time.Time{}
 	if interrupted {

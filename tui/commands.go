@@ -13,6 +13,7 @@ import (
 	"stet/session/command"
 	"stet/session/jump"
 	"stet/store"
+	"stet/tui/board"
 	"stet/tui/transcript"
 	"stet/tui/treeview"
 )
@@ -58,6 +59,12 @@ func (s screenCommands) show(out command.Output) {
 	case command.Resumed:
 		last := transcript.LoadLastTurns(tree, tree.Head())
 		s.inbox.apply(func(m *model) tea.Cmd { m.display.resumed(tree.ID, last); return nil })
+	case command.Trying:
+		s.inbox.apply(func(m *model) tea.Cmd {
+			m.display.note(out.Price)
+			m.board = &board.Board{Try: out.Try}
+			return nil
+		})
 	case command.Hint:
 		s.inbox.apply(func(m *model) tea.Cmd { m.composer.hint = string(out); return nil })
 	default:

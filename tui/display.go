@@ -9,6 +9,7 @@ import (
 	"stet/session/command"
 	"stet/session/jump"
 	"stet/session/report"
+	"stet/tui/board"
 	"stet/tui/diffview"
 	"stet/tui/markdown"
 	"stet/tui/theme"
@@ -37,6 +38,8 @@ func (d *display) show(out command.Output) {
 		d.printOrPage(out.Title, func(width int) []string { return wrapped(out.Draw(width, d.Paint()), width) })
 	case command.Diff:
 		d.printOrPage(out.Title, func(width int) []string { return diffview.Render(out.Text, width, t) })
+	case command.Compared:
+		d.Print(board.Comparison(out.Try, d.Look)...)
 	case command.SideAnswer:
 		d.Print(slices.Concat(d.Divider("btw: "+plain.Line(out.Question, 200)), markdown.Render(out.Text, d.Width, t), d.Divider("the conversation is as it was"))...)
 	}

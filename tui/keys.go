@@ -57,6 +57,9 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 		return m.composer.Update(msg)
 	}
 	k.last, k.lastAt = key, now
+	if m.board != nil && m.boardKey(key) {
+		return nil
+	}
 	if cmd, taken := m.shortcut(key, again); taken {
 		return cmd
 	}

@@ -11,6 +11,7 @@ import (
 	"stet/session"
 	"stet/session/command"
 	"stet/session/event"
+	"stet/tui/board"
 	"stet/tui/theme"
 	"stet/tui/transcript"
 )
@@ -28,6 +29,7 @@ type model struct {
 	display    *display
 	composer   *composer
 	panels     *panels
+	board      *board.Board // of the try that is running, or nil
 	activity   activity
 	keyboard   keyboard
 	scrollback scrollback
@@ -150,6 +152,8 @@ func (m *model) untilNextChange() time.Duration {
 		return max(m.keyboard.holdUntil.Sub(now), time.Millisecond)
 	case !m.scrollback.holdUntil.IsZero():
 		return max(m.scrollback.holdUntil.Sub(now), time.Millisecond)
+	case m.board != nil:
+		return transcript.Beat
 	case m.panels.top() != nil:
 		return 0
 	case m.panels.question == nil && (m.activity.lengthy() || m.transcript.Moving()):

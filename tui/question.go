@@ -25,7 +25,7 @@ func panelFor(q asked, t *theme.Theme) panel {
 			choose: func(i int) tea.Cmd { q.answer <- question.Answer{Option: q.Options[i].ID}; return nil }, cancel: dismiss,
 		})
 	}
-	d := &dialog.Dialog{Title: plain.Visible(q.Title), Cancel: dismiss}
+	d := &dialog.Dialog{Title: plain.Visible(q.Title), Cancel: dismiss, Selected: q.Current}
 	if len(q.Body) > 0 || q.Diff != "" {
 		d.Body = func(width int) []string { return questionBody(q.Question, width, t) }
 	}
@@ -77,6 +77,8 @@ func notification(topic question.Topic) string {
 		return "stet needs your approval"
 	case question.Choice:
 		return "stet has a question"
+	case question.Keeping:
+		return "the attempts have ended"
 	case question.Confirm, question.Pick:
 		return ""
 	}

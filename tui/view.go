@@ -66,11 +66,18 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 			since = m.activity.since
 			m.composer.SetPlaceholder("Enter steers · Alt+Enter queues for after the turn")
 		}
+		if m.board != nil {
+			since = time.Time{} // the board shows what is going on
+			m.composer.SetPlaceholder(m.board.Placeholder())
+		}
 		entry, cursor = strings.Split(m.composer.View(), "\n"), m.composer.Cursor()
 		above = m.pending(bar.Status)
 	}
 	room := max(m.display.height-len(entry)-len(below)-3, 0)
 	above = above[max(len(above)-room/2, 0):]
+	if m.board != nil {
+		above = append(m.board.View(width, room-len(above), t, now), above...)
+	}
 	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{""})
 	cursor.Y += len(lines)
 	return slices.Concat(lines, entry, []string{""}, below), cursor

@@ -17,7 +17,7 @@ const literal = "\x00"
 
 // arguments lets a prompt be a list that starts with a dash, and that of -p the name of a subcommand too.
 func arguments(root *cobra.Command, args []string) []string {
-	args = slices.Clone(args)
+	args = withWorktreeName(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
 		switch {
@@ -42,7 +42,7 @@ func flagError(_ *cobra.Command, err error) error {
 
 // refuseEmpty keeps a script's unset variable from standing for the latest session, a new one or every key.
 func refuseEmpty(cmd *cobra.Command, args []string) error {
-	for _, name := range []string{"resume", "session", "from", "node"} {
+	for _, name := range []string{"resume", "session", "from", "node", "worktree"} {
 		if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
 			return misuse("--%s is empty", name)
 		}

@@ -16,9 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/internal/text/plain"
 	"stet/session"
 	"stet/session/command"
+	"stet/session/try"
+	"stet/session/try/filecopy"
 )
 
 // version is set by the release build.
@@ -46,6 +49,7 @@ const grace = 5 * time.Second
 const gcPercent = 50
 
 func main() {
+	filecopy.Enter()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
@@ -55,6 +59,9 @@ func main() {
 		}
 	}
 	ctx := untilSignalled()
+	if len(os.Args) == 2 && os.Args[1] == try.WorkerFlag {
+		os.Exit(exitCode(ctx, nil, try.Work(ctx, os.Stdin, os.Stdout, app.OpenAttempt)))
+	}
 	root := rootCommand()
 	root.SetArgs(arguments(root, os.Args[1:]))
 	cmd, err := root.ExecuteContextC(ctx)
@@ -93,7 +100,7 @@ func exitCode(ctx context.Context, cmd *cobra.Command, err error) int {
 	}
 	warn(err.Error())
 	switch {
-	case errors.As(err, new(command.UsageError)):
+	case cmd != nil && errors.As(err, new(command.UsageError)):
 		fmt.Fprintf(os.Stderr, "Run `%s --help` for the usage.\n", cmd.CommandPath())
 		return exitUsage
 	case errors.As(err, new(session.LimitError)):

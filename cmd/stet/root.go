@@ -10,6 +10,7 @@ import (
 	"stet/cmd/internal/app"
 	"stet/internal/config"
 	"stet/session/command"
+	"stet/session/try"
 	"stet/store"
 )
 
@@ -22,6 +23,9 @@ type flags struct {
 	allow, deny, addDirs           []string
 	maxCost                        float64
 	maxSteps                       int
+	try                            try.Request
+	worktree                       string
+	folder                         string // to work in, if not the current one
 }
 
 func rootCommand() *cobra.Command {
@@ -39,6 +43,13 @@ func rootCommand() *cobra.Command {
 				return err
 			}
 			text := strings.ReplaceAll(strings.Join(args, " "), literal, "")
+			if f.worktree != "" {
+				leave, err := f.enterWorktree()
+				if err != nil {
+					return err
+				}
+				defer leave()
+			}
 			if f.print {
 				return printAnswer(cmd.Context(), f, text)
 			}
@@ -70,6 +81,12 @@ func rootCommand() *cobra.Command {
 	set.BoolVar(&f.longCache, "long-cache", false, "use the provider's long cache lifetime for this session")
 	set.Float64Var(&f.maxCost, "max-cost", 0, "stop a turn once it has cost so many `DOLLARS`")
 	set.IntVar(&f.maxSteps, "max-steps", 0, "stop a turn after `N` requests")
+	set.IntVar(&f.try.Count, "try", 0, "make `N` attempts at PROMPT side by side, each in a copy of the project")
+	set.StringVar(&f.try.Check, "check", "", "with --try, the `COMMAND` that an attempt must pass; -p keeps the smallest that does")
+	set.StringSliceVar(&f.try.Models, "models", nil, "with --try, the models that the attempts take in turn, as `A,B`")
+	set.StringArrayVar(&f.try.Approaches, "approach", nil, "with --try, given once for each attempt, the `TEXT` that sets it apart")
+	set.StringVar(&f.worktree, "worktree", "", "work in the git worktree `NAME`, which is made if need be")
+	set.Lookup("worktree").NoOptDefVal = anyName
 	complete(root, "mode", config.ModeNames)
 	complete(root, "resume", sessionIDs)
 	complete(root, "model", modelRefs)
@@ -84,7 +101,7 @@ func (f flags) options() app.Options {
 	opts := app.Options{
 		Model: f.model, Effort: f.effort, Resume: f.resumes(), Session: f.resume, From: f.from,
 		Allow: f.allow, Deny: f.deny, Instructions: f.instructions,
-		AddDirs: f.addDirs, LongCache: f.longCache, MaxCost: f.maxCost, MaxSteps: f.maxSteps,
+		Worktree: f.folder, AddDirs: f.addDirs, LongCache: f.longCache, MaxCost: f.maxCost, MaxSteps: f.maxSteps,
 	}
 	if f.mode != "" {
 		opts.Mode, _ = config.ParseMode(f.mode) // check has accepted it
@@ -104,6 +121,12 @@ func (f flags) check(cmd *cobra.Command) error {
 		return misuse("give --continue or --resume, not both")
 	case given("max-cost") && !(f.maxCost > 0), given("max-steps") && f.maxSteps <= 0:
 		return misuse("--max-cost and --max-steps must be above 0; leave them out for no limit")
+	case !given("try") && (given("check") || given("models") || given("approach")):
+		return misuse("--check, --models and --approach need --try")
+	case given("try") && (f.try.Count < 1 || f.try.Count > try.MaxCount):
+		return misuse("--try takes from 1 to %d attempts", try.MaxCount)
+	case given("check") && strings.TrimSpace(f.try.Check) == "":
+		return misuse("--check is empty")
 	case f.longCache && f.resumes():
 		return misuse("--long-cache is chosen when a session starts, since changing it rewrites the whole cache")
 	}

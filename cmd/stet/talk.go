@@ -23,8 +23,15 @@ func load(opts app.Options) (*app.App, error) {
 }
 
 // firstInput is the command line's prompt with what is piped to it, or nil if there is neither.
-func firstInput(ctx context.Context, text string) (input.Input, error) {
+func firstInput(ctx context.Context, f flags, text string) (input.Input, error) {
 	piped, err := readPiped(ctx)
+	if err == nil && f.try.Count > 0 {
+		f.try.Prompt = input.NewPrompt(text, piped)
+		if err := f.try.Complete(); err != nil {
+			return nil, command.UsageError(err.Error())
+		}
+		return command.Try(f.try), nil
+	}
 	if err != nil || (input.Prompt{Typed: text, Piped: piped}).Empty() {
 		return nil, err
 	}
@@ -33,7 +40,7 @@ func firstInput(ctx context.Context, text string) (input.Input, error) {
 
 func printAnswer(ctx context.Context, f flags, text string) error {
 	printer := &headless.Printer{Out: os.Stdout, Err: os.Stderr, JSON: f.json}
-	in, err := firstInput(ctx, text)
+	in, err := firstInput(ctx, f, text)
 	if in == nil && err == nil {
 		err = misuse("-p needs a prompt, as an argument or on standard input")
 	}
@@ -64,7 +71,7 @@ func interact(ctx context.Context, f flags, text string) error {
 	if err := a.NeedTerminal(); err != nil {
 		return err
 	}
-	first, err := firstInput(ctx, text)
+	first, err := firstInput(ctx, f, text)
 	if err != nil {
 		return err
 	}

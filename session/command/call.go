@@ -20,8 +20,10 @@ type Call struct {
 	Session *session.Session
 	Show    func(Output)
 
-	spent cache.Total
-	then  input.Input // runs next, before all that waits
+	queue  *Queue
+	spent  cache.Total
+	answer string      // the model's, if the command has led to one
+	then   input.Input // runs next, before all that waits
 }
 
 // ErrDismissed ends a command whose question the person did not answer. It is not worth showing.

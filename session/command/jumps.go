@@ -26,7 +26,7 @@ func retry(ctx context.Context, c *Call) error {
 	if jumped.Scope != jump.FilesOnly {
 		c.then = jumped.Plan.Input
 	}
-	return nil
+	return c.bringAlong(ctx, jumped)
 }
 
 // GoTo is a jump to a node, or to just before a prompt, as an input.
@@ -45,11 +45,15 @@ func (c *Call) goToNode(ctx context.Context, id store.ID, before bool) error {
 
 func (c *Call) goTo(ctx context.Context, plan func() (jump.Plan, error)) error {
 	jumped, err := c.jump(ctx, plan)
-	if err == nil {
-		jumped.Edit = true
-		c.Show(jumped)
+	if err != nil {
+		return err
 	}
-	return err
+	jumped.Edit = true
+	c.Show(jumped)
+	if jumped.Plan.Leaves && !jumped.Asked && c.Session.CanAsk() {
+		c.Show(Hint("/bring adds a short summary of the branch that you left"))
+	}
+	return c.bringAlong(ctx, jumped)
 }
 
 // jumpChoice is one way to make a jump.
@@ -66,14 +70,17 @@ func (c *Call) jump(ctx context.Context, planJump func() (jump.Plan, error)) (ju
 		return jumped, err
 	}
 	choice := jumpChoice{scope: jump.Both}
-	if len(plan.Files.Steps) > 0 {
+	// Whoever keeps an attempt has chosen its files already, and is asked only if some may stay behind.
+	chosen := plan.Continues && !slices.ContainsFunc(plan.Files.Steps, func(s checkpoint.Step) bool { return s.Optional || s.Conflict != "" })
+	if len(plan.Files.Steps) > 0 && !chosen {
 		choices := jumpChoices(plan)
-		var chosen int
-		if chosen, jumped.Asked, err = c.confirm(ctx, jumpQuestion(plan, choices)); err != nil {
+		var index int
+		if index, jumped.Asked, err = c.confirm(ctx, jumpQuestion(plan, choices)); err != nil {
 			return jumped, err
 		}
-		choice = choices[chosen]
+		choice = choices[index]
 	}
+	jumped.brings = choice.ID == bringKey
 	jumped.Outcome, err = c.Session.Jumps().Make(plan, choice.scope, choice.consent)
 	return jumped, err
 }
@@ -107,6 +114,9 @@ func jumpChoices(plan jump.Plan) []jumpChoice {
 	if conflicts > 0 {
 		label := "Conversation and files" + optional + ", overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
 		choices = append(choices, choice("o", label, jump.Both, checkpoint.Consent{Optional: true, Overwrite: true}))
+	}
+	if first := choices[0]; plan.Leaves {
+		choices = append(choices, choice(bringKey, "The first, bringing a short summary of this branch", first.scope, first.consent))
 	}
 	return choices
 }

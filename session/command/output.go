@@ -46,6 +46,8 @@ type Jumped struct {
 	jump.Outcome
 	Asked bool // a question has shown the plan's steps and cautions
 	Edit  bool // the input that it went back before is the person's to edit
+
+	brings bool // a summary of the branch that was left is to follow
 }
 
 // Resumed says that a stored session has become the current one.

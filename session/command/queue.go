@@ -11,6 +11,7 @@ import (
 	"stet/internal/text/plain"
 	"stet/session"
 	"stet/session/input"
+	"stet/session/try"
 )
 
 // Frontend is what a Queue needs of the screen, or of print mode.
@@ -30,6 +31,7 @@ type Queue struct {
 	front   Frontend
 	ctx     context.Context
 	running sync.WaitGroup
+	lastTry *try.Try // belongs to the input under way
 
 	mu        sync.Mutex
 	current   input.Input // the one under way, not counting Anytime commands
@@ -166,9 +168,9 @@ func (q *Queue) run(ctx context.Context, in input.Input) (answer session.Answer,
 		if handler == nil {
 			return answer, nil, UsageError("/" + in.Command.Name + " needs the screen; a space before the slash sends it as a prompt")
 		}
-		call := &Call{Invocation: in, Session: q.session, Show: q.front.Show}
+		call := &Call{Invocation: in, Session: q.session, Show: q.front.Show, queue: q}
 		err = handler(ctx, call)
-		return session.Answer{Total: call.spent}, call.then, err
+		return session.Answer{Total: call.spent, Text: call.answer}, call.then, err
 	}
 	return answer, nil, errors.ErrUnsupported
 }

@@ -36,6 +36,8 @@ func Table() []Command {
 		{"undo", "", "go back before the last prompt, with the files", InTurn, undo},
 		{"redo", "", "take the last jump back", InTurn, redo},
 		{"retry", "", "send the last prompt again, as a new branch", InTurn, retry},
+		{"try", "[N] [--check COMMAND] PROMPT", "make several attempts side by side, and keep one", Lengthy, tryPrompt},
+		{"bring", "[NODE]", "add a summary of the branch that you left", Lengthy, bring},
 		{"branch", "[NAME]", "start a named branch here, or go to one", InTurn, branch},
 		{"label", "NAME", "name this point", InTurn, label},
 		{"diff", "[turn|branch|NAME]", "show what changed in the files", Anytime, diff},

@@ -20,31 +20,49 @@ const (
 	pageBytes   = 40_000
 )
 
-// Recall searches what the branch at head no longer shows: the steps above its last compaction, and the whole text
-// of shortened results. "#12" gives that node whole, and "#12:40000" the rest of it from that byte.
+// elsewhere marks a finding that the model would otherwise take for its own past, and for the state of the files.
+const elsewhere = " (from another branch, whose changes are not in the files)"
+
+// Recall searches what the branch at head does not show: the steps above its last compaction, the whole text of
+// shortened results, and the session's other branches. "#12" gives that node whole, and "#12:40000" the rest of it from that byte.
 func Recall(tree *store.Tree, head store.ID, query string) (string, error) {
 	lineage := tree.Lineage(head)
+	own := map[*store.Node]bool{}
+	for _, n := range lineage {
+		own[n] = true
+	}
 	var id store.ID
 	var offset int
 	if n, _ := fmt.Sscanf(query, "#%d:%d", &id, &offset); n > 0 {
-		if !slices.Contains(lineage, tree.Node(id)) {
-			return fmt.Sprintf("There is no #%d on this branch.", id), nil
+		node := tree.Node(id)
+		if node == nil || node.InRun && !own[node] {
+			return fmt.Sprintf("There is no #%d in this conversation.", id), nil
 		}
-		return page(tree, id, offset)
+		text, err := page(tree, id, offset)
+		if !own[node] {
+			text = "#" + id.String() + elsewhere + ":\n" + text
+		}
+		return text, err
 	}
 	s := search{words: strings.Fields(strings.ToLower(query))}
 	base := tree.Context(head)[0]
+	// Of equal findings the later is preferred, so this branch comes last.
+	others := slices.DeleteFunc(tree.Nodes(), func(n *store.Node) bool { return own[n] || n.InRun })
 	hidden := slices.DeleteFunc(lineage, func(n *store.Node) bool { return n.ID >= base.ID && n.Spill == "" })
-	err := tree.Bodies(hidden, func(n *store.Node, body *store.Body) {
+	err := tree.Bodies(append(others, hidden...), func(n *store.Node, body *store.Body) {
+		where := ""
+		if !own[n] {
+			where = elsewhere
+		}
 		if file, err := os.Open(n.Spill); err == nil {
-			s.scan(n.Spill, file)
+			s.scan(n.Spill+where, file)
 			_ = file.Close()
-		} else if n.ID < base.ID {
-			s.scan("#"+n.ID.String(), strings.NewReader(Transcribe(body)))
+		} else if n.ID < base.ID || !own[n] {
+			s.scan("#"+n.ID.String()+where, strings.NewReader(Transcribe(body)))
 		}
 	})
 	if len(s.hits) == 0 {
-		return "Nothing that was left out has any of those words.", err
+		return "Nothing that was left out, and no other branch, has any of those words.", err
 	}
 	s.rank()
 	var out strings.Builder

@@ -41,6 +41,10 @@ type Plan struct {
 	// KeepsSettings brings the model, the effort and the pins along. Those chosen since a prompt were no part of its
 	// turn, and are often the reason to try it again.
 	KeepsSettings bool
+	// Continues is set where the conversation goes on to an attempt, so that its branch's name moves along.
+	Continues bool
+	// Leaves is set if the model has worked on the branch that is left, and so may have learnt something there.
+	Leaves bool
 
 	then gitHeads // when the files changed
 }
@@ -75,7 +79,12 @@ type Planner struct {
 }
 
 // To plans a jump to the boundary at a node.
-func (pl Planner) To(id store.ID) (Plan, error) {
+func (pl Planner) To(id store.ID) (Plan, error) { return pl.to(id, false) }
+
+// Keep plans a jump to the end of an attempt. Its work is new, so it is merged whatever has been committed meanwhile.
+func (pl Planner) Keep(id store.ID) (Plan, error) { return pl.to(id, true) }
+
+func (pl Planner) to(id store.ID, keep bool) (Plan, error) {
 	switch n := pl.Tree.Node(id); {
 	case n == nil:
 		return Plan{}, &store.NoNodeError{Session: pl.Tree.ID, Ref: id.String()}
@@ -89,7 +98,9 @@ func (pl Planner) To(id store.ID) (Plan, error) {
 	passed := slices.Concat(up, down)
 	var moved bool
 	p.then, moved = pl.gitThen(passed)
-	p.GitMoved = moved && slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
+	p.Continues = keep && len(up) == 0
+	p.Leaves = slices.ContainsFunc(up, func(n *store.Node) bool { return n.Kind == store.KindReply })
+	p.GitMoved = moved && !p.Continues && slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
 	p.Cautions = pl.cautions(passed, p)
 	return p, nil
 }

@@ -12,6 +12,7 @@ const (
 	Spending Topic = "spending" // may a turn that has cost much go on?
 	Looping  Topic = "looping"  // may a turn that repeats itself go on?
 	Choice   Topic = "choice"   // the model's own question
+	Keeping  Topic = "keeping"  // which of a try's attempts is to be kept?
 	Confirm  Topic = "confirm"  // a command wants to be sure
 	Pick     Topic = "pick"     // a command wants one of a list, which may be long
 )

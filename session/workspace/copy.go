@@ -24,18 +24,20 @@ type Copy struct {
 	Recorder    *checkpoint.Recorder
 	Sandbox     *sandbox.Sandbox
 
-	hooked  bool // hooks may change files, which only scans can record
-	warming sync.WaitGroup
+	hooked         bool // hooks may change files, which only scans can record
+	alwaysConfined bool
+	warming        sync.WaitGroup
 }
 
 // newCopy starts nothing until it is used.
 func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbox) *Copy {
-	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box}
+	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box, alwaysConfined: w.scratch != ""}
 	c.hooked = w.Hooks.Has(claude.PreToolUse, claude.PostToolUse, claude.Stop)
 	c.Checkpoints = checkpoint.Open(w.Store.CheckpointDir(), append([]string{root}, extraDirs...)...)
+	c.Checkpoints.KeepApart(w.scratch)
 	c.Recorder = checkpoint.NewRecorder(c.Checkpoints)
 	c.Tools = tools.New(tools.Options{
-		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox, Recorder: c.Recorder,
+		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox, Recorder: c.Recorder, Unpublished: w.scratch != "",
 		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP, Env: w.Hooks.Env,
 	})
 	return c
@@ -44,7 +46,7 @@ func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbo
 // Warm gets the sandbox ready in the background while the model thinks, and the first scan if commands or hooks will need one.
 func (c *Copy) Warm(mode config.Mode) {
 	c.warming.Go(func() {
-		if mode == config.ModeYolo || c.hooked || c.Unwatched() != nil {
+		if mode == config.ModeYolo && !c.alwaysConfined || c.hooked || c.Unwatched() != nil {
 			c.Checkpoints.Warm()
 		}
 	})

@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,10 @@ type Place struct {
 	Config    *config.Config
 	Store     *store.Project
 	Guidance  *guidance.Guidance // if it has just been found; nil finds it
+	// Origin is the folder whose instructions, skills and memory apply, if Root is a worktree or a copy of that.
+	Origin string
+	// Scratch is set for an attempt's copy of the project: a folder for what it must share with no other stet.
+	Scratch string
 }
 
 // Workspace starts nothing until it is used. It is safe for concurrent use.
@@ -38,8 +43,9 @@ type Workspace struct {
 	Memory *memory.Store
 	Copy   *Copy // the person's own files
 
-	guidance atomic.Pointer[guidance.Guidance]
-	reported sync.Map // problems that the person has been told of
+	origin, scratch string
+	guidance        atomic.Pointer[guidance.Guidance]
+	reported        sync.Map // problems that the person has been told of
 }
 
 // Open sets up work in a place.
@@ -48,21 +54,22 @@ func Open(p Place) (*Workspace, error) {
 	if err := cfg.CheckRules(permit.CheckRule); err != nil {
 		return nil, err
 	}
+	origin := cmp.Or(p.Origin, p.Root)
 	if p.Guidance == nil {
-		p.Guidance = guidance.Find(cfg, p.Root)
+		p.Guidance = guidance.Find(cfg, origin)
 	}
-	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), p.Root), MCP: newHub(cfg, p.Root)}
+	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), origin), MCP: newHub(cfg, p.Root), origin: origin, scratch: p.Scratch}
 	w.guidance.Store(p.Guidance)
 	readable := append(p.Guidance.Skills.Dirs(), p.Store.SpillDir())
 	box := sandbox.New(sandbox.Options{
-		Root: p.Root, Writable: p.ExtraDirs, Hidden: privateDirs(), Readable: readable, Home: filepath.Join(p.Store.Dir, "home"),
+		Root: p.Root, Writable: p.ExtraDirs, Hidden: privateDirs(), Readable: readable, Home: filepath.Join(cmp.Or(p.Scratch, p.Store.Dir), "home"),
 	})
 	var err error
 	w.Policy, err = permit.New(permit.Options{
 		Root: p.Root, ExtraDirs: p.ExtraDirs, Readable: readable, Private: privateDirs(), Mode: config.Mode(cfg.Mode),
 		Allow: slices.Concat(cfg.Permissions.Allow, cfg.SavedRules()), Ask: cfg.Permissions.Ask, Deny: cfg.Permissions.Deny,
 		Save:    cfg.SaveRule,
-		Sandbox: box, Sandboxed: func() bool { return box.Available() == nil },
+		Sandbox: box, AlwaysConfine: p.Scratch != "", Sandboxed: func() bool { return box.Available() == nil },
 		Checkpointed: func() bool { return w.Copy.Unrecorded() == "" },
 	})
 	if err != nil {
@@ -107,7 +114,7 @@ func (w *Workspace) Guidance() *guidance.Guidance { return w.guidance.Load() }
 
 // RefreshGuidance finds the skills and the instructions again.
 func (w *Workspace) RefreshGuidance() *guidance.Guidance {
-	g := guidance.Find(w.Config, w.Copy.Root)
+	g := guidance.Find(w.Config, w.origin)
 	w.Policy.AddReadable(g.Skills.Dirs()...)
 	w.guidance.Store(g)
 	return g

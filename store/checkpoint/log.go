@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -55,7 +54,7 @@ type logPosition struct {
 }
 
 func (p *Pool) logEnd() logPosition {
-	st := lstat(filepath.Join(p.places().pool, "log"))
+	st := lstat(p.path("log"))
 	return logPosition{time.Now(), st.Size, st.Ino}
 }
 

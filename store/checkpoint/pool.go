@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,7 @@ const LargeFile = 16 << 20
 // Pool is one process's handle on a project's checkpoints. It is safe for concurrent use.
 type Pool struct {
 	dir    string
+	apart  string // for all but the contents, if the pool records a copy of the project
 	places func() places
 	limits limits
 
@@ -85,6 +87,10 @@ func Open(dir string, roots ...string) *Pool {
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }
+
+// KeepApart is for a pool whose roots are a copy of the project's. It shares the contents, and keeps its scans and logs
+// in an existing folder of its own, where no other process takes them for the project's. Call it before all else.
+func (p *Pool) KeepApart(dir string) { p.apart = dir }
 
 // Close stops a scan that Warm began, and waits for it.
 func (p *Pool) Close() {
@@ -151,7 +157,13 @@ func (p *Pool) abs(name string) string {
 	return filepath.Join(p.places().roots[0], name)
 }
 
-func (p *Pool) path(parts ...string) string { return filepath.Join(p.dir, filepath.Join(parts...)) }
+func (p *Pool) path(parts ...string) string {
+	dir := p.dir
+	if p.apart != "" && !slices.Contains([]string{"objects", "blobs", "held", "size", "lock"}, parts[0]) {
+		dir = p.apart
+	}
+	return filepath.Join(dir, filepath.Join(parts...))
+}
 
 // lock takes the pool among processes, creating it if need be. The caller releases the file.
 func (p *Pool) lock(ctx context.Context, kind filelock.Kind) (file *os.File, err error) {

@@ -33,6 +33,9 @@ type Sockets interface {
 
 // Network serves the commands of one sandbox. It holds nothing open while none runs, and is safe for concurrent use.
 type Network struct {
+	// Unpublished keeps the sandbox's servers off the person's ports. Set it before the first command.
+	Unpublished bool
+
 	enter     func() (Sockets, error)
 	resolver  *net.Resolver
 	listPorts func() []uint16 // on a shared loopback
@@ -190,7 +193,9 @@ func (n *Network) sync() {
 	if len(n.commands) > 0 {
 		own = n.sandboxServers()
 	}
-	n.publish(own)
+	if !n.Unpublished {
+		n.publish(own)
+	}
 	n.closeUnusedBridges(n.mirror(own))
 }
 

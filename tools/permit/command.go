@@ -19,7 +19,7 @@ func (t *trial) command() Decision {
 	}
 	s := parseScript(t.Target)
 	reading := s.readOnly()
-	confined := (t.mode != config.ModeYolo || t.readOnly != "") && t.sandboxed()
+	confined := (t.mode != config.ModeYolo || t.readOnly != "" || t.alwaysConfine) && t.sandboxed()
 	f := t.footprint(s)
 	unsure, d, barred := t.barredCommand(s, f, confined)
 	if barred {
@@ -37,6 +37,8 @@ func (t *trial) command() Decision {
 	}
 	if t.mode != config.ModeYolo {
 		d, confined = t.weigh(s, f, reach, reading, confined)
+	} else if t.readOnly == "" && (reach.outside != "" || t.unconfines(s, f)) {
+		confined = false
 	}
 	if unsure != "" && d.Verdict != Deny {
 		d.Verdict, d.Reason, d.Always = Ask, strings.TrimSuffix(unsure+"; "+d.Reason, "; "), nil

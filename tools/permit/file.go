@@ -28,7 +28,7 @@ func (s *state) locate(dir, path string) place {
 
 // view is the sandbox, if commands run in it. File tools see what commands see.
 func (s *state) view() *sandbox.Sandbox {
-	if s.mode == config.ModeYolo {
+	if s.mode == config.ModeYolo && !s.alwaysConfine {
 		return nil
 	}
 	return s.sandbox

@@ -23,6 +23,7 @@ type Options struct {
 	Private          []string // stet's own config and data folders
 	Mode             config.Mode
 	Allow, Ask, Deny []string
+	AlwaysConfine    bool                    // commands run in the sandbox in yolo too, where all that they need is opened unasked
 	Sandboxed        func() bool             // whether commands can be confined
 	Sandbox          *sandbox.Sandbox        // tells what commands see; may be nil
 	Checkpointed     func() bool             // whether what a command changes can be undone
@@ -42,6 +43,7 @@ type state struct {
 	root                       string
 	project, readable, private []string // real paths
 	allow, ask, deny           []*rule
+	alwaysConfine              bool
 	sandboxed, checkpointed    func() bool
 	sandbox                    *sandbox.Sandbox
 	parsed                     *sync.Map // the rules that Limits have brought, by their text
@@ -52,7 +54,7 @@ func New(opts Options) (*Policy, error) {
 	no := func() bool { return false }
 	s := &state{
 		root: realpath.Of(opts.Root), readable: realPaths(opts.Readable), private: realPaths(opts.Private),
-		sandboxed: no, checkpointed: no, parsed: new(sync.Map), sandbox: opts.Sandbox,
+		sandboxed: no, checkpointed: no, parsed: new(sync.Map), sandbox: opts.Sandbox, alwaysConfine: opts.AlwaysConfine,
 	}
 	s.project = append(realPaths(opts.ExtraDirs), s.root)
 	if opts.Sandboxed != nil {

@@ -27,15 +27,15 @@ type Field struct {
 
 // Dialog is a question. With one choice that asks for text, it starts at the text.
 type Dialog struct {
-	Title   string
-	Body    func(width int) []string // styled and safe; may be nil
-	Choices []Choice
-	Cancel  func() tea.Cmd // on Esc; may be nil
+	Title    string
+	Body     func(width int) []string // styled and safe; may be nil
+	Choices  []Choice
+	Cancel   func() tea.Cmd // on Esc; may be nil
+	Selected int
 
-	selected int
-	input    *textinput.Model
-	width    int
-	body     []string
+	input *textinput.Model
+	width int
+	body  []string
 }
 
 // Update handles a key or a paste, and reports whether the question is closed.
@@ -58,13 +58,13 @@ func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	case d.input != nil:
 		*d.input, _ = d.input.Update(msg)
 	case name == "up", name == "shift+tab", name == "ctrl+p":
-		d.selected = (d.selected + len(d.Choices) - 1) % len(d.Choices)
+		d.Selected = (d.Selected + len(d.Choices) - 1) % len(d.Choices)
 	case name == "down", name == "tab", name == "ctrl+n":
-		d.selected = (d.selected + 1) % len(d.Choices)
+		d.Selected = (d.Selected + 1) % len(d.Choices)
 	default:
 		for i, choice := range d.Choices {
-			if name == "enter" && i == d.selected || name != "" && strings.EqualFold(name, choice.Key) {
-				d.selected = i
+			if name == "enter" && i == d.Selected || name != "" && strings.EqualFold(name, choice.Key) {
+				d.Selected = i
 				if choice.Ask == nil {
 					return d.finish("")
 				}
@@ -82,7 +82,7 @@ func (d *Dialog) start() {
 }
 
 func (d *Dialog) finish(text string) (cmd tea.Cmd, done bool) {
-	if do := d.Choices[d.selected].Do; do != nil {
+	if do := d.Choices[d.Selected].Do; do != nil {
 		cmd = do(text)
 	}
 	return cmd, true
@@ -117,7 +117,7 @@ func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	} else {
 		for i, choice := range d.Choices {
 			lead, paint := "  ", t.Plain
-			if i == d.selected {
+			if i == d.Selected {
 				lead, paint, cursor.X, cursor.Y = "❯ ", t.Bold, 1, len(foot)
 			}
 			for j, line := range theme.Wrap(paint(choice.Label), max(width-5, 10)) {

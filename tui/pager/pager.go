@@ -55,6 +55,11 @@ func (p *Pager) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	return nil, false
 }
 
+// Replace shows a text that has grown, and follows its end if that was in view.
+func (p *Pager) Replace(render func(width int) []string) {
+	p.Render, p.AtEnd, p.width = render, p.top+p.page >= len(p.lines), 0
+}
+
 // Move is how many lines a key moves in a list.
 func Move(key string, page, length int) int {
 	switch key {

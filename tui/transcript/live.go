@@ -14,13 +14,18 @@ import (
 // Beat is how often the live lines move.
 const Beat = 125 * time.Millisecond
 
+// Spinner is the sign of work at one moment.
+func Spinner(now time.Time) string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[now.UnixMilli()/Beat.Milliseconds()%int64(len(frames))])
+}
+
 // Moving reports whether a run is under way, which a side question can be while no turn is.
 func (t *Transcript) Moving() bool { return len(t.runs) > 0 }
 
 // Live draws what is unfinished, in at most height lines. since is when the work began, or zero if there is none.
 func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	spinner := t.Theme.Accent(string(frames[now.UnixMilli()/Beat.Milliseconds()%int64(len(frames))]))
+	spinner := t.Theme.Accent(Spinner(now))
 	if thinking := t.reply.thinking.String(); t.reply.speaking {
 		lines = t.reply.text.Tail(t.Width, t.Theme, height)
 	} else if thinking != "" {

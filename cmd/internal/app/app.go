@@ -29,6 +29,7 @@ type Options struct {
 	Resume        bool
 	Session       string // to resume; empty is the folder's latest
 	From          string // a node to branch after
+	Worktree      string // to work in, with the settings of the given folder
 	AddDirs       []string
 	Allow, Deny   []string // rules, in stet's words or Claude Code's
 	Instructions  string
@@ -43,6 +44,8 @@ type App struct {
 	Place workspace.Place
 	Tree  *store.Tree // to resume, or nil
 	Moved string      // why the work is not in the session's folder or not in the given one, if so
+
+	attempt *session.Attempt
 }
 
 // ErrNoModel is a start with nothing to talk to.
@@ -59,15 +62,18 @@ func ProjectOf(folder string) *store.Project {
 // Load finds the session to resume and the folder to work in, which is a session's own unless that is gone. Then it
 // reads that folder's settings.
 func Load(folder string, opts Options) (*App, error) {
-	project := ProjectOf(folder)
+	project := ProjectOf(cmp.Or(opts.Worktree, folder))
 	a := &App{Options: opts, Place: workspace.Place{Root: project.Folder, Store: project}}
 	if opts.Resume {
 		if err := a.findSession(); err != nil {
 			return nil, err
 		}
 	}
+	if opts.Worktree != "" && a.Place.Root == project.Folder {
+		a.Place.Origin = realpath.Of(folder)
+	}
 	for _, dir := range opts.AddDirs {
-		path := realpath.Of(home.Resolve(project.Folder, dir))
+		path := realpath.Of(home.Resolve(realpath.Of(folder), dir))
 		if !isFolder(path) {
 			return nil, command.UsageError("--add-dir " + dir + " is not a folder")
 		}
@@ -96,9 +102,11 @@ func (a *App) findSession() (err error) {
 	return nil
 }
 
+func (a *App) settingsFolder() string { return cmp.Or(a.Place.Origin, a.Place.Root) }
+
 func (a *App) loadConfig() (err error) {
 	a.Place.Guidance = nil
-	a.Place.Config, err = config.LoadWith(a.Place.Root, config.Options{CheckRule: permit.CheckRule})
+	a.Place.Config, err = config.LoadWith(a.settingsFolder(), config.Options{CheckRule: permit.CheckRule})
 	return err
 }
 
@@ -118,7 +126,7 @@ func (a *App) needsModel() bool { return a.Tree == nil && a.ChosenModel() == "" 
 // reads for this are the ones that the session then starts with.
 func (a *App) Untrusted() []string {
 	if a.Place.Guidance == nil {
-		a.Place.Guidance = guidance.Find(a.Place.Config, a.Place.Root)
+		a.Place.Guidance = guidance.Find(a.Place.Config, a.settingsFolder())
 	}
 	return a.Place.Config.Untrusted()
 }
@@ -160,7 +168,7 @@ func (a *App) Open(client session.Client) (*session.Session, error) {
 	}
 	return session.Open(session.Options{
 		Place: a.Place, Resume: a.Tree, From: a.From, Model: a.ChosenModel(), Effort: a.Effort, Mode: a.Mode,
-		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Instructions: a.Instructions, Warnings: warnings,
+		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Instructions: a.Instructions, Warnings: warnings, Attempt: a.attempt,
 		Connect:    func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(cfg, ref) },
 		ListModels: func(provider string) []llm.Model { return connect.Usable(cfg, provider) },
 	}, client)

@@ -64,6 +64,7 @@ const (
 	fix      = "The tests fail. Find out why and fix it."
 	extend   = "Add a test for a large order."
 	document = "Explain the discount in the README instead."
+	validate = "Refuse a quantity that is no number."
 	last     = "Is anything left to do?"
 )
 
@@ -71,25 +72,28 @@ const (
 func (d *Demo) Next(tree *store.Tree) (hint, prompt string) {
 	sent, here := map[string]bool{}, ""
 	for _, n := range tree.Nodes() {
-		sent[n.Title] = true
+		sent[strings.TrimPrefix(n.Title, "try 1: ")] = true
 	}
 	if turn := tree.Turn(tree.Head()); turn != nil {
 		here = turn[0].Title
 	}
 	switch {
 	case !sent[fix]:
-		return "1/6 Watch read, write and miss in the bar while it works.", fix
+		return "1/7 Watch read, write and miss in the bar while it works.", fix
 	case !sent[extend]:
-		return "2/6 Nearly all of the next turn is read from the cache.", extend
+		return "2/7 Nearly all of the next turn is read from the cache.", extend
 	case here == extend:
-		return "3/6 Take that turn back, files and all.", "/undo"
+		return "3/7 Take that turn back, files and all.", "/undo"
 	case !sent[document]:
-		return "4/6 The new branch is warm up to its fork.", document
+		return "4/7 The new branch is warm up to its fork.", document
+	case !sent[validate]:
+		return "5/7 Three attempts at once, each in a copy of the project and reading the same cache. Then keep one.",
+			`/try --check "sh test.sh && ! sh price.sh 250 ten" ` + validate
 	case !sent[last]:
 		d.server.Evict()
-		return "5/6 The simulated provider has just dropped its cache. stet will find the cause.", last
+		return "6/7 The simulated provider has just dropped its cache. stet will find the cause.", last
 	}
-	return "6/6 See every request. Then try Esc twice for the tree, and Ctrl+D to quit.", "/cache"
+	return "7/7 See every request. Then try Esc twice for the tree, and Ctrl+D to quit.", "/cache"
 }
 
 func script(p *sim.Prompt) sim.Reply {
@@ -109,13 +113,18 @@ func script(p *sim.Prompt) sim.Reply {
 			{Calls: []sim.Call{{Tool: "edit", Args: `{"file":"README.md","find":"checks it.","replace":"checks it.\n\nOrders of ten or more get 10% off."}`}}},
 			{Text: "The README now states the rule:\n\n| Quantity | Discount |\n|---|---|\n| 1 to 9 | none |\n| 10 or more | 10% |"},
 		},
-		last: {{Text: "No. The fix and the README are in place."}},
+		last: {{Text: "No. All that you asked for is in place."}},
 	}
 	reply := sim.Reply{Text: "I am only a script, and know just the tour's prompts. Quit and run `stet` with a key or a local server to use a real model."}
 	var steps []sim.Reply
 	for _, block := range p.Blocks {
 		if block.Role == sim.User && block.Kind == sim.TextBlock {
 			steps = turns[block.Text[strings.LastIndexByte(block.Text, '\n')+1:]] // the prompt comes after any notices
+			if strings.HasSuffix(block.Text, validate) {
+				steps = attempt(p, run)
+			} else if strings.Contains(block.Text, "Which of these attempts") {
+				steps = []sim.Reply{{Text: "**The first.** The second is shorter, but leaves the shell to word the error. The third takes only single digits."}}
+			}
 		}
 	}
 	if p.Step() < len(steps) {
@@ -126,4 +135,29 @@ func script(p *sim.Prompt) sim.Reply {
 	}
 	reply.Pace = 12 * time.Millisecond
 	return reply
+}
+
+// attempt is the script of one of the try's attempts, which knows itself by its notice.
+func attempt(p *sim.Prompt, test sim.Call) []sim.Reply {
+	add := func(lines string) sim.Call {
+		return sim.Call{Tool: "edit", Args: `{"file":"price.sh","find":"quantity=$2","replace":"quantity=$2\n` + lines + `"}`}
+	}
+	thinking := strings.Repeat("The quantity goes into arithmetic unchecked, where a word counts as zero. ", 6)
+	switch {
+	case p.Contains("You are attempt 1 "):
+		return []sim.Reply{
+			{Thinking: thinking, Calls: []sim.Call{add(`case $quantity in\n'' | *[!0-9]*)\n\techo 'the quantity must be a number' >&2\n\texit 2\n\t;;\nesac`)}},
+			{Thinking: thinking, Calls: []sim.Call{test}},
+			{Text: "`price.sh` now checks the quantity first, and says what is wrong with it."},
+		}
+	case p.Contains("You are attempt 2 "):
+		return []sim.Reply{
+			{Thinking: thinking, Calls: []sim.Call{add(`[ $quantity -ge 0 ] || exit 2`), test}},
+			{Text: "One line: the shell's own comparison fails on anything but a number."},
+		}
+	}
+	return []sim.Reply{
+		{Thinking: thinking + thinking, Calls: []sim.Call{add(`is_number() { echo $1 | grep -qx '[0-9]'; }\nis_number $unit && is_number $quantity || exit 2`)}},
+		{Thinking: thinking, Text: "Both arguments now go through one `is_number` function."},
+	}
 }

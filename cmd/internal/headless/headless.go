@@ -21,6 +21,7 @@ import (
 	"stet/session/event"
 	"stet/session/input"
 	"stet/session/report"
+	"stet/session/try"
 	"stet/store"
 )
 
@@ -31,7 +32,8 @@ type Printer struct {
 
 	mu     sync.Mutex
 	stop   context.CancelFunc
-	broken error // the first failure to write, such as a closed pipe
+	try    *try.Try // that the input has made, if any
+	broken error    // the first failure to write, such as a closed pipe
 }
 
 // line is an event as it is printed. Of its parts, it has those that its type needs.
@@ -48,12 +50,13 @@ type line struct {
 }
 
 type result struct {
-	Type    string       `json:"type"`
-	Session *string      `json:"session"`
-	Node    *string      `json:"node"`
-	Text    string       `json:"text"`
-	Usage   report.Usage `json:"usage"`
-	Error   string       `json:"error,omitempty"`
+	Type     string       `json:"type"`
+	Session  *string      `json:"session"`
+	Node     *string      `json:"node"`
+	Text     string       `json:"text"`
+	Usage    report.Usage `json:"usage"`
+	Attempts []attempt    `json:"attempts,omitempty"`
+	Error    string       `json:"error,omitempty"`
 }
 
 // Client cannot be asked anything, so a call that needs approval is refused and the turn goes on.
@@ -69,6 +72,7 @@ func (p *Printer) Run(ctx context.Context, s *session.Session, in input.Input) e
 	write(p, line{Type: "start", Session: s.Tree().ID, Model: s.Status().Model.Ref()})
 	answer, err := p.carryOut(ctx, s, in)
 	last := result{Type: "result", Text: answer.Text, Usage: report.UsageOf(answer.Total)}
+	last.Attempts = attemptsOf(p.try)
 	if s.Tree().Saved() {
 		last.Session, last.Node = &s.Tree().ID, new(s.Tree().Head().String())
 	}
@@ -91,16 +95,25 @@ func (p *Printer) Run(ctx context.Context, s *session.Session, in input.Input) e
 // does, what it showed goes to standard error.
 func (p *Printer) carryOut(ctx context.Context, s *session.Session, in input.Input) (session.Answer, error) {
 	var shown []string
+	noteShown := func() {
+		for _, text := range shown {
+			p.note(text)
+		}
+		shown = nil
+	}
 	var done command.Finished
 	queue := command.NewQueue(ctx, s, command.Frontend{
-		Show: func(out command.Output) { shown = append(shown, lines(out)...) },
+		Show: func(out command.Output) {
+			if trying, ok := out.(command.Trying); ok {
+				p.try = trying.Try
+				p.note(trying.Price)
+			}
+			shown = append(shown, lines(out)...)
+		},
 		Progress: func(progress command.Progress) {
 			switch progress := progress.(type) {
 			case command.Began:
-				for _, text := range shown {
-					p.note(text)
-				}
-				shown = nil
+				noteShown()
 			case command.Finished:
 				done = progress
 			case command.Panicked:
@@ -110,6 +123,9 @@ func (p *Printer) carryOut(ctx context.Context, s *session.Session, in input.Inp
 	})
 	queue.Submit(in, false)
 	queue.Wait()
+	if done.Answer.Text != "" {
+		noteShown()
+	}
 	done.Answer.Text = cmp.Or(done.Answer.Text, strings.Join(shown, "\n"))
 	return done.Answer, done.Err
 }

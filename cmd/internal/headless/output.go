@@ -34,6 +34,8 @@ func lines(out command.Output) []string {
 		return []string{out.Text}
 	case command.SideAnswer:
 		return []string{out.Text}
+	case command.Compared:
+		return comparison(out.Try)
 	case command.Jumped:
 		title, figures, remarks := report.Jump(out.Outcome)
 		return slices.Concat([]string{title + ": " + figures}, remarks, out.Plan.Cautions)

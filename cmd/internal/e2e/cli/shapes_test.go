@@ -20,6 +20,15 @@ type result struct {
 	Text    string `json:"text"`
 	Usage   usage  `json:"usage"`
 	Error   string `json:"error"`
+
+	Attempts []attempt `json:"attempts"`
+}
+
+type attempt struct {
+	Node   string `json:"node"`
+	Passed *bool  `json:"passed"`
+	Usage  usage  `json:"usage"`
+	Error  string `json:"error"`
 }
 
 type node struct {
