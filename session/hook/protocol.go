@@ -155,7 +155,7 @@ func (e *entry) read(ended exit, to Listener) (result Result, complaint string) 
 func (e *entry) fromJSON(printed reply) (result Result, complaint string) {
 	specific := printed.HookSpecificOutput
 	result.Context = strings.TrimSpace(specific.AdditionalContext)
-	result.Reason = cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, printed.Reason)
+	result.Reason = cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, printed.Reason, printed.SystemMessage)
 	switch word := strings.ToLower(cmp.Or(specific.PermissionDecision, specific.Decision.Behavior, printed.Decision)); word {
 	case "":
 	case "allow", "approve":
