@@ -107,3 +107,22 @@ func TestMistakesInOwnHooksAreNamed(t *testing.T) {
 		mentions(t, fmt.Sprint(err), want)
 	}
 }
+
+func BenchmarkLoadWithClaudeSettings(b *testing.B) {
+	for _, rules := range []int{0, 20, 2000} {
+		b.Run(fmt.Sprint(rules, " rules"), func(b *testing.B) {
+			h := newFixture(b)
+			var allow []string
+			for i := range rules {
+				allow = append(allow, fmt.Sprintf(`"Bash(make target%d:*)"`, i))
+			}
+			if rules > 0 {
+				h.claudeShared("settings.local.json", `{"permissions": {"allow": [`+strings.Join(allow, ",")+`]}, `+hookJSON("x")+`}`)
+			}
+			h.must(h.load().Trust())
+			for b.Loop() {
+				h.load()
+			}
+		})
+	}
+}
