@@ -12,7 +12,6 @@ import (
 	"stet/store"
 	"stet/store/checkpoint"
 	"stet/tools"
-	"stet/tools/mcp"
 	"stet/tools/permit"
 )
 
@@ -54,9 +53,6 @@ func (p Project) Models() (models []llm.Model) {
 	}
 	return models
 }
-
-// Servers gives the state of each MCP server.
-func (p Project) Servers() []mcp.Status { return p.s.workspace.MCP.Status() }
 
 // Jobs lists the background commands, finished ones too.
 func (p Project) Jobs() []tools.Job { return p.s.workspace.Copy.Tools.Jobs() }

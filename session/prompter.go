@@ -63,7 +63,7 @@ func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bo
 	if !prompt.AtStart {
 		p.env.workspace.RefreshGuidance()
 	}
-	if err := p.fillSkill(ctx, &prompt); err != nil {
+	if err := p.fill(ctx, &prompt); err != nil {
 		return err
 	}
 	body, err := p.expand(ctx, prompt)
@@ -111,13 +111,19 @@ func (p *prompter) returnLast() {
 	}
 }
 
-// fillSkill works out the text of the skill that a prompt names. It does so once, since that may run commands.
-func (p *prompter) fillSkill(ctx context.Context, prompt *input.Prompt) error {
-	skill, ok := p.env.workspace.Guidance().Skills.Get(prompt.Skill)
-	if !ok || prompt.SkillText != "" {
+// fill gets, once, what the prompt's skill and the MCP servers add to it.
+func (p *prompter) fill(ctx context.Context, prompt *input.Prompt) error {
+	if prompt.Filled != nil {
 		return nil
 	}
-	prompt.SkillText = p.calls.guide(ctx, skillUse{Skill: skill, args: prompt.SkillArgs, caller: p.calls.skillCaller(""), given: prompt.Attachments})
+	prompt.Filled = &input.Filled{}
+	if skill, ok := p.env.workspace.Guidance().Skills.Get(prompt.Skill); ok {
+		text := p.calls.guide(ctx, skillUse{Skill: skill, args: prompt.SkillArgs, caller: p.calls.skillCaller(""), given: prompt.Attachments})
+		prompt.Filled.Parts, prompt.Filled.Skill = []string{text}, true
+	}
+	if err := p.fillFromServers(ctx, prompt); err != nil && ctx.Err() == nil {
+		return badPromptError{err}
+	}
 	return ctx.Err()
 }
 
@@ -136,11 +142,14 @@ func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body
 		body.Input.Text += clean(notice.Defuse(prompt.Piped))
 	}
 	var parts []string
-	if prompt.SkillText != "" {
-		body.Entry.Skill = prompt.Skill
-		parts = append(parts, notice.Defuse(prompt.SkillText))
+	size := len(body.Input.Text)
+	for _, part := range prompt.Filled.Parts {
+		parts, size = append(parts, notice.Defuse(part)), size+len(part)
 	}
-	size := len(body.Input.Text) + len(prompt.SkillText)
+	if prompt.Filled.Skill {
+		body.Entry.Skill = prompt.Skill
+	}
+	body.Entry.Attached, body.Input.Images = slices.Clone(prompt.Filled.Resources), slices.Clone(prompt.Filled.Images)
 	for _, file := range p.existing(prompt.Attachments) {
 		out := p.copy.Tools.Attach(ctx, p.calls.caller(""), p.copy.Path(file.Name), file.From, file.To)
 		switch {

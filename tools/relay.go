@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
+	"stet/internal/llm"
 	"stet/internal/llm/picture"
 	"stet/internal/text/redact"
 	"stet/store/effect"
@@ -144,6 +146,14 @@ type mcpArgs struct {
 type object struct{ jsontext.Value }
 
 func (object) JSONSchema() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
+
+// ServerOf names the server that a call of the mcp tool is about, or is empty for a list of all.
+func ServerOf(c llm.Call) string {
+	var args mcpArgs
+	_ = json.Unmarshal([]byte(Standard(c).Args), &args) // a call that cannot run names none
+	server, _, _ := strings.Cut(args.Tool, "/")
+	return server
+}
 
 func (c call) mcp(ctx context.Context, args mcpArgs) (out Outcome, err error) {
 	switch {

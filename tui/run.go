@@ -70,7 +70,7 @@ func newModel(ctx context.Context, s *session.Session, inbox *Inbox, opts Option
 	m.display = &display{Transcript: m.transcript, panels: m.panels}
 	m.composer = &composer{suggest: opts.Suggest, Editor: editor.New(editor.Options{
 		Theme: look.Theme, HistoryFile: historyFile(), DraftFile: opts.DraftFile,
-		Commands:     func() []editor.Item { return items(command.Names(s.Project().KnownSkills())) },
+		Commands:     func() []editor.Item { return items(command.Names(s.Project())) },
 		FindCommands: func() { s.Project().Skills() },
 		Arguments:    func(name string) []editor.Item { return items(command.Arguments(s, name)) },
 		Files: func() []string {

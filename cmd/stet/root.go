@@ -91,7 +91,7 @@ func rootCommand() *cobra.Command {
 	complete(root, "resume", sessionIDs)
 	complete(root, "model", modelRefs)
 	root.AddCommand(sessionsCommand(), treeCommand(), rewindCommand(), exportCommand(), statsCommand(), auditCommand(),
-		modelsCommand(), loginCommand(), logoutCommand(), trustCommand(), doctorCommand(), demoCommand(), completionCommand(), manCommand())
+		modelsCommand(), loginCommand(), logoutCommand(), trustCommand(), mcpCommand(), doctorCommand(), demoCommand(), completionCommand(), manCommand())
 	return root
 }
 

@@ -47,6 +47,9 @@ type Config struct {
 	providers  map[string]provider
 	models     modelTable // the person's own rows
 
+	otherServers *serverFiles      // read once
+	serverFile   map[string]string // by server
+
 	mu      sync.Mutex
 	granted map[string]string // subject to the digest that the person agreed to
 	asked   []string          // requests that Ask has refused
@@ -97,10 +100,9 @@ func LoadWith(project string, options Options) (*Config, error) {
 	if err := errors.Join(ownErr, sharedErr); err != nil {
 		return nil, err
 	}
-	servers := readMCP(filepath.Join(project, ".mcp.json"))
-	shared.subject, servers.subject = ".stet/config.toml", ".mcp.json"
+	shared.subject = ".stet/config.toml"
 
-	c := &Config{project: project, options: options, layers: []*layer{own, shared, servers}}
+	c := &Config{project: project, options: options, layers: []*layer{own, shared}}
 	saved, err := readState[grants](c.grantsFile())
 	if err != nil {
 		own.notes = append(own.notes, err)
@@ -114,11 +116,15 @@ func LoadWith(project string, options Options) (*Config, error) {
 	return c, nil
 }
 
+// stetLayers is how many of the layers are stet's own files: the person's and the project's.
+const stetLayers = 2
+
 // merge derives the settings in force from the layers.
 func (c *Config) merge() {
 	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000),
 		CheckpointMB: new(2048), OtherAgents: new(true)}
 	var warnings []error
+	c.layers = c.layers[:stetLayers]
 	for _, l := range c.layers {
 		warnings = append(warnings, l.notes...)
 		if c.trusts(l) {
@@ -133,11 +139,12 @@ func (c *Config) merge() {
 
 	c.OtherAgents = *all.OtherAgents
 	c.Plugins, c.Found, c.Hooks, c.Env, c.ExtraDirs = nil, nil, nil, nil, nil
-	c.Permissions, c.MCP = Permissions{}, map[string]MCPServer{}
+	c.Permissions, c.MCP, c.serverFile = Permissions{}, map[string]MCPServer{}, map[string]string{}
 	c.providers, c.models = builtInProviders(), modelTable{}
 	if c.OtherAgents {
 		c.readClaude()
 		warnings = append(warnings, c.addPlugins()...)
+		warnings = append(warnings, c.addOtherServers()...)
 	}
 	for _, l := range c.layers {
 		c.Permissions.Deny = append(c.Permissions.Deny, l.Permissions.Deny...)
@@ -147,7 +154,7 @@ func (c *Config) merge() {
 		}
 		c.Permissions.Allow = append(c.Permissions.Allow, l.Permissions.Allow...)
 		c.Hooks = append(c.Hooks, l.hooks()...)
-		warnings = append(warnings, c.addServers(l)...)
+		c.addServers(l)
 		c.addProviders(l)
 		if l.subject != "" {
 			// Only a warning: a project may name a provider that its author alone has defined.
@@ -155,8 +162,10 @@ func (c *Config) merge() {
 		}
 	}
 	if c.OtherAgents {
+		c.addLocalServers()
 		warnings = append(warnings, c.addClaude()...)
 	}
+	warnings = append(warnings, c.expandServers()...)
 	if c.Model == "" {
 		c.Model = c.savedModel()
 	}

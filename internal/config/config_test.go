@@ -162,7 +162,7 @@ func TestMCPFile(t *testing.T) {
 	"a": {"type": "stdio", "command": "${NOT_SET:-run}", "args": ["$SET", "${SET}${EMPTY:-!}", "${", "${1 2}"], "env": {"A": "${EMPTY}"}, "timeout": 5},
 	"b": {"type": "http", "url": "${NOT_SET:-http://h}/mcp", "headers": {"Authorization": "Bearer ${NOT_SET}"}},
 	"off": {"command": "x", "disabled": true},
-	"old": {"type": "sse", "url": "http://h"},
+	"old": {"type": "ws", "url": "http://h"},
 	"port": {"command": "x", "env": {"PORT": 80}}
 }}`)
 	equal(t, len(h.load().MCP), 0)
@@ -175,7 +175,7 @@ func TestMCPFile(t *testing.T) {
 	equal(t, len(c.Warnings), 3)
 	mentions(t, strings.Join(c.Warnings, "\n"), `.mcp.json:5: the server "old"`, `:6: the server "port" must have text in quotes at /env/PORT`, `"b" uses NOT_SET`)
 
-	for text, want := range map[string]string{"{\n\"mcpServers\": {\n,}}": ":3: not valid JSON", `{"servers": {}}`: "mcpServers", "[]": "mcpServers"} {
+	for text, want := range map[string]string{"{\n\"mcpServers\": {\n,}}": ":3: not valid JSON", `{"mcpServers": []}`: "mcpServers", "[]": "mcpServers"} {
 		h.servers(text)
 		mentions(t, fmt.Sprint(h.load().Warnings), want)
 	}
@@ -231,7 +231,8 @@ func FuzzFiles(f *testing.F) {
 			shared = &layer{}
 		}
 		shared.subject = "toml"
-		c := &Config{layers: []*layer{{settings: settings{Model: "ollama/x"}}, shared, servers}}
+		c := &Config{layers: []*layer{{settings: settings{Model: "ollama/x"}}, shared}}
+		c.otherServers = &serverFiles{project: []*layer{servers}, local: &layer{}}
 		c.merge()
 		if lines := strings.Join(c.Untrusted(), ""); strings.ContainsAny(lines, "\n\r\x1b") {
 			t.Errorf("unsafe to print: %q", lines)

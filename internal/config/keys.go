@@ -207,6 +207,7 @@ func (c *Config) Secrets() []string {
 	c.mu.Lock()
 	secrets := slices.AppendSeq(slices.Clone(c.used), maps.Values(stored))
 	c.mu.Unlock()
+	secrets = append(secrets, loginSecrets()...)
 	for _, name := range c.KeyVars() {
 		secrets = append(secrets, env(name))
 	}

@@ -25,6 +25,7 @@ type layer struct {
 	path, text string
 	subject    string  // what a project's file is trusted under; empty for the person's own
 	notes      []error // problems that do not stop stet
+	leftOut    []error // servers that cannot be used
 	places     []place
 }
 

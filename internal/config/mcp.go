@@ -1,22 +1,34 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MCPServer is a command to start or an address to reach.
 type MCPServer struct {
 	Command []string          `toml:"command,omitempty"`
 	Env     map[string]string `toml:"env,omitempty"`
+	Dir     string            `toml:"cwd,omitempty"`
+
 	URL     string            `toml:"url,omitempty"`
 	Headers map[string]string `toml:"headers,omitempty"`
+	SSE     bool              `toml:"sse,omitempty"`
+
+	// For an authorisation server that does not register clients by itself.
+	ClientID     string   `toml:"client_id,omitempty"`
+	ClientSecret string   `toml:"client_secret,omitempty"`
+	CallbackPort int      `toml:"callback_port,omitempty"`
+	Scopes       []string `toml:"scopes,omitempty"`
+
+	Tools         []string `toml:"enabled_tools,omitempty"` // nil for all
+	DisabledTools []string `toml:"disabled_tools,omitempty"`
+}
+
+// Offers reports whether the settings let a tool of the server be used.
+func (s MCPServer) Offers(tool string) bool {
+	return (s.Tools == nil || slices.Contains(s.Tools, tool)) && !slices.Contains(s.DisabledTools, tool)
 }
 
 // complaint says what is wrong with the server, if anything.
@@ -28,123 +40,46 @@ func (s MCPServer) complaint(name string) string {
 		return "needs either a command or a url"
 	case s.URL != "" && !strings.Contains(s.URL, "${") && !isURL(s.URL):
 		return "has a url that " + urlComplaint
+	case s.CallbackPort < 0 || s.CallbackPort > 65535:
+		return "has a callback port that is not from 1 to 65535"
 	}
 	return ""
 }
 
-// readMCP reads a .mcp.json. Other programs share that file, so unknown fields pass and a mistake is only a note.
-func readMCP(path string) *layer {
-	text, err := readOptional(path)
-	l := &layer{path: path, text: text}
-	if info, _ := os.Stat(path); info != nil && info.IsDir() {
-		return l // the sandbox of another stet holds the name with a folder
-	}
-	if err != nil {
-		l.notes = []error{err}
-	} else if strings.TrimSpace(text) != "" {
-		l.parseMCP()
-	}
-	return l
-}
+// ServerFile names the file that describes an MCP server.
+func (c *Config) ServerFile(name string) string { return c.serverFile[name] }
 
-func (l *layer) parseMCP() {
-	var file struct {
-		Servers map[string]jsontext.Value `json:"mcpServers"`
-	}
-	if err := json.Unmarshal([]byte(l.text), &file, json.MatchCaseInsensitiveNames(true)); err != nil || file.Servers == nil {
-		offset, reason := 0, `expected {"mcpServers": {"NAME": {…}}}`
-		if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			offset, reason = int(e.ByteOffset), "not valid JSON: "+e.Err.Error()
-		}
-		l.note(offset, reason+"; its servers are left out")
-		return
-	}
-	l.MCP = map[string]MCPServer{}
-	for _, name := range sortedKeys(file.Servers) {
-		var entry struct {
-			Type, Command, URL string
-			Args               []string
-			Env, Headers       map[string]string
-			Disabled           bool
-		}
-		err := json.Unmarshal(file.Servers[name], &entry, json.MatchCaseInsensitiveNames(true))
-		server := MCPServer{Env: entry.Env, URL: entry.URL, Headers: entry.Headers}
-		if entry.Command != "" {
-			server.Command = append([]string{entry.Command}, entry.Args...)
-		}
-		complaint := server.complaint(name)
-		if e, ok := errors.AsType[*json.SemanticError](err); ok {
-			complaint = fmt.Sprintf("must have %s at %s", describe(e.GoType), cmp.Or(e.JSONPointer, "/"))
-		} else if err != nil {
-			complaint = "cannot be read: " + err.Error()
-		} else if strings.EqualFold(entry.Type, "sse") {
-			complaint = `uses the old "sse" transport, and stet speaks "stdio" and "http"`
-		}
-		switch {
-		case entry.Disabled:
-		case complaint == "":
-			l.MCP[name] = server
-		case len(l.notes) < maxMistakes:
-			l.note(strings.Index(l.text, string(file.Servers[name])), fmt.Sprintf("the server %q %s, so it is left out", name, complaint))
-		}
+// addServers puts a layer's servers in force, over any of the same name.
+func (c *Config) addServers(l *layer) {
+	for name, server := range l.MCP {
+		c.MCP[name], c.serverFile[name] = server, l.path
 	}
 }
 
-func (l *layer) note(offset int, message string) {
-	l.notes = append(l.notes, l.at(1+strings.Count(l.text[:max(0, min(offset, len(l.text)))], "\n"), message))
-}
-
-// addServers puts a layer's servers in force, and names the variables that they lack.
-func (c *Config) addServers(l *layer) (warnings []error) {
-	for _, name := range sortedKeys(l.MCP) {
-		var e expander
-		written := l.MCP[name]
-		server := MCPServer{Env: e.values(written.Env), URL: e.text(written.URL), Headers: e.values(written.Headers)}
-		for _, word := range written.Command {
-			server.Command = append(server.Command, e.text(word))
-		}
-		c.MCP[name] = server
+// expandServers fills in the variables, and names those that are missing.
+func (c *Config) expandServers() (warnings []error) {
+	extra := map[string]string{"CLAUDE_PROJECT_DIR": c.project}
+	for _, setting := range c.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		extra[name] = value
+	}
+	for _, name := range sortedKeys(c.MCP) {
+		e := expander{extra: extra}
+		c.MCP[name] = c.MCP[name].mapped(e.text)
 		if len(e.unset) > 0 {
-			warnings = append(warnings, fmt.Errorf("%s: the MCP server %q uses %s, which is not set", l.path, name, strings.Join(e.unset, " and ")))
+			warnings = append(warnings, fmt.Errorf("%s: the MCP server %q uses %s, which is not set", c.serverFile[name], name, strings.Join(e.unset, " and ")))
 		}
 	}
 	return warnings
 }
 
-// expander replaces ${NAME} and ${NAME:-default}. A bare $NAME stays, since it may be meant for a shell.
-type expander struct {
-	names, unset []string // the variables met, and those with neither a value nor a default
-}
-
-func (e *expander) text(text string) string {
-	var out strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return out.String() + text
-		}
-		name, fallback, hasFallback := strings.Cut(inside, ":-")
-		value := "${" + inside + "}"
-		if isName(name, "_") {
-			found, set := os.LookupEnv(name)
-			value, e.names = cmp.Or(found, fallback), append(e.names, name)
-			if !set && !hasFallback {
-				e.unset = append(e.unset, name)
-			}
-		}
-		out.WriteString(before + value)
-		text = after
+// mapped passes each text that may hold a variable through change.
+func (s MCPServer) mapped(change func(string) string) MCPServer {
+	s.Command = slices.Clone(s.Command)
+	for i, word := range s.Command {
+		s.Command[i] = change(word)
 	}
-}
-
-func (e *expander) values(written map[string]string) map[string]string {
-	if len(written) == 0 {
-		return nil
-	}
-	expanded := make(map[string]string, len(written))
-	for _, name := range sortedKeys(written) {
-		expanded[name] = e.text(written[name])
-	}
-	return expanded
+	s.Env, s.Headers = mapValues(s.Env, change), mapValues(s.Headers, change)
+	s.Dir, s.URL, s.ClientID, s.ClientSecret = change(s.Dir), change(s.URL), change(s.ClientID), change(s.ClientSecret)
+	return s
 }

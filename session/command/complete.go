@@ -7,21 +7,29 @@ import (
 
 	"stet/internal/text/plain"
 	"stet/session"
-	"stet/skills"
+	"stet/tools/mcp"
 )
 
-// Names lists all that may follow a slash: the commands, their aliases, and the skills that no command hides.
-func Names(set *skills.Set) (rows []Row) {
+// Names lists all that may follow a slash: the commands, their aliases, the skills that no command hides, and the
+// prompts that MCP servers have listed. It does no I/O.
+func Names(project session.Project) (rows []Row) {
 	for _, c := range Table() {
 		rows = append(rows, Row{c.Name, strings.TrimSuffix(c.Help+" · "+c.Args, " · ")})
 	}
 	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
 		rows = append(rows, Row{alias, "the same as /" + aliases[alias]})
 	}
-	for _, skill := range set.All() {
+	for _, skill := range project.KnownSkills().All() {
 		if _, hidden := Find(skill.Name); !hidden && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
 			rows = append(rows, row(skill.Name, strings.TrimSuffix(plain.Line(skill.Description, 200)+" · "+skill.Hint, " · ")))
 		}
+	}
+	return append(rows, promptRows("", project.KnownPrompts())...)
+}
+
+func promptRows(prefix string, prompts []mcp.Prompt) (rows []Row) {
+	for _, prompt := range prompts {
+		rows = append(rows, row(prefix+prompt.Command, strings.Trim(prompt.Description+" · "+prompt.Hint, " ·")))
 	}
 	return rows
 }
@@ -31,6 +39,8 @@ func Arguments(s *session.Session, name string) (rows []Row) {
 	switch name {
 	case "model":
 		return modelRows(s.Project().Models())
+	case "mcp":
+		return serverRows(s.Project())
 	case "effort":
 		return effortRows(s.Status().Model.Efforts)
 	case "diff":

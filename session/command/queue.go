@@ -48,7 +48,7 @@ func NewQueue(ctx context.Context, s *session.Session, front Frontend) *Queue {
 // Enter submits a line as the person typed it. One that starts with a slash and names nothing is handed back.
 func (q *Queue) Enter(in input.Input, afterTurn bool) {
 	prompt, ok := in.(input.Prompt)
-	if _, known := q.session.Project().KnownSkills().Get(prompt.Skill); !ok || prompt.Skill == "" || known {
+	if !ok || prompt.Skill == "" || q.session.Project().Knows(prompt.Skill) {
 		q.Submit(in, afterTurn)
 		return
 	}

@@ -57,7 +57,7 @@ func Table() []Command {
 		{"unpin", "[NUMBER]", "drop a pin", InTurn, unpin},
 		{"memory", "", "show and edit preferences, pins and recent history", InTurn, nil},
 		{"permissions", "", "show and remove rules", Anytime, nil},
-		{"mcp", "", "show the MCP servers", Anytime, showServers},
+		{"mcp", "[SERVER]", "show the MCP servers, or start one and list its prompts", Anytime, showServers},
 		{"jobs", "", "list the background jobs", Anytime, showJobs},
 		{"copy", "", "copy the last answer", Anytime, nil},
 		{"help", "", "list the keys and commands", Anytime, nil},

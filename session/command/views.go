@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"stet/session"
 	"stet/session/report"
 	"stet/skills"
 	"stet/store"
@@ -68,13 +69,23 @@ func showSkills(_ context.Context, c *Call) error {
 	return nil
 }
 
-func showServers(_ context.Context, c *Call) error {
-	var rows []Row
-	for _, server := range c.Session.Project().Servers() {
-		rows = append(rows, row(server.Name, string(server.State)+" "+c.Session.Project().Redact(server.Problem)))
+func showServers(ctx context.Context, c *Call) error {
+	if c.Args == "" {
+		c.list("MCP servers", serverRows(c.Session.Project()))
+		return nil
 	}
-	c.list("MCP servers", rows)
-	return nil
+	prompts, err := c.Session.Project().ServerPrompts(ctx, c.Args)
+	if err == nil {
+		c.list("Prompts of "+c.Args, promptRows("/", prompts))
+	}
+	return err
+}
+
+func serverRows(project session.Project) (rows []Row) {
+	for _, server := range project.Servers() {
+		rows = append(rows, row(server.Name, string(server.State)+" "+project.Redact(server.Problem)))
+	}
+	return rows
 }
 
 func showJobs(_ context.Context, c *Call) error {

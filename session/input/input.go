@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/llm"
 	"stet/store"
 )
 
@@ -26,9 +27,17 @@ type Prompt struct {
 	Typed, Piped     string
 	Skill, SkillArgs string       // Typed starts with /Skill; whether there is such a skill shows when it is sent
 	Attachments      []Attachment // likewise for whether each is a file
-	SkillText        string       // filled in by the session
+	Filled           *Filled      // by the session
 	// AtStart is set for a prompt from the command line, for which the skills and instructions have just been read.
 	AtStart bool
+}
+
+// Filled is what a prompt's skill and MCP servers have given. It is kept, since to get it again would run commands again.
+type Filled struct {
+	Parts     []string
+	Images    []llm.Image
+	Skill     bool     // the prompt did name a skill, or a server's prompt
+	Resources []string // the attachments that were a server's
 }
 
 // MaxSize is the most bytes that a prompt may have, attachments included.

@@ -24,7 +24,7 @@ func newSecrets(cfg *config.Config, folders []string) *secrets.Set {
 // serverSettings writes what a server is given as NAME=value.
 func serverSettings(server config.MCPServer) []string {
 	// Some services put the key in the address's path, which is looked for only under a name like this.
-	settings := []string{"AUTH_URL=" + server.URL}
+	settings := []string{"AUTH_URL=" + server.URL, "CLIENT_SECRET=" + server.ClientSecret}
 	for _, named := range []map[string]string{server.Env, server.Headers} {
 		for name, value := range named {
 			settings = append(settings, name+"="+value)

@@ -58,7 +58,8 @@ func Open(p Place) (*Workspace, error) {
 	if p.Guidance == nil {
 		p.Guidance = guidance.Find(cfg, origin)
 	}
-	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), origin), MCP: newHub(cfg, p.Root), origin: origin, scratch: p.Scratch}
+	w := &Workspace{Config: cfg, Store: p.Store, Memory: memory.Open(config.Dir(), origin), origin: origin, scratch: p.Scratch}
+	w.MCP = newHub(cfg, append([]string{p.Root}, p.ExtraDirs...))
 	w.guidance.Store(p.Guidance)
 	readable := append(p.Guidance.Skills.Dirs(), p.Store.SpillDir())
 	box := sandbox.New(sandbox.Options{
@@ -90,13 +91,9 @@ func (w *Workspace) matches(written string, a permit.Action) bool {
 func privateDirs() []string { return []string{config.Dir(), config.DataDir()} }
 
 // newHub keeps the providers' keys from the servers.
-func newHub(cfg *config.Config, root string) *mcp.Hub {
-	servers := map[string]mcp.Server{}
-	for name, server := range cfg.MCP {
-		servers[name] = mcp.Server(server)
-	}
+func newHub(cfg *config.Config, roots []string) *mcp.Hub {
 	keyVars := cfg.KeyVars()
-	return mcp.New(servers, root, slices.DeleteFunc(append(os.Environ(), cfg.Env...), func(entry string) bool {
+	return mcp.New(cfg.MCP, roots, slices.DeleteFunc(append(os.Environ(), cfg.Env...), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVars, name)
 	}))

@@ -1,4 +1,4 @@
-// Package mcp reaches the tools of MCP servers, over stdio or streamable HTTP, on behalf of the one mcp tool.
+// Package mcp reaches MCP servers over stdio or HTTP: their tools and resources for the one mcp tool, their prompts for the person.
 // Servers start on first use and again after dying. What they say is outside text, returned as valid UTF-8.
 package mcp
 
@@ -14,40 +14,39 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"stet/internal/config"
+	"stet/internal/text/plain"
 	"stet/tools/shell"
 )
 
 // Server says how to reach one server: by Command or by URL.
-type Server struct {
-	Command []string
-	Env     map[string]string
-	URL     string
-	Headers map[string]string
-}
+type Server = config.MCPServer
 
 // Hub is the configured servers. It is safe for concurrent use.
 type Hub struct {
 	servers    map[string]Server
-	dir        string
+	roots      []string
 	env        []string
 	limits     limits
 	supervisor shell.Supervisor
 	life       context.Context
 	end        context.CancelFunc
 
-	mu    sync.Mutex
-	links map[string]*link // each server's latest
+	mu      sync.Mutex
+	links   map[string]*link    // each server's latest
+	prompts map[string][]Prompt // as each server last listed them
 }
 
 type limits struct {
 	start, list, call time.Duration
+	probe             time.Duration // how long a stdio server may be silent about server/discover
 	listAll           time.Duration // how long one slow server may hold up the list of all
 }
 
-// New starts nothing. Commands will run in dir, with baseEnv and their own Env and nothing else.
-func New(servers map[string]Server, dir string, baseEnv []string) *Hub {
-	h := &Hub{servers: servers, dir: dir, env: baseEnv, links: map[string]*link{},
-		limits: limits{start: time.Minute, list: 30 * time.Second, call: 10 * time.Minute, listAll: 10 * time.Second}}
+// New starts nothing. Commands will run in the first of the roots, with baseEnv and their own Env and nothing else.
+func New(servers map[string]Server, roots, baseEnv []string) *Hub {
+	h := &Hub{servers: servers, roots: roots, prompts: map[string][]Prompt{}, env: baseEnv, links: map[string]*link{},
+		limits: limits{start: time.Minute, probe: 3 * time.Second, list: 30 * time.Second, call: 10 * time.Minute, listAll: 10 * time.Second}}
 	h.life, h.end = context.WithCancel(context.Background())
 	return h
 }
@@ -74,7 +73,7 @@ type Status struct {
 	Problem string // why it failed
 }
 
-// Status reports on every server, sorted by name. It starts none: call List first to try them.
+// Status reports on every server, sorted by name. It starts none: Try does.
 func (h *Hub) Status() (all []Status) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -89,6 +88,40 @@ func (h *Hub) Status() (all []Status) {
 		all = append(all, s)
 	}
 	return all
+}
+
+// Try starts every server, and reports on each once it has listed its tools or failed.
+func (h *Hub) Try(ctx context.Context) []Status {
+	failures := make([]error, len(h.servers))
+	var trying sync.WaitGroup
+	for i, name := range h.Names() {
+		trying.Go(func() { _, failures[i] = h.tools(ctx, name) })
+	}
+	trying.Wait()
+	all := h.Status()
+	for i, err := range failures {
+		if err != nil && all[i].State != Failed {
+			all[i].State, all[i].Problem = Failed, strings.TrimPrefix(err.Error(), all[i].Name+": ")
+		}
+	}
+	return all
+}
+
+const maxInstructions = 8000 // characters
+
+// Instructions gives what a running server says about its use, if anything. It starts none.
+func (h *Hub) Instructions(name string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	l := h.links[name]
+	if l == nil || l.state() != Running {
+		return ""
+	}
+	text := []rune(strings.TrimSpace(l.session.InitializeResult().Instructions))
+	if len(text) > maxInstructions {
+		return plain.Valid(string(text[:maxInstructions])) + "\n[The rest is left out.]"
+	}
+	return plain.Valid(string(text))
 }
 
 // Close ends every server and all that it started.
@@ -128,7 +161,7 @@ func (h *Hub) link(name string) (*link, error) {
 		return nil, errors.New("stet is closing")
 	}
 	if l := h.links[name]; l == nil || l.state() == Failed {
-		h.links[name] = h.connect(h.servers[name])
+		h.links[name] = h.connect(name)
 	}
 	return h.links[name], nil
 }

@@ -25,8 +25,10 @@ func TestMain(m *testing.M) {
 	case "server":
 		fmt.Println("listening, on the wrong stream")
 		_ = testServer().Run(context.Background(), &sdk.StdioTransport{})
+	case "exits", "silent", "hangs", "only new":
+		actAs(os.Getenv("ROLE"))
 	case "host":
-		hub := New(map[string]Server{"s": stubborn(os.Getenv("PIPE"))}, "/", os.Environ())
+		hub := New(map[string]Server{"s": stubborn(os.Getenv("PIPE"))}, []string{"/"}, os.Environ())
 		_, _ = hub.List(context.Background(), "")
 		_ = unix.Kill(os.Getpid(), unix.SIGKILL)
 	default:
@@ -88,7 +90,7 @@ func streamable() http.Handler {
 }
 
 func newHub(t *testing.T, servers map[string]Server) *Hub {
-	hub := New(servers, t.TempDir(), []string{"BASE=base", "PATH=" + os.Getenv("PATH")})
+	hub := New(servers, []string{t.TempDir()}, []string{"BASE=base", "PATH=" + os.Getenv("PATH")})
 	t.Cleanup(hub.Close)
 	return hub
 }
@@ -259,7 +261,7 @@ func TestNothingOutlivesStet(t *testing.T) {
 		}
 		go func() {
 			if end == "close" {
-				hub := New(map[string]Server{"s": stubborn(pipe)}, "/", os.Environ())
+				hub := New(map[string]Server{"s": stubborn(pipe)}, []string{"/"}, os.Environ())
 				_, _ = hub.List(t.Context(), "")
 				hub.Close()
 				return

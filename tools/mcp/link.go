@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,47 +26,16 @@ type link struct {
 	tools       atomic.Int64
 }
 
-// connect starts the server apart from any request, so that an interrupted one does not waste a slow start.
-func (h *Hub) connect(server Server) *link {
-	l := &link{ready: make(chan struct{}), gone: make(chan struct{}), url: server.URL}
-	l.life, l.end = context.WithCancelCause(h.life)
-	go func() {
-		defer close(l.gone)
-		var transport sdk.Transport
-		if len(server.Command) == 0 {
-			transport = overHTTP(server)
-		} else {
-			p, err := h.start(server)
-			if err != nil {
-				l.end(err)
-				return
-			}
-			l.process.Store(p)
-			context.AfterFunc(l.life, p.hangUp)
-			defer p.stop()
-			transport = p.transport()
-		}
-		l.end(l.serve(transport, h.limits.start))
-	}()
-	return l
+// serve holds the session until either side ends it.
+func (l *link) serve() error {
+	close(l.ready)
+	context.AfterFunc(l.life, func() { _ = l.session.Close() })
+	return l.orExit(cmp.Or(l.session.Wait(), sdk.ErrConnectionClosed))
 }
 
-// serve holds the session until either side ends it.
-func (l *link) serve(transport sdk.Transport, limit time.Duration) error {
-	timer := time.AfterFunc(limit, func() { l.end(fmt.Errorf("it did not start within %v", limit)) })
-	client := sdk.NewClient(&sdk.Implementation{Name: "stet", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	session, err := client.Connect(l.life, transport, nil)
-	timer.Stop()
-	if err != nil {
-		return fmt.Errorf("it did not start: %w", l.orExit(err))
-	}
-	l.session = session
-	close(l.ready)
-	context.AfterFunc(l.life, func() { _ = session.Close() })
-	if err = session.Wait(); err == nil {
-		err = sdk.ErrConnectionClosed
-	}
-	return l.orExit(err)
+// offers is what the server says that it has. One that does not say is taken to have tools.
+func (l *link) offers() *sdk.ServerCapabilities {
+	return cmp.Or(l.session.InitializeResult().Capabilities, &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}})
 }
 
 // orExit reports the exit of the process, if it has ended, since err is then only a symptom.

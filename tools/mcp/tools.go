@@ -3,14 +3,12 @@ package mcp
 import (
 	"cmp"
 	"context"
-	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,12 +19,13 @@ import (
 
 const maxTools = 5000
 
-// List gives a line for each tool of a server, or of all when server is empty, sorted. A server that fails is a line too.
+// List gives a line for each tool and resource of a server, or of all when server is empty. A server that fails is a line too.
 func (h *Hub) List(ctx context.Context, server string) (string, error) {
-	names, wait := []string{server}, ctx
+	names, wait, resources := []string{server}, ctx, resourcesAlone
 	if server == "" && len(h.servers) > 0 {
 		names = h.Names()
 		if len(names) > 1 {
+			resources = resourcesBeside
 			var cancel context.CancelFunc
 			wait, cancel = context.WithTimeoutCause(ctx, h.limits.listAll, errors.New("it is slow to answer; list it alone to wait longer"))
 			defer cancel()
@@ -37,48 +36,42 @@ func (h *Hub) List(ctx context.Context, server string) (string, error) {
 	parts := make([]string, len(names))
 	var listing sync.WaitGroup
 	for i, name := range names {
-		listing.Go(func() { parts[i] = h.listOne(wait, name) })
+		listing.Go(func() { parts[i] = h.listOne(wait, name, resources) })
 	}
 	listing.Wait()
 	return strings.Join(parts, "\n"), ctx.Err()
 }
 
-func (h *Hub) listOne(ctx context.Context, server string) string {
-	tools, err := ask(ctx, h, server, h.limits.list, listTools)
+func (h *Hub) listOne(ctx context.Context, server string, resources int) string {
+	tools, err := h.tools(ctx, server)
 	if err != nil {
 		return "unavailable: " + plain.Line(err.Error(), 2000)
-	} else if len(tools) == 0 {
-		return server + " has no tools"
 	}
-	lines := make([]string, len(tools))
-	for i, tool := range tools {
-		lines[i] = plain.Line(server+"/"+tool.Name+"("+arguments(tool)+")", 300)
-		first, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(tool.Description, tool.Title)), "\n\n")
-		first, _, _ = strings.Cut(plain.Line(first, 120), ". ")
-		if first != "" {
-			lines[i] += ": " + first
-		}
+	var lines []string
+	for _, tool := range tools {
+		line := plain.Line(server+"/"+tool.Name+"("+arguments(tool)+")", 300) + ": " + summary(cmp.Or(tool.Description, tool.Title))
+		lines = append(lines, strings.TrimSuffix(line, ": "))
 	}
-	return strings.Join(lines, "\n")
+	lines = append(lines, h.resourceLines(ctx, server, resources)...)
+	_, _ = h.Prompts(ctx, server) // so that they can be completed after a slash
+	return cmp.Or(strings.Join(lines, "\n"), server+" has no tools")
 }
 
-// listTools asks every time, as a server may change its list.
-func listTools(ctx context.Context, l *link) (tools []*sdk.Tool, err error) {
-	if offers := l.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
-		return nil, nil
-	}
-	for tool, err := range l.session.Tools(ctx, nil) {
-		if err != nil {
-			return nil, err
+// tools lists those that the settings offer, by name. It asks every time, as a server may change its list.
+func (h *Hub) tools(ctx context.Context, server string) ([]*sdk.Tool, error) {
+	return ask(ctx, h, server, h.limits.list, func(ctx context.Context, l *link) ([]*sdk.Tool, error) {
+		if l.offers().Tools == nil {
+			return nil, nil
 		}
-		tools = append(tools, tool)
-		if len(tools) > maxTools {
+		tools, more, err := collect(l.session.Tools(ctx, nil), maxTools)
+		if more {
 			return nil, fmt.Errorf("it lists more than the limit of %d tools", maxTools)
 		}
-	}
-	l.tools.Store(int64(len(tools)))
-	slices.SortFunc(tools, func(a, b *sdk.Tool) int { return cmp.Compare(a.Name, b.Name) })
-	return tools, nil
+		tools = slices.DeleteFunc(tools, func(t *sdk.Tool) bool { return !h.servers[server].Offers(t.Name) })
+		l.tools.Store(int64(len(tools)))
+		slices.SortFunc(tools, func(a, b *sdk.Tool) int { return cmp.Compare(a.Name, b.Name) })
+		return tools, err
+	})
 }
 
 // arguments names a tool's arguments, the optional ones with a question mark, which often spares a describe.
@@ -105,13 +98,13 @@ func split(tool string) (server, name string, err error) {
 	return server, name, err
 }
 
-// Describe gives the whole description and the input schema of the tool "server/name".
+// Describe gives the whole description and the schemas of the tool "server/name".
 func (h *Hub) Describe(ctx context.Context, tool string) (string, error) {
 	server, name, err := split(tool)
 	if err != nil {
 		return "", err
 	}
-	tools, err := ask(ctx, h, server, h.limits.list, listTools)
+	tools, err := h.tools(ctx, server)
 	if err != nil {
 		return "", err
 	}
@@ -119,18 +112,16 @@ func (h *Hub) Describe(ctx context.Context, tool string) (string, error) {
 	if i < 0 {
 		return "", fmt.Errorf("%s has no tool %q; the list action shows its tools", server, name)
 	}
-	return plain.Valid(strings.TrimSpace(tools[i].Description + "\nInput: " + encode(tools[i].InputSchema))), nil
+	text := tools[i].Description + "\nInput: " + encode(tools[i].InputSchema)
+	if tools[i].OutputSchema != nil {
+		text += "\nOutput: " + encode(tools[i].OutputSchema)
+	}
+	return plain.Valid(strings.TrimSpace(text)), nil
 }
 
-// encode writes a value that the SDK decoded, with keys sorted. Its numbers may be of the standard library's type.
-func encode(value any) string {
-	numbers := json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })
-	data, _ := json.Marshal(value, json.Deterministic(true), json.WithMarshalers(numbers), jsontext.AllowInvalidUTF8(true))
-	return string(data)
-}
-
-// Call runs the tool "server/name" on a JSON object, which may be left empty. Failed means that the server refused or
-// the tool went wrong, as text explains; err means that no answer came. Images are as the server sent them.
+// Call runs the tool "server/name" on a JSON object, which may be left empty, or reads the resource "server/URI".
+// Failed means that the server refused or the tool went wrong, as text explains; err means that no answer came.
+// Images are as the server sent them.
 func (h *Hub) Call(ctx context.Context, tool, inputJSON string) (text string, images []llm.Image, failed bool, err error) {
 	server, name, err := split(tool)
 	if err != nil {
@@ -142,16 +133,30 @@ func (h *Hub) Call(ctx context.Context, tool, inputJSON string) (text string, im
 	} else if input.Kind() == 'n' {
 		input = jsontext.Value("{}")
 	}
+	if h.isResource(ctx, server, name) {
+		text, images, err = h.Read(ctx, server, name)
+	} else {
+		text, images, failed, err = h.callTool(ctx, server, name, input)
+	}
+	if refused := refusal(err); refused != nil {
+		return plain.Valid(strings.TrimSpace(refused.Message + " " + string(refused.Data))), nil, true, nil
+	}
+	return text, images, failed, err
+}
+
+func (h *Hub) callTool(ctx context.Context, server, name string, input jsontext.Value) (text string, images []llm.Image, failed bool, err error) {
+	if !h.servers[server].Offers(name) {
+		return "", nil, false, fmt.Errorf("the settings of %s turn its tool %s off", server, name)
+	}
 	result, err := ask(ctx, h, server, h.limits.call, func(ctx context.Context, l *link) (*sdk.CallToolResult, error) {
 		return l.session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: input})
 	})
-	if refused := refusal(err); refused != nil {
-		return plain.Valid(strings.TrimSpace(refused.Message + " " + string(refused.Data))), nil, true, nil
-	} else if err != nil {
+	if err != nil {
 		return "", nil, false, err
 	}
-	text, images = render(result)
-	return plain.Valid(text), images, result.IsError, nil
+	var out rendering
+	out.result(result)
+	return out.text(), out.images, result.IsError, nil
 }
 
 // refusal is the error that a healthy server answered with, if err is one.
@@ -163,42 +168,4 @@ func refusal(err error) *jsonrpc.Error {
 		return nil
 	}
 	return answer
-}
-
-func render(result *sdk.CallToolResult) (text string, images []llm.Image) {
-	var parts []string
-	binary := func(mediaType string, data []byte) {
-		switch kind, _, _ := strings.Cut(mediaType, "/"); kind {
-		case "image":
-			images = append(images, llm.Image{MediaType: mediaType, Data: data})
-		case "text":
-			parts = append(parts, plain.Decode(data))
-		default:
-			parts = append(parts, fmt.Sprintf("[%d bytes of %s, not shown]", len(data), cmp.Or(mediaType, "binary data")))
-		}
-	}
-	hasText := false
-	for _, content := range result.Content {
-		switch c := content.(type) {
-		case *sdk.TextContent:
-			parts, hasText = append(parts, c.Text), hasText || c.Text != ""
-		case *sdk.ImageContent:
-			binary(c.MIMEType, c.Data)
-		case *sdk.AudioContent:
-			binary(c.MIMEType, c.Data)
-		case *sdk.ResourceLink:
-			parts = append(parts, strings.TrimSpace(fmt.Sprintf("[%s](%s) %s", c.Name, c.URI, c.Description)))
-		case *sdk.EmbeddedResource:
-			if r := c.Resource; r != nil {
-				parts = append(parts, strings.TrimSuffix(r.URI+":\n"+r.Text, "\n"))
-				if len(r.Blob) > 0 {
-					binary(r.MIMEType, r.Blob)
-				}
-			}
-		}
-	}
-	if result.StructuredContent != nil && !hasText { // otherwise the text repeats it
-		parts = append(parts, encode(result.StructuredContent))
-	}
-	return strings.Join(parts, "\n"), images
 }

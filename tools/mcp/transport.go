@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"stet/internal/files/home"
 	"stet/tools/shell"
 )
 
@@ -49,7 +49,7 @@ func (h *Hub) start(server Server) (*process, error) {
 	p.Process, err = h.supervisor.Start(env, func(env []string) (*exec.Cmd, error) {
 		// The supervisor collects both output streams, so the protocol leaves by a third. The words are not interpreted.
 		cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@" >&3 3>&-`, "sh"}, server.Command...)...)
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = h.dir, env, theirIn, []*os.File{theirOut}
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = home.Resolve(h.roots[0], server.Dir), env, theirIn, []*os.File{theirOut}
 		return cmd, nil
 	})
 	if err != nil {
@@ -106,35 +106,4 @@ func (p *process) stop() {
 	p.hangUp()
 	p.exitsWithin(exitWait)
 	p.Stop()
-}
-
-func overHTTP(server Server) sdk.Transport {
-	// Tools are listed anew each time, so nothing need be heard between requests.
-	return &sdk.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, MaxEventSize: maxMessage,
-		HTTPClient: &http.Client{Transport: headers(server.Headers)}}
-}
-
-// headers adds the configured headers to a request, and lets it go nowhere else.
-type headers map[string]string
-
-func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	for name, value := range h {
-		request.Header.Set(name, value)
-	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	switch to, _ := response.Location(); {
-	case to != nil && response.StatusCode/100 == 3:
-		err = fmt.Errorf("it redirects to %s://%s%s, which stet does not follow; if that is right, make it the server's url", to.Scheme, to.Host, to.EscapedPath())
-	case response.StatusCode == http.StatusUnauthorized:
-		err = errors.New("it answered 401 Unauthorized; give it a valid token in the server's headers, as stet has no OAuth login")
-	default:
-		response.Body = http.MaxBytesReader(nil, response.Body, 4*maxMessage)
-		return response, nil
-	}
-	_ = response.Body.Close()
-	return nil, err
 }

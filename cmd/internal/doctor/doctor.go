@@ -74,10 +74,7 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 		}
 	}
 	add(Warned, "sessions", plain.Count(len(sessions), "session")+" here", joined(damaged))
-	if len(w.MCP.Names()) > 0 {
-		_, _ = w.MCP.List(ctx, "") // starts them; each failure is in its status
-	}
-	for _, server := range w.MCP.Status() {
+	for _, server := range w.MCP.Try(ctx) {
 		var err error
 		if server.State != mcp.Running {
 			err = fmt.Errorf("%s: %s %s", server.Name, server.State, w.Copy.Tools.Redact(server.Problem))
