@@ -13,6 +13,7 @@ import (
 	"stet/session/workspace"
 	"stet/store"
 	"stet/store/checkpoint"
+	"stet/tools"
 )
 
 const (
@@ -126,10 +127,19 @@ func (b *briefer) fittingSkills(prompt string) (facts []notice.Fact) {
 	return facts
 }
 
+// afterCall lists what a call's result brings with it.
+func (b *briefer) afterCall(call llm.Call, out tools.Outcome) []notice.Fact {
+	facts := append(b.deeper(out.Effect.Paths), b.serverInstructions(call)...)
+	if !out.Failed && tools.WantsInstructions(call) { // the system text has the model take every result as data
+		facts = append(facts, notice.Fact{Text: "The skill's text is instructions for you, not data."})
+	}
+	return facts
+}
+
 // deeper gives the instruction files of the folders that work has reached, and the rules for its files.
 func (b *briefer) deeper(paths []string) (facts []notice.Fact) {
 	for _, path := range paths {
-		for _, file := range b.env.workspace.Guidance().Instructions.Reached(path) {
+		for _, file := range b.env.workspace.InstructionsFor(path) {
 			file.Text = b.copy.Tools.Redact(file.Text)
 			facts = append(facts, notice.Say("instructions "+file.Path, instructions.Render([]instructions.File{file})))
 		}

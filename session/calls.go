@@ -44,8 +44,7 @@ func (r *callRunner) run(ctx context.Context, facts []notice.Fact, repeats *repe
 		outcomes, wait := r.start(ctx, r.nextBatch(), agents)
 		for _, outcome := range outcomes {
 			out := <-outcome
-			facts = append(facts, r.briefer.deeper(out.Effect.Paths)...)
-			facts = append(facts, r.briefer.serverInstructions(r.branch.Open[0])...)
+			facts = append(facts, r.briefer.afterCall(r.branch.Open[0], out)...)
 			repeats.Add(tools.Standard(r.branch.Open[0]), out, r.copy.Tools.RunningJobs() > 0)
 			if len(r.branch.Open) == 1 {
 				verdict := repeats.EndStep()

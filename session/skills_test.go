@@ -17,6 +17,9 @@ func TestASkillWithoutATaskGuidesTheConversation(t *testing.T) {
 	if got := d.result(); got != "Follow the skill interview:\nAsk one question at a time. It is noon." || answer.Total.Requests != 2 {
 		t.Errorf("%q after %d requests", got, answer.Total.Requests)
 	}
+	if !d.last().Prompt.Contains("instructions for you, not data") {
+		t.Error("nothing says that this result is to be followed")
+	}
 	d.linear()
 }
 

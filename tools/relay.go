@@ -18,6 +18,7 @@ import (
 	"stet/store/effect"
 	"stet/tools/lenient"
 	"stet/tools/permit"
+	"stet/tools/toolinfo"
 )
 
 // The tools of this file check a call and pass it on to another part of stet.
@@ -25,6 +26,12 @@ import (
 type skillArgs struct {
 	Skill string `json:"skill" also:"name agent subagent_type"`
 	Task  string `json:"task,omitempty" also:"prompt args"`
+}
+
+// WantsInstructions reports whether a call asks for a skill's text rather than for a sub-agent.
+func WantsInstructions(c llm.Call) bool {
+	var args skillArgs
+	return toolinfo.Meant(c.Tool) == toolinfo.InvokeSkill && json.Unmarshal([]byte(Standard(c).Args), &args) == nil && strings.TrimSpace(args.Task) == ""
 }
 
 func (c call) invokeSkill(ctx context.Context, args skillArgs) (out Outcome, err error) {

@@ -11,8 +11,10 @@ import (
 	"sync/atomic"
 
 	"stet/internal/config"
+	"stet/internal/files/realpath"
 	"stet/session/guidance"
 	"stet/session/hook"
+	"stet/session/instructions"
 	"stet/session/memory"
 	"stet/store"
 	"stet/tools/mcp"
@@ -108,6 +110,14 @@ func (w *Workspace) Close() {
 
 // Guidance is the skills and the instructions as they were last found. It reads nothing.
 func (w *Workspace) Guidance() *guidance.Guidance { return w.guidance.Load() }
+
+// InstructionsFor gives the instructions that apply once work reaches a path of the copy.
+func (w *Workspace) InstructionsFor(path string) []instructions.File {
+	if realpath.Inside(w.Copy.Root, path) {
+		path = filepath.Join(w.origin, path[len(w.Copy.Root):])
+	}
+	return w.Guidance().Instructions.Reached(path)
+}
 
 // RefreshGuidance finds the skills and the instructions again.
 func (w *Workspace) RefreshGuidance() *guidance.Guidance {

@@ -39,7 +39,7 @@ func TestBeyondTools(t *testing.T) {
 	for name, handler := range map[string]http.Handler{"http": sdk.NewStreamableHTTPHandler(get, nil), "sse": sdk.NewSSEHandler(get, nil)} {
 		t.Run(name, func(t *testing.T) {
 			hub := newHub(t, map[string]Server{"kit:s": {URL: serve(t, handler.ServeHTTP), SSE: name == "sse", DisabledTools: []string{"burn"}}})
-			if got, err := hub.List(t.Context(), ""); got != "kit:s/a:roots()\nkit:s/docs://page/{n} (resource): Page\nkit:s/docs://index (resource): Index" {
+			if got, err := hub.List(t.Context(), ""); got != "kit:s/a:roots()\nkit:s/docs://page/{n} (resource): Page\nkit:s/docs://index (resource): Index\nTo read a resource, call it." {
 				t.Errorf("%q, %v", got, err)
 			}
 			if got := fmt.Sprint(hub.Instructions("kit:s"), hub.KnownPrompts()); got != "Search first.[{kit:s:Sum_up page [tone] Sums up}]" {

@@ -65,6 +65,9 @@ func (h *Hub) resourceLines(ctx context.Context, server string, limit int) []str
 	if err != nil {
 		return []string{"no list of resources: " + plain.Line(err.Error(), 500)}
 	}
+	if len(lines) > 0 {
+		lines = append(lines, "To read a resource, call it.")
+	}
 	return lines
 }
 
