@@ -41,7 +41,7 @@ func (e *entry) timeout() time.Duration {
 	case e.Timeout > 0:
 		return time.Duration(min(e.Timeout, maxTimeout.Seconds()) * float64(time.Second))
 	case e.Event == claude.SessionEnd:
-		return 1500 * time.Millisecond
+		return lastMoment
 	case e.Event == claude.UserPromptSubmit:
 		return 30 * time.Second
 	}

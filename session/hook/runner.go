@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,6 +26,8 @@ const (
 	// maxTimeouts in a row take a hook out of the session, which would otherwise wait for it at every step.
 	maxTimeouts = 3
 	maxAsync    = 32
+	// lastMoment is how long hooks may hold up the end of a session.
+	lastMoment = 1500 * time.Millisecond
 )
 
 // Options set up a Runner.
@@ -74,10 +77,12 @@ func New(opts Options) *Runner {
 	return r
 }
 
-// Close ends every process that hooks have started.
+// Close gives the hooks in the background a moment to finish, and ends every process that hooks have started.
 func (r *Runner) Close() {
-	r.end()
+	impatient := time.AfterFunc(lastMoment, r.end)
 	r.async.Wait()
+	impatient.Stop()
+	r.end()
 	r.supervisor.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
