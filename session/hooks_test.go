@@ -71,16 +71,16 @@ func (d *fixture) holds(text string, parts ...string) {
 	}
 }
 
-func editing(file, find, replace string) sim.Call {
-	return call("edit", "file", file, "find", find, "replace", replace)
+func editing(find, replace string) sim.Call {
+	return call("edit", "file", "a.py", "find", find, "replace", replace)
 }
 
 func TestHooksFireAtEachMomentOfASession(t *testing.T) {
-	settings := ""
-	for _, when := range strings.Fields("SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop PreCompact PostCompact") {
-		settings += hookAt(when, "", logInput) + hookAt(when, "*", logInput) // alike, so one runs
+	var settings strings.Builder
+	for when := range strings.FieldsSeq("SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop PreCompact PostCompact") {
+		settings.WriteString(hookAt(when, "", logInput) + hookAt(when, "*", logInput)) // alike, so one runs
 	}
-	d := start(t, sonnet, settings)
+	d := start(t, sonnet, settings.String())
 	d.say("Go.", does(bash("false")), does(invoke("general", "Look.")), does(call("glob", "pattern", "*")), says("Nothing."), says("Done."))
 	d.sim.Queue(says(prose("summary", 100)))
 	_, err := d.Compact(t.Context(), "")
@@ -192,7 +192,7 @@ func TestWhatAFormatterChangesBelongsToTheCall(t *testing.T) {
 	d := start(t, sonnet, hookAt("PostToolUse", "Edit|Write", formatter))
 	d.write("a.py", "a=1\nb=1\nc=1\nd=1\n")
 	// All three were written before the formatter ran.
-	d.say("Go.", does(editing("a.py", "a=1", "a=2"), editing("a.py", "b", "z"), editing("a.py", "c=1", "c=2")), says("Done."))
+	d.say("Go.", does(editing("a=1", "a=2"), editing("b", "z"), editing("c=1", "c=2")), says("Done."))
 	d.want("a.py", "a = 2\nz = 1\nc = 2\nd = 1\n")
 	d.holds(d.last().Prompt.Results()[0].Text, "a hook then changed a.py", "+d = 1", "changed while hooks ran: stamp")
 	d.say("Anew.", does(call("read", "file", "a.py")), does(call("write", "file", "a.py", "text", "e=1\n")), does(call("write", "file", "a.py", "text", "f=1\n")), says("Done."))
@@ -210,7 +210,7 @@ func TestAnEditFromBeforeTheFormatterSparesThePersonsChanges(t *testing.T) {
 	d := start(t, sonnet, hookAt("PostToolUse", "Write", formatter))
 	d.say("Go.", does(call("write", "file", "a.py", "text", "a=1\n")), says("Done."))
 	d.write("a.py", "a = 7\n")
-	d.say("More.", does(editing("a.py", "a=1", "a=2")), says("It has changed."))
+	d.say("More.", does(editing("a=1", "a=2")), says("It has changed."))
 	d.want("a.py", "a = 7\n")
 }
 

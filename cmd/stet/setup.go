@@ -105,6 +105,11 @@ func logoutCommand() *cobra.Command {
 func trustCommand() *cobra.Command {
 	return configured("trust", "Let this project have what its settings and skills now ask for", 0, func(_ *cobra.Command, a *app.App, _ string) error {
 		requests, unreadable := a.Untrusted(), a.Place.Config.Unreadable()
+		if unreadable == nil {
+			for _, warning := range a.Place.Config.Warnings { // such as a hook or a server that is left out
+				warn(warning)
+			}
+		}
 		if len(requests) == 0 && unreadable == nil {
 			return printLines("This project asks for nothing that it does not have.")
 		}

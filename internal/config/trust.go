@@ -66,8 +66,10 @@ func (c *Config) Untrusted() []string {
 func (c *Config) Unreadable() error {
 	failures := slices.Clone(c.unreadable)
 	for _, l := range c.layers {
-		if l.subject != "" {
-			failures = append(failures, l.notes...)
+		for _, note := range l.notes {
+			if l.subject != "" && !slices.Contains(l.leftOut, note) {
+				failures = append(failures, note)
+			}
 		}
 	}
 	return errors.Join(failures...)

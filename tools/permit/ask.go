@@ -59,8 +59,10 @@ func (t *trial) restricting(rules []*rule) *rule {
 
 // ownKind reports whether the action is what its tool is for, and not something that a command does on the way.
 func (a Action) ownKind() bool {
-	traits := toolinfo.Of(a.Tool)
-	return !(a.Tool == toolinfo.Bash && a.Kind != Command) && !(traits.EditsFiles && a.Kind != Write)
+	if a.Tool == toolinfo.Bash {
+		return a.Kind == Command
+	}
+	return a.Kind == Write || !toolinfo.Of(a.Tool).EditsFiles
 }
 
 // insist turns leave into a question where an ask rule or a hook wants one. That holds in every mode, and no rule

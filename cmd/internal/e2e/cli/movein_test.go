@@ -53,6 +53,12 @@ func TestTrustNamesAFileThatItCannotParse(t *testing.T) {
 	}
 }
 
+func TestTrustGoesOnPastOneBadEntry(t *testing.T) {
+	u := newUser(t)
+	u.write(".mcp.json", `{"mcpServers": {"empty": {}}}`)
+	holds(t, u.exits(0, u.run("trust")).err, `"empty"`, "left out")
+}
+
 func TestRulesAndInstructionsOnTheCommandLine(t *testing.T) {
 	u := newUser(t)
 	u.will(call("write", "file", "src/a", "text", "x"), call("write", "file", "src/b", "text", "x"), call("write", "file", "c", "text", "x"), call("mcp", "action", "call", "tool", "db/drop"))
@@ -69,10 +75,10 @@ func TestTheManualsHooksLoad(t *testing.T) {
 	u := newUser(t)
 	page, err := os.ReadFile("../../../../docs/hooks.md")
 	check(t, err)
-	settings := ""
+	var settings strings.Builder
 	for _, example := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		settings += example[1]
+		settings.WriteString(example[1])
 	}
-	u.write(".stet/config.toml", settings)
+	u.write(".stet/config.toml", settings.String())
 	holds(t, u.ok("trust"), "at PostToolUse (Edit|Write)", "at Stop")
 }
