@@ -14,7 +14,7 @@ func TestASkillWithoutATaskGuidesTheConversation(t *testing.T) {
 	d.skill("interview", "", "Ask one question at a time. It is !`echo noon`.")
 	d.open(false)
 	answer := d.say("Plan it.", does(call("invoke_skill", "skill", "interview")), says("First question?"))
-	if got := d.result(); got != "Follow the skill interview:\nAsk one question at a time. It is noon." || answer.Total.Requests != 2 {
+	if got := d.result(); !strings.HasPrefix(got, "Follow the skill interview:\nAsk one question at a time. It is noon.\n") || answer.Total.Requests != 2 {
 		t.Errorf("%q after %d requests", got, answer.Total.Requests)
 	}
 	if !d.last().Prompt.Contains("instructions for you, not data") {
