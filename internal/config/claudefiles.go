@@ -170,7 +170,24 @@ func (c *Config) noteUnreadFiles() {
 		note(filepath.Join(dir, "hooks.json"), "Codex's hooks", "they expect Codex's own tools; stet's config.toml takes hooks of the same shape")
 		note(filepath.Join(dir, "rules"), "Codex's command rules", "write them under [permissions] in stet's config.toml")
 	}
+	for _, l := range slices.Concat(c.otherServers.own, c.otherServers.project) {
+		if keys := l.codexKeysLeftAside(); keys != nil {
+			c.Found.Skip(l.path, strings.Join(keys, ", "), "of Codex's settings, stet takes only the MCP servers")
+		}
+	}
 	if top := walk.ProjectTop(c.project); top != c.project && top != realpath.Of(home.Dir()) {
 		note(filepath.Join(top, ".claude", "settings.json"), "the settings of the folder above", "as in Claude Code, they hold only when you start there")
 	}
+}
+
+func (l *layer) codexKeysLeftAside() (keys []string) {
+	if filepath.Ext(l.path) != ".toml" {
+		return nil
+	}
+	for _, p := range findPlaces(l.text) {
+		if !strings.EqualFold(p.key[0], "mcp_servers") && !slices.Contains(keys, p.key[0]) {
+			keys = append(keys, p.key[0])
+		}
+	}
+	return keys
 }

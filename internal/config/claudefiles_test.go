@@ -92,6 +92,12 @@ func TestAMistakeInClaudeSettingsCostsOnlyItself(t *testing.T) {
 	mentions(t, fmt.Sprint(c.Unreadable()), "settings.json:3")
 }
 
+func TestCodexsOtherSettingsAreNamed(t *testing.T) {
+	h := newFixture(t)
+	h.write(filepath.Join(claude.CodexDir(), "config.toml"), "approval_policy = 'never'\n[[hooks.Stop]]\n[mcp_servers.a]\ncommand = 'a'")
+	equal(t, h.load().Found.Skipped(), []string{"approval_policy, hooks: of Codex's settings, stet takes only the MCP servers"})
+}
+
 func TestMistakesInOwnHooksAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"[[hooks.PostToolUs]]\nhooks = [{command = 'x'}]":           "config.toml:1: hooks.PostToolUs is not an event; the nearest is PostToolUse",
