@@ -52,6 +52,10 @@ func (c *classifier) add(s setting, depth int) {
 	if depth < maxNesting {
 		for _, part := range inner {
 			c.add(part, depth+1)
+			// Any header may be the one that a service takes its key from.
+			if strings.HasSuffix(strings.ToLower(s.name), "headers") && roleOf(part.name) == unknown && random(part.value) {
+				c.secret(part)
+			}
 		}
 	}
 	r := roleOf(s.name)
@@ -157,7 +161,7 @@ func (c *classifier) lines(value string) {
 
 // secret blanks a value everywhere, unless that would mangle ordinary text. Then it is blanked only after its name.
 func (c *classifier) secret(s setting) {
-	if scheme, credential, ok := strings.Cut(s.value, " "); ok && listed(" bearer basic token ", strings.ToLower(scheme)) {
+	if scheme, credential, ok := strings.Cut(s.value, " "); ok && listed(schemes, strings.ToLower(scheme)) {
 		s.value = credential
 	}
 	isCommon := len(s.value) < shortestAlone || isNumber(s.value) && len(s.value) < 10 || isStock(s.value) || slices.Contains(c.ordinary, s.value)
@@ -180,6 +184,7 @@ func anywhere(value string) []redact.Pattern {
 	for _, form := range []string{
 		quoted[1 : len(quoted)-1], neturl.QueryEscape(value), strings.ReplaceAll(value, "/", `\/`), strings.ReplaceAll(value, "'", `'\''`),
 		strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(value),
+		backslashed(value),
 		strings.NewReplacer("&", `\u0026`, "<", `\u003c`, ">", `\u003e`).Replace(value),
 	} {
 		if !slices.ContainsFunc(patterns, func(p redact.Pattern) bool { return p.Value == form }) {
@@ -187,6 +192,18 @@ func anywhere(value string) []redact.Pattern {
 		}
 	}
 	return append(patterns, encoded(value)...)
+}
+
+// backslashed is a value as bash's printf %q gives it.
+func backslashed(value string) string {
+	var escaped strings.Builder
+	for _, r := range value {
+		if strings.ContainsRune(" !\"$&'()*,;<>?[\\]^`{|}", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
 }
 
 // encoded is a value within longer base64, where it may start at any of three offsets in a group.

@@ -11,11 +11,12 @@ import (
 
 const maxURL = 4096
 
-// inline finds the credentials in URLs, and generated values in settings such as API_TOKEN=….
+// inline finds the credentials in URLs and headers, and generated values in settings such as API_TOKEN=….
 func inline(text string) (spans []redact.Span) {
 	for u := range urls(text) {
 		spans = append(spans, u.credentials(text)...)
 	}
+	spans = append(spans, authorizations(text)...)
 	for from := 0; ; {
 		i := strings.IndexByte(text[from:], '=')
 		if i < 0 {
@@ -26,6 +27,33 @@ func inline(text string) (spans []redact.Span) {
 			spans, from = append(spans, s), s.End
 		}
 	}
+}
+
+// authorizations finds the credentials in Authorization headers, as logs print them and git's config holds them.
+func authorizations(text string) (spans []redact.Span) {
+	for _, name := range []string{"uthorization", "UTHORIZATION"} {
+		for rest := text; strings.Contains(rest, name); {
+			_, rest, _ = strings.Cut(rest, name)
+			scheme, value, _ := strings.Cut(strings.TrimLeft(rest[:min(len(rest), maxURL)], `:="' `), " ")
+			start := len(text) - len(rest) + min(len(rest), maxURL) - len(value)
+			s := redact.Span{Start: start, End: tokenEnd(text, start)}
+			if listed(schemes, strings.ToLower(scheme)) && random(of(text, s)) {
+				spans = append(spans, s)
+			}
+		}
+	}
+	return spans
+}
+
+// schemes are the words that stand before a credential in such a header.
+const schemes = " bearer basic token "
+
+func tokenEnd(text string, start int) int {
+	end := start
+	for end < min(start+maxURL, len(text)) && (isToken(text[end]) || text[end] == '.' || text[end] == '=') {
+		end++
+	}
+	return end
 }
 
 // assigned judges the value after an equals sign. Only a variable in capitals or a setting of npm's counts, and only
@@ -43,10 +71,7 @@ func assigned(text string, equals int) (redact.Span, bool) {
 	if s.Start < len(text) && (text[s.Start] == '"' || text[s.Start] == '\'') {
 		s.Start++
 	}
-	s.End = s.Start
-	for s.End < min(s.Start+maxURL, len(text)) && (isToken(text[s.End]) || text[s.End] == '.' || text[s.End] == '=') {
-		s.End++
-	}
+	s.End = tokenEnd(text, s.Start)
 	value := text[s.Start:s.End]
 	return s, random(value) && !isPath(value) && roleOf(name) >= suspect
 }

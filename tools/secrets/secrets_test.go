@@ -75,7 +75,7 @@ func TestEnvironment(t *testing.T) {
 		"SENTRY_DSN=https://«9f86d081884c7d659a2feaa0c55ad015»@o1.ingest.example.io/42",
 		"SLACK_WEBHOOK=https://hooks.example.com/services/T000/B000/«" + token + "»",
 		"CONNECTION=Server=db;User Id=sa;Password=«Tr0ub4dor»;", "JAVA_OPTS=-Xmx2g -Ddb.password=«Tr0ub4dor» -ea",
-		"OTEL_EXPORTER_OTLP_HEADERS=team=blue,x-api-key=«abcd1234efgh»", "AUTH_HEADER=Bearer «" + token + "»",
+		"OTLP_HEADERS=x-acme-team=«" + token + "»,dataset=shop", "OTEL_EXPORTER_OTLP_HEADERS=team=blue,x-api-key=«abcd1234efgh»", "AUTH_HEADER=Bearer «" + token + "»",
 		`ACCOUNT={"type": "service_account", "private_key": "-----BEGIN PRIVATE KEY-----\n«` + token + `»\n-----END PRIVATE KEY-----\n"}`,
 		"DEPLOY=-----BEGIN RSA PRIVATE KEY-----\n«" + token + "»\n«x" + token[9:] + "==»\n-----END RSA PRIVATE KEY-----",
 
@@ -162,10 +162,12 @@ func TestWhatGivesItselfAway(t *testing.T) {
 		"origin\thttps://ana:«swordfish»@example.com/a.git (fetch)", "https://«ghp_" + token + "»@example.com/a.git",
 		"https://x-access-token:«" + token + "»@example.com", "amqp://u:«Ab/c+D9»@mq:5672/", "'mongodb+srv://u:«p@ss9»@a,b/db'",
 		"[link](https://example.com/a?page=2&access_token=«abc123def456»&x=1).", "https://b.example.com/f?X-Amz-Signature=«" + token + "»",
+		"extraheader = AUTHORIZATION: basic «eC1hY2Nlc3MtdG9rZW46Z2hzX2FiY2RlZg==»\n", "> Authorization: Bearer «" + token + "»\r\n", "{'authorization': 'token «" + token + "»'}",
 		"jdbc:sqlserver://db;user=sa;password=«Tr0ub4dor»", "export OTHER_PROJECT_TOKEN=\"«" + token + "»\"",
 
 		"postgres://user:password@localhost:5432/db", "postgres://postgres:postgres@db", "redis://:${REDIS_PASSWORD}@cache", "https://$USER:$PASS@host",
 		`f"mysql://{user}:{cfg.password}@{host}"`, `"https://%s:%s@%s"`, "https://user:<password>@host", "https://a:***@host", "https://u:{{ .Pass }}@h",
+		"Authorization: Bearer $TOKEN", "Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "authorization", "Authorization: Basic ",
 		"ssh://git@example.com:22/a.git", "http://localhost:3000/@vite/client", "https://example.com/?token=${token}&key=name", "http://[::1]:80/a@b",
 		"https://example.com/?api_key=YOUR_API_KEY", "https://example.com/commit/3f786850e387550fdab836ed7e6dc881de23001b?id=" + token,
 		"token = request.headers.get('token'); PASSWORD=getPasswordFromEnvironment()", "GIT_SHA=3f786850e387550fdab836ed7e6dc881de23001b",
@@ -178,7 +180,7 @@ func TestWhatGivesItselfAway(t *testing.T) {
 func TestOtherFormsOfAValue(t *testing.T) {
 	const odd = `p@ss "wörd" $1/&`
 	s := withEnviron("A_TOKEN="+token, "B_PASSWORD="+odd, "C_URL=https://ana:swordfish@example.com")
-	for _, form := range []string{strconv.Quote(odd), neturl.QueryEscape(odd), token[:20], token[10:], base64.StdEncoding.EncodeToString([]byte("ana:swordfish")),
+	for _, form := range []string{strconv.Quote(odd), neturl.QueryEscape(odd), `p@ss\ \"wörd\"\ \$1/\&`, token[:20], token[10:], base64.StdEncoding.EncodeToString([]byte("ana:swordfish")),
 		base64.StdEncoding.EncodeToString([]byte("x:" + token)), base64.StdEncoding.EncodeToString([]byte("xyz:" + token + "\n")),
 	} {
 		if got := s.Blank("<" + form + ">"); len(strings.Replace(got, redact.Blank, "", 1)) > 16 {
