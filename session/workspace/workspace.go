@@ -74,6 +74,7 @@ func Open(p Place) (*Workspace, error) {
 		Save:    cfg.SaveRule,
 		Sandbox: box, AlwaysConfine: p.Scratch != "", Sandboxed: func() bool { return box.Available() == nil },
 		Checkpointed: func() bool { return w.Copy.Unrecorded() == "" },
+		Watched:      func() bool { return w.Copy.Unwatched() == nil },
 	})
 	if err != nil {
 		return nil, err

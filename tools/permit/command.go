@@ -25,7 +25,11 @@ func (t *trial) command() Decision {
 	if barred {
 		return d
 	}
-	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(f.written, func(at place) bool { return t.sight(at.real).Sight == sandbox.Writable })) {
+	likely := f
+	if confined && (f.lost || len(f.dirs) > 1) {
+		likely = t.likelyFootprint(s)
+	}
+	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(likely.written, func(at place) bool { return t.sight(at.real).Sight == sandbox.Writable })) {
 		return refuse("%s, so use commands that only read, such as ls, cat, grep, find and git log", t.readOnly)
 	}
 	if t.mode == config.ModeYolo && unsure != "" {
@@ -33,7 +37,7 @@ func (t *trial) command() Decision {
 	}
 	var reach reach
 	if t.mode != config.ModeYolo || confined {
-		reach = t.reach(s, f, confined)
+		reach = t.reach(s, likely, confined)
 	}
 	if t.mode != config.ModeYolo {
 		d, confined = t.weigh(s, f, reach, reading, confined)
@@ -133,12 +137,14 @@ func (c call) brief() string { return "`" + plain.Line(c.String(), shownCommand)
 
 // weigh decides on a command that nothing bars, and says whether it stays confined.
 func (t *trial) weigh(s *script, f footprint, r reach, reading, confined bool) (Decision, bool) {
+	// Outside the sandbox nothing catches a wrong guess at a folder.
+	ifOutside := func() Decision { return t.reach(s, f, confined).guarded.and(t.destructive(s, f, false)) }
 	if t.readOnly == "" && t.unconfines(s, f) {
-		return r.guarded.and(t.destructive(s, f)), false
+		return ifOutside(), false
 	}
 	if confined && r.outside != "" && t.readOnly == "" {
 		d := question(r.outside+", so the whole command would run outside the sandbox", t.unconfiningRules(s, f)...)
-		d = d.and(r.guarded).and(t.destructive(s, f))
+		d = d.and(ifOutside())
 		d.Heading = leaveHeading
 		return d, false
 	}
@@ -158,7 +164,7 @@ func (t *trial) byMode(s *script, f footprint, reading, confined bool) Decision 
 	case reading, t.readOnly != "":
 		return Decision{}
 	case t.checkpointed():
-		return t.destructive(s, f)
+		return t.destructive(s, f, confined)
 	}
 	d := t.uncovered(s, f, t.allow)
 	switch {
@@ -169,7 +175,7 @@ func (t *trial) byMode(s *script, f footprint, reading, confined bool) Decision 
 		d.Reason = "checkpoints are off here, and " + d.Reason
 	}
 	if t.readOnly == "" {
-		d = t.destructive(s, f).and(d)
+		d = t.destructive(s, f, confined).and(d)
 	}
 	return d
 }

@@ -3,14 +3,19 @@ package permit
 import (
 	"slices"
 	"strings"
+
+	"stet/internal/files/home"
+	"stet/internal/files/realpath"
+	"stet/internal/files/walk"
+	"stet/tools/sandbox"
 )
 
 // destructive asks about a git command that discards what no checkpoint reaches: a remote's commits, another working
-// tree, or a repository that is not all inside the project. Only a rule without wildcards spares the question.
-func (t *trial) destructive(s *script, f footprint) (d Decision) {
+// tree, or a repository that is not recorded whole. Only a rule without wildcards spares the question.
+func (t *trial) destructive(s *script, f footprint, confined bool) (d Decision) {
 	for _, c := range s.calls {
 		why := c.discardsElsewhere()
-		if why == "" && c.discardsWork() && (f.strays || !isDir(t.root+"/.git") || !t.checkpointed()) {
+		if why == "" && c.discardsWork() && !t.recoverable(c, f, confined) {
 			why = "discards work outside the project's checkpoints"
 		}
 		exact := func(r *rule) bool {
@@ -21,6 +26,25 @@ func (t *trial) destructive(s *script, f footprint) (d Decision) {
 		}
 	}
 	return d
+}
+
+// recoverable reports whether a jump can bring back what a git command discards, or nobody would miss it.
+func (t *trial) recoverable(c call, f footprint, confined bool) bool {
+	if !confined || !t.watched() {
+		return !f.strays && isDir(t.root+"/.git") && t.checkpointed() // a scan covers the project's folder alone
+	}
+	if c.folder() == unknown {
+		return false
+	}
+	dir := t.realFolder(c.folder())
+	if t.sight(dir).Sight == sandbox.Private {
+		return true
+	}
+	repo, found := walk.FindRepo(dir)
+	if !found {
+		return enclosing(t.project, dir) != ""
+	}
+	return !realpath.Inside(repo.Top, realpath.Of(home.Dir())) && (enclosing(t.project, dir) != "" || realpath.Inside(repo.Top, t.root))
 }
 
 func (c call) discardsElsewhere() string {

@@ -18,13 +18,12 @@ const (
 	maxEntries = 50_000 // that its globs may look at
 )
 
-// A footprint is the files that a command line names. Without following its flow, every relative path is tried from
-// every folder that it may change to.
+// A footprint is the files that a command line names.
 type footprint struct {
 	*state
-	dirs   []string
-	lost   bool // it changes to a folder that cannot be told
-	strays bool // that, or to one outside the project
+	dirs   []string // where relative paths start
+	lost   bool     // it changes to a folder that cannot be told
+	strays bool     // that, or to one outside the project
 	budget *int
 
 	named      []place // every existing file that an argument may mean
@@ -39,29 +38,40 @@ type footprint struct {
 	readsUnknown, writesUnknown bool
 }
 
-func (t *trial) footprint(s *script) footprint {
+func (t *trial) newFootprint() footprint {
 	budget := maxEntries
-	f := footprint{state: t.state, dirs: []string{t.root}, budget: &budget}
+	return footprint{state: t.state, dirs: []string{t.root}, budget: &budget}
+}
+
+// footprint misses nothing, whichever cd fails: it tries every relative path from every folder that the script may change to.
+func (t *trial) footprint(s *script) footprint {
+	f := t.newFootprint()
 	for _, c := range s.calls {
 		f.follow(c)
 	}
-	f.read(s.reads)
-	f.redirected, f.writesUnknown = f.places(s.writes)
-	f.written = slices.Clone(f.redirected)
+	for _, r := range s.redirections {
+		f.redirect(r)
+	}
 	for _, c := range s.calls {
 		f.add(c)
 	}
 	return f
 }
 
+func (f *footprint) redirect(r redirection) {
+	if !r.writes {
+		f.read([]word{r.file})
+		return
+	}
+	output, unsure := f.places([]word{r.file})
+	f.redirected, f.written = append(f.redirected, output...), append(f.written, output...)
+	f.writesUnknown = f.writesUnknown || unsure
+}
+
 // follow notes the folder that a call changes to.
 func (f *footprint) follow(c call) {
-	var target []word
-	if global, sub, _ := gitCommand(c); sub != "" {
-		if i := slices.IndexFunc(global, func(w word) bool { return w.text == "-C" }); i >= 0 {
-			target = global[i+1:]
-		}
-	} else if oneOf(c.name(), "cd pushd") {
+	target := c.gitFolder()
+	if oneOf(c.name(), "cd pushd") {
 		target = append(operands(c.args()), literal("~"))
 	}
 	if len(target) == 0 || target[0].text == "-" {
@@ -107,9 +117,7 @@ func (f *footprint) add(c call) {
 		f.named = append(f.named, present(program)...)
 	}
 	if i := slices.IndexFunc(gitArgs, func(w word) bool { return assigned(w) == "--output" }); i >= 0 {
-		output, unsure := f.places(append(values(gitArgs[i:]), literal(unknown))[:1])
-		f.redirected, f.written = append(f.redirected, output...), append(f.written, output...)
-		f.writesUnknown = f.writesUnknown || unsure
+		f.redirect(redirection{file: append(values(gitArgs[i:]), literal(unknown))[0], writes: true})
 	}
 	switch {
 	case c.wraps, oneOf(name, "rm unlink echo printf : true false basename dirname seq sleep expr tr which type exit"):
@@ -214,7 +222,7 @@ func (f *footprint) places(words []word) (places []place, unsure bool) {
 		}
 		dirs := f.dirs
 		if _, home := home.Cut(w.text); home || filepath.IsAbs(w.text) {
-			dirs = dirs[:1]
+			dirs = []string{f.root}
 		} else {
 			unsure = unsure || f.lost
 		}

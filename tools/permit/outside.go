@@ -65,7 +65,7 @@ func (r *reach) addCall(t *trial, c call, f footprint) {
 	_, sub, args := gitCommand(c)
 	if address := c.gitRemote(f); address != "" && !overSSH(address) {
 		path, isFile := strings.CutPrefix(address, "file://")
-		if at := t.locate(f.dirs[len(f.dirs)-1], path); (isFile || !strings.Contains(path, "://")) && isDir(at.real) {
+		if at := t.locate(f.realFolder(c.folder()), path); (isFile || !strings.Contains(path, "://")) && isDir(at.real) {
 			r.add(t, map[bool]Kind{true: Write, false: Read}[sub == "push"], at, f)
 		}
 	}
@@ -76,7 +76,7 @@ func (r *reach) addCall(t *trial, c call, f footprint) {
 	if len(rest) == 0 || !rest[0].known() {
 		return
 	}
-	path := t.locate(f.dirs[len(f.dirs)-1], rest[0].text).real
+	path := t.locate(f.realFolder(c.folder()), rest[0].text).real
 	switch {
 	case t.sight(path).Sight == sandbox.Writable:
 	case t.sandbox.MayAddWorktree(path):
@@ -97,7 +97,7 @@ var manifests = map[string]string{
 
 // localDependencies are the folders beside the project that a build tool's manifest names.
 func (c call) localDependencies(f footprint) (found []place) {
-	dir := f.dirs[len(f.dirs)-1]
+	dir := f.realFolder(c.folder())
 	for name := range strings.FieldsSeq(manifests[c.name()]) {
 		text, _ := plain.ReadFile(filepath.Join(dir, name), maxCommand)
 		for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':`, r) }) {
@@ -120,7 +120,7 @@ func (c call) gitRemote(f footprint) string {
 		return ""
 	}
 	_, rest := leadingFlags(args, "-b -o -j --branch --origin --depth --filter --jobs")
-	return f.sandbox.GitRemote(f.dirs[len(f.dirs)-1], append(rest, word{})[0].text)
+	return f.sandbox.GitRemote(f.realFolder(c.folder()), append(rest, word{})[0].text)
 }
 
 // gitNeedsOutside says which of the person's keys a git command needs, if any.
@@ -132,7 +132,7 @@ func (c call) gitNeedsOutside(f footprint) string {
 				return strings.TrimPrefix(w.text[len(key):], "=")
 			}
 		}
-		return f.sandbox.GitSetting(f.dirs[len(f.dirs)-1])(key)
+		return f.sandbox.GitSetting(f.realFolder(c.folder()))(key)
 	}
 	on := func(key string) bool { return oneOf(strings.ToLower(setting(key)), "true yes on 1") }
 	flagged := func(flags string) bool {

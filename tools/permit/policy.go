@@ -27,6 +27,7 @@ type Options struct {
 	Sandboxed        func() bool             // whether commands can be confined
 	Sandbox          *sandbox.Sandbox        // tells what commands see; may be nil
 	Checkpointed     func() bool             // whether what a command changes can be undone
+	Watched          func() bool             // whether a confined command's calls are reported, which records its whole repository
 	Save             func(rule string) error // stores a rule that the person has added
 }
 
@@ -45,6 +46,7 @@ type state struct {
 	allow, ask, deny           []*rule
 	alwaysConfine              bool
 	sandboxed, checkpointed    func() bool
+	watched                    func() bool
 	sandbox                    *sandbox.Sandbox
 	parsed                     *sync.Map // the rules that Limits have brought, by their text
 }
@@ -54,7 +56,7 @@ func New(opts Options) (*Policy, error) {
 	no := func() bool { return false }
 	s := &state{
 		root: realpath.Of(opts.Root), readable: realPaths(opts.Readable), private: realPaths(opts.Private),
-		sandboxed: no, checkpointed: no, parsed: new(sync.Map), sandbox: opts.Sandbox, alwaysConfine: opts.AlwaysConfine,
+		sandboxed: no, checkpointed: no, watched: no, parsed: new(sync.Map), sandbox: opts.Sandbox, alwaysConfine: opts.AlwaysConfine,
 	}
 	s.project = append(realPaths(opts.ExtraDirs), s.root)
 	if opts.Sandboxed != nil {
@@ -62,6 +64,9 @@ func New(opts Options) (*Policy, error) {
 	}
 	if opts.Checkpointed != nil {
 		s.checkpointed = opts.Checkpointed
+	}
+	if opts.Watched != nil {
+		s.watched = opts.Watched
 	}
 	var modeErr, allowErr, askErr, denyErr error
 	s.mode, modeErr = config.ParseMode(string(opts.Mode))

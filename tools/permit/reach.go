@@ -3,6 +3,7 @@ package permit
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func (t *trial) reach(s *script, f footprint, confined bool) (r reach) {
 	}
 	for _, c := range s.calls {
 		r.addCall(t, c, f)
+		if runtime.GOOS == "linux" && !s.backgrounds && oneOf(c.name(), "ps pgrep pidof lsof fuser kill pkill killall") {
+			r.note("in the sandbox a command sees only its own processes, not the user's or a job's; stop a job with the job tool")
+		}
 	}
 	for _, at := range f.written {
 		r.add(t, Write, at, f)

@@ -10,7 +10,7 @@ import (
 func ReadOnly(command string) bool { return parseScript(command).readOnly() }
 
 func (s *script) readOnly() bool {
-	return s.opaque == "" && !s.intricate && len(s.writes) == 0 &&
+	return s.opaque == "" && !s.intricate && !slices.ContainsFunc(s.redirections, func(r redirection) bool { return r.writes }) &&
 		!slices.ContainsFunc(s.calls, func(c call) bool { return !c.wraps && !c.readOnly() })
 }
 

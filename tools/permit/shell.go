@@ -19,10 +19,18 @@ const (
 
 // A script is all that a command line can do, whichever of its branches run.
 type script struct {
-	calls         []call
-	reads, writes []word // by redirection
-	opaque        string // why some of what it runs cannot be told
-	intricate     bool   // has syntax that can change what its calls do, so no pattern vouches for it
+	calls        []call
+	redirections []redirection
+	opaque       string   // why some of what it runs cannot be told
+	intricate    bool     // has syntax that can change what its calls do, so no pattern vouches for it
+	backgrounds  bool     // starts something with &
+	at           position // while it is being read
+}
+
+type redirection struct {
+	file   word
+	writes bool
+	dir    string // as in a call
 }
 
 func parseShell(text string) (*syntax.File, error) {
@@ -53,14 +61,27 @@ func (s *script) add(text string, depth int) {
 		s.obscure("it cannot be parsed (%v)", err)
 		return
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
+	s.walk(file, depth)
+}
+
+// walk reads what one shell runs.
+func (s *script) walk(top syntax.Node, depth int) {
+	outer := s.at
+	defer func() { s.at = outer }()
+	syntax.Walk(top, func(node syntax.Node) bool {
+		if node != top && ownShell(node) {
+			s.walk(node, depth)
+			return false
+		}
 		switch node := node.(type) {
 		case *syntax.Stmt:
+			s.backgrounds = s.backgrounds || node.Background
+			for _, r := range node.Redirs {
+				s.redirect(r)
+			}
 			if c, ok := readCall(node.Cmd); ok {
 				s.call(c, node, depth)
 			}
-		case *syntax.Redirect:
-			s.redirect(node)
 		case *syntax.WordIter:
 			s.intricate = s.intricate || !localName(node.Name.Value)
 		case *syntax.Assign:
@@ -126,13 +147,13 @@ func (s *script) redirect(r *syntax.Redirect) {
 	case syntax.RdrIn:
 		// Bash opens a connection for /dev/tcp and /dev/udp.
 		s.intricate = s.intricate || strings.HasPrefix(target.text, "/dev/tcp") || strings.HasPrefix(target.text, "/dev/udp")
-		s.reads = append(s.reads, target)
+		s.redirections = append(s.redirections, redirection{file: target, dir: s.at.dir})
 	default:
 		descriptor := r.Op == syntax.DplOut && target.text != "" && strings.Trim(strings.TrimSuffix(target.text, "-"), "0123456789") == ""
 		if descriptor || slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, target.text) {
 			return
 		}
-		s.writes = append(s.writes, target)
+		s.redirections = append(s.redirections, redirection{file: target, writes: true, dir: s.at.dir})
 	}
 }
 
@@ -142,6 +163,7 @@ func (s *script) call(c call, stmt *syntax.Stmt, depth int) {
 		return
 	}
 	at := len(s.calls)
+	c.dir, s.at = s.at.dir, s.at.after(c)
 	s.calls = append(s.calls, c)
 	switch {
 	case len(c.words) == 0:

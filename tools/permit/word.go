@@ -119,6 +119,7 @@ type call struct {
 	env   []word // assignments before it
 	words []word // empty if there are only assignments
 	wraps bool   // it only passes on to the command within, which is a call of its own
+	dir   string // where the shell most likely is, as in a position
 }
 
 // name is the program without its folder, in lower case since some file systems would find it so.
