@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -68,6 +70,8 @@ func (a access) write(ctx context.Context, path string, removes bool) watch.Repl
 		return watch.Reply{}
 	case a.Op == watch.Mkdir && exists(fmt.Sprintf("/proc/%d/root%s", a.Thread, path)), (removes || a.Op == watch.Chmod) && !exists(path):
 		return watch.Reply{} // it fails as it would anywhere
+	case a.Op == watch.Chmod && reach.Covered && hasMode(path, a.Mode):
+		return watch.Fail(0) // as when chmod -R comes by a secret or a setting
 	case strings.Contains(path, "/__pycache__") && !reach.Write:
 		return watch.Fail(syscall.EROFS)
 	case a.level == sandbox.ReadOnly:
@@ -86,6 +90,11 @@ func (a access) write(ctx context.Context, path string, removes bool) watch.Repl
 		}
 	}
 	return a.writeInside(ctx, path, removes, reach.Covered)
+}
+
+func hasMode(path string, mode uint32) bool {
+	var st unix.Stat_t
+	return unix.Lstat(path, &st) == nil && uint32(st.Mode)&0o7777 == mode&0o7777 //nolint:unconvert // it has 16 bits on macOS
 }
 
 func isDependencySource(path string) bool {
@@ -159,7 +168,7 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	kind, secret := a.run.Kind(path), sandbox.Secret(path)
 	switch {
 	case a.Op == watch.Rmdir && a.isWorktree(path):
-		if a.opts.Sandbox.DropWorktree(path) != nil {
+		if a.run.DropWorktree(path) != nil {
 			return watch.Fail(syscall.ENOTEMPTY)
 		}
 		return watch.Fail(0)
@@ -182,7 +191,7 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	case secret && (a.opts.Sandbox.Public(path) || a.checksOut() && a.opts.Sandbox.Tracked(path)):
 	case !covered && (removes || a.Op == watch.Mkdir) && !secret:
 		a.run.Review(path) // git may bring it back
-	case kind == sandbox.Setting && a.checksOut(), kind == sandbox.GitConfig && a.harmlessConfig(path, &d):
+	case kind == sandbox.Setting && (a.checksOut() || a.isDraft(path)), kind == sandbox.GitConfig && a.harmlessConfig(path, &d):
 		a.run.Review(path)
 	case kind == sandbox.GitPointer && slices.Contains([]string{"worktree", "submodule--helper", "clone", "init", "mv", "rm"}, a.gitVerb()):
 	case a.allows(ctx, d, "changing "+a.short(path)):
@@ -193,7 +202,28 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	if !covered {
 		return watch.Reply{}
 	}
+	return a.uncover(path)
+}
+
+// uncover lets a change go ahead under a cover. A covered folder keeps its mount unless that is in the way: it cannot be
+// removed, and nothing can be renamed into or out of it.
+func (a access) uncover(path string) watch.Reply {
+	reach := a.run.Reach(path)
+	crosses := (a.Op == watch.Rename || a.Op == watch.Link) && a.run.Reach(a.From).Mount != a.run.Reach(a.Path).Mount
+	if reach.Frozen && reach.Mount != path && !crosses && a.run.Thaw(path) == nil {
+		return watch.Reply{}
+	}
 	return a.open(sandbox.Grant{Path: path, Write: true})
+}
+
+// draftName matches the names under which sed, editors and libraries write a file's new text before they rename it.
+var draftName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:sed|XX|\.?tmp)[\w-]{6,}$|\.(?:tmp|temp|swp)\b|\.\d{4,}$|~\d*$`)
+})
+
+// isDraft reports whether path is such a file, new in this command. The question then comes with the rename, and names the setting.
+func (a access) isDraft(path string) bool {
+	return draftName().MatchString(filepath.Base(path)) && (!exists(path) || a.run.UnderReview(path))
 }
 
 // harmlessConfig reports whether a call leaves git's config without a new key that runs a program. If it has seen one,

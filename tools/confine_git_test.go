@@ -122,3 +122,21 @@ func TestSandboxAsksOnceAboutAScriptThatDeletesTheRepository(t *testing.T) {
 		t.Errorf("asked %+v", q)
 	}
 }
+
+func TestSandboxLetsGitFinishARebaseAndDiscardWhatIsRecorded(t *testing.T) {
+	r := newGitFixture(t)
+	r.needsWatcher()
+	r.person("echo a > main.txt; git commit -qam a; git switch -q other; echo b > main.txt; git commit -qam b; git worktree add -q ../linked main")
+	r.bash("git rebase main").fails("CONFLICT")
+	r.bash("echo c > main.txt && git add -A && git rebase --continue && git log -1 --format='<%s>'").says("<b>")
+	r.bash("git commit --allow-empty").fails("no editor here")
+	r.bash("echo scratch >> .git/info/exclude; git config grep.lineNumber true").says()
+	r.bash("git clone -q . /tmp/copy && cd /tmp/copy && git reset -q --hard HEAD~1").says()
+	r.bash("git worktree add -q ../x -b x && git worktree remove ../x && git worktree add -q ../x x && ls ../x").says("main.txt")
+	top := r.dir
+	for _, r.dir = range []string{top + "/sub", top + "/../linked"} {
+		r.open(config.ModeAuto).bash("git reset -q --hard && git clean -fd && git -C " + top + " status -s").is("(no output)")
+	}
+	r.wasAsked()
+	r.bash("git -C ../app reset --hard").fails("declined")
+}

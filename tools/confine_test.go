@@ -59,7 +59,7 @@ func (r *boxFixture) open(mode config.Mode, rules ...string) *boxFixture {
 	if err := opts.Sandbox.Available(); err != nil {
 		r.Skip("no sandbox: ", err)
 	}
-	policy := permit.Options{Root: r.dir, Mode: mode, Private: []string{r.home + "/.stet-data"}, Sandbox: opts.Sandbox, Sandboxed: yes, Checkpointed: yes}
+	policy := permit.Options{Root: r.dir, Mode: mode, Private: []string{r.home + "/.stet-data"}, Sandbox: opts.Sandbox, Sandboxed: yes, Checkpointed: yes, Watched: watched}
 	for _, rule := range rules {
 		if denied, ok := strings.CutPrefix(rule, "-"); ok {
 			policy.Deny = append(policy.Deny, denied)
@@ -391,4 +391,46 @@ func BenchmarkConfinedCommand(b *testing.B) {
 			r.bash("true").says()
 		}
 	})
+}
+
+func TestSandboxFollowsACommandFromFolderToFolder(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"web/src/a.txt": "a\n", "static/keep": "", "../static/other": planted, "../main.txt": planted, ".env": "A=1\n"}).open(config.ModeAuto)
+	for _, command := range []string{
+		"cd web && cp src/a.txt ../static/", "cd web\necho x > ../out.txt\ncat ../main.txt", "mkdir -p build && cd build && ls .. && cd .. && rm -r build",
+		"(cd web/src && touch ../../one); touch two", "pushd web/src && touch ../../three && popd && touch four", "cd web; cd -; cd web/src; touch ../../five",
+		"bash -c 'cd web && touch ../six'; touch seven", "cd /tmp && mkdir -p t/.vscode && cd t && echo {} > .vscode/settings.json && echo B=2 > .env",
+		`cd "$(mktemp -d)" && echo B=2 > .env && cat .env`,
+	} {
+		r.bash(command).says().lacks("sandbox")
+	}
+	r.wasAsked()
+	r.person("ls one two three four five six seven out.txt static/a.txt")
+	r.bash("cd web && cat ../.env").fails()
+	r.bash("(cd web); cat ../main.txt").fails()
+	r.wasAsked("read(./.env)", "read(~/work/main.txt)")
+	r.bash("cd missing; cat .env").lacks("A=1")
+}
+
+func TestSandboxAsksAboutASettingAndNotItsTemporaryFile(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{".vscode/settings.json": "one\n", ".env": "A=1\n"}).open(config.ModeAuto)
+	r.needsWatcher()
+	r.script("chmod -R u+w .").says()
+	r.script("sed -i s/one/two/ .vscode/settings.json").fails().blocked("changing .vscode/settings.json")
+	r.wasAsked("edit(.vscode/settings.json)")
+	r.answers(Always).bash("sed -i s/one/two/ .vscode/settings.json").says()
+	r.script("cd .vscode; echo three > settings.json.tmp; chmod 600 settings.json.tmp; mv settings.json.tmp settings.json").says()
+	r.wasAsked("edit(.vscode/settings.json)")
+	r.answers(No).script("echo x > .vscode/tasks.tmp")
+	if got := r.person("ls .vscode; cat .vscode/*"); got != "settings.json\nthree" {
+		t.Errorf("left %q", got)
+	}
+	r.answers(Once).script("mv .vscode/settings.json .; mv settings.json .vscode").says()
+	r.script("rm -rf .vscode").says()
+	r.person("test ! -e .vscode")
+}
+
+func TestSandboxSaysWhyACommandFindsNoOtherProcess(t *testing.T) {
+	r := newBoxFixture(t, nil).open(config.ModeAuto)
+	r.bash("kill 4242").fails("stop a job with the job tool")
+	r.bash("sleep 60 & kill $!; wait").lacks("sandbox")
 }

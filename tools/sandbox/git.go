@@ -81,6 +81,9 @@ func moduleFiles(dir string) (paths []string) {
 
 // worktrees lists the repository's other working trees. One that git cannot see, it would prune.
 func (r repository) worktrees() (tops []string) {
+	if main, ok := strings.CutSuffix(r.common, "/.git"); ok && main != r.top && !realpath.Inside(main, realHome()) {
+		tops = append(tops, main)
+	}
 	entries, _ := os.ReadDir(r.common + "/worktrees")
 	for _, entry := range entries {
 		dir := r.common + "/worktrees/" + entry.Name()

@@ -102,7 +102,8 @@ var harmlessGitKey = sync.OnceValue(func() *regexp.Regexp {
 		`extensions\.(?:worktreeconfig|objectformat|refstorage|relativeworktrees)`, `pull\.(?:rebase|ff)`, `fetch\.prune\w*`,
 		`push\.(?:default|autosetupremote|followtags)`, `merge\.(?:ff|conflictstyle|log|autostash|renames|renamelimit)`,
 		`diff\.(?:algorithm|renames|renamelimit|colormoved|noprefix)`, `(?:commit|tag)\.(?:gpgsign|verbose|sort)`, `init\.defaultbranch`,
-		`(?:advice|color|rebase|rerere|status|index)\.[\w.]+`, `gc\.auto`, `maintenance\.auto`, `lfs\.(?:.+\.access|repositoryformatversion)`,
+		`diff\.(?:context|colormovedws|indentheuristic|mnemonicprefix|submodule)`, `blame\.ignorerevsfile`, `log\.(?:date|decorate|follow|abbrevcommit)`,
+		`(?:advice|color|column|grep|pack|apply|stash|rebase|rerere|status|index)\.[\w.]+`, `gc\.auto`, `maintenance\.auto`, `lfs\.(?:.+\.access|repositoryformatversion)`,
 	}, "|") + `)$`)
 })
 

@@ -33,7 +33,7 @@ func helpers(name string, args []string) error {
 	switch name {
 	case "sockets":
 		return serveSockets()
-	case "show", "show-writable", "make-writable", "uncover":
+	case "show", "show-writable", "make-writable", "uncover", "remove":
 		return changeMount(name, args[0])
 	default:
 		return fmt.Errorf("there is no helper %s for %q", name, args)

@@ -27,10 +27,26 @@ func changeMount(change, path string) error {
 	if err := enterMounts(); err != nil {
 		return err
 	}
-	if change == "uncover" {
-		return unix.Unmount(path, unix.MNT_DETACH|unix.UMOUNT_NOFOLLOW)
+	switch change {
+	case "uncover":
+		return unmount(path)
+	case "remove":
+		return removeMount(path)
 	}
 	return unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
+}
+
+func unmount(path string) error { return unix.Unmount(path, unix.MNT_DETACH|unix.UMOUNT_NOFOLLOW) }
+
+// removeMount takes a folder's mount away together with its mount point, which would pass for an empty folder.
+func removeMount(path string) error {
+	if err := unmount(path); err != nil {
+		return err
+	}
+	if parent, err := copyMount(filepath.Dir(path), unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}, 0); err == nil {
+		_ = unix.Unlinkat(parent, filepath.Base(path), unix.AT_REMOVEDIR) // the mount is gone either way
+	}
+	return nil
 }
 
 func enterMounts() error { return unix.Setns(firstHelperFile, unix.CLONE_NEWNS) }

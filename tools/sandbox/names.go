@@ -85,9 +85,9 @@ func inDependency(names []string) bool {
 }
 
 // Protected reports whether an absolute path holds something that runs later with the person's rights. That takes in
-// all of .git, which only git should write.
+// all of .git, which only git should write, but for its list of ignored files.
 func Protected(base, path string) bool {
-	return slices.Contains(namesBelow(base, path), ".git") || KindOf(base, path) != Ordinary
+	return slices.Contains(namesBelow(base, path), ".git") && !strings.HasSuffix(path, "/.git/info/exclude") || KindOf(base, path) != Ordinary
 }
 
 // Kind is what a file means to the programs that the person runs later.

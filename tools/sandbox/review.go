@@ -39,6 +39,14 @@ func (r *Run) Accept(path string) {
 	delete(r.reviewed, path)
 }
 
+// UnderReview reports whether Changes will look at a setting.
+func (r *Run) UnderReview(path string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, known := r.reviewed[path]
+	return known
+}
+
 // WritesRepository must be called before the command first writes to git's folder.
 func (r *Run) WritesRepository() { r.sandbox.noteTips() }
 

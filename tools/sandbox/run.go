@@ -111,6 +111,7 @@ type Reach struct {
 	Scratch     bool // a write stays in the sandbox's own folders, and is meant to
 	Tool        bool // it is part of a toolchain or a cache
 	Covered     bool
+	Frozen      bool   // the cover is one that forbids only changes
 	Mount       string // the file or folder whose mount decides on it
 	Stripped    bool   // it gets a copy without the credentials
 	host        string
@@ -122,8 +123,9 @@ func (r Reach) Private() bool { return r.host != "" && exists(r.host) }
 // Reach looks a path up in the command's view.
 func (r *Run) Reach(path string) Reach {
 	m := r.view().at(path)
-	reach := Reach{Read: m.showsHost() || m.access == frozen, Write: m.access == writing, Scratch: m.scratch(path), Tool: m.tool}
-	reach.Covered, reach.Mount = m.access >= frozen, m.path
+	reach := Reach{Read: m.showsHost() || m.access == frozen, Write: m.access == writing || m.thawed, Scratch: m.scratch(path), Tool: m.tool}
+	reach.Covered, reach.Mount = m.access >= frozen && (!m.thawed || path == m.path), m.path
+	reach.Frozen = m.access == frozen
 	if m.access == private {
 		reach.host, reach.Stripped = m.host(path), slices.Contains(r.stripped, path)
 	}
@@ -203,6 +205,28 @@ func (r *Run) Open(g Grant) error {
 	}
 }
 
+// Thaw lets the command write in the covered folders that hold path. Unlike Open it leaves the mount in place, since a
+// process that stands in a lifted cover, or has it open, would still find it read-only.
+func (r *Run) Thaw(path string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	v := slices.Clone(r.view())
+	mounted := v.effective()
+	for i, m := range v {
+		if m.access != frozen || m.thawed || !realpath.Inside(m.path, path) {
+			continue
+		}
+		if slices.Contains(mounted, m) {
+			if err := r.changeMount("make-writable", m.path); err != nil {
+				return err
+			}
+		}
+		v[i].thawed = true
+	}
+	r.current.Store(&v)
+	return nil
+}
+
 // Attach takes hold of the command's mounts, by one of its threads, so that Open works whichever process ends meanwhile.
 func (r *Run) Attach(thread int) {
 	if r.mounts.Load() != nil {
@@ -245,7 +269,9 @@ func (r *Run) Close() {
 		r.sandbox.removeMountPoint(path)
 	}
 	for _, path := range r.spec.Worktrees {
-		_ = r.sandbox.DropWorktree(path) // it is empty only if git failed
+		if os.Remove(path) == nil { // it is empty only if git failed
+			r.sandbox.forgetWorktree(path)
+		}
 	}
 	_ = r.mounts.Swap(nil).Close()
 	r.created, r.opened, r.spec.Worktrees = nil, nil, nil

@@ -28,6 +28,7 @@ type mount struct {
 	access access
 	source string // what is shown, if it is not path itself
 	tool   bool   // part of a toolchain or a cache, where a name such as test.key means no secret
+	thawed bool   // a frozen folder that the running command may now write in
 }
 
 // A view is the file system as a command sees it: mounts, from the outside in. What none of them holds is absent.

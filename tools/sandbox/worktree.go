@@ -54,31 +54,35 @@ func (s *Sandbox) mark(path string) string {
 	return fmt.Sprintf("%s/%.8x", s.marks(), sha256.Sum256([]byte(path)))
 }
 
-// DropWorktree removes a worktree's folder if it is empty. A command cannot, since it is a mount.
-func (s *Sandbox) DropWorktree(path string) error {
+// DropWorktree removes a worktree's folder if it is empty. The command cannot, since it is a mount.
+func (r *Run) DropWorktree(path string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
-	s.forgetWorktree(path)
+	r.forgetWorktree(path)
 	return nil
 }
 
-// MoveWorktree renames a worktree's folder, which the command cannot either, and takes the old name out of its view.
+// MoveWorktree renames a worktree's folder, which the command cannot either.
 func (r *Run) MoveWorktree(from, to string) error {
 	if err := os.Rename(from, to); err != nil {
 		return err
 	}
+	r.forgetWorktree(from)
+	r.sandbox.AddWorktree(to)
+	return nil
+}
+
+// forgetWorktree also takes the name out of the command's view, so that it can be used again, and with it the covers
+// that would keep their files from being removed under another name.
+func (r *Run) forgetWorktree(path string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// The covers in there would keep their files from being removed under the new name too.
-	if r.changeMount("uncover", from) == nil {
-		v := slices.DeleteFunc(slices.Clone(r.view()), func(m mount) bool { return realpath.Inside(from, m.path) })
+	if r.changeMount("remove", path) == nil {
+		v := slices.DeleteFunc(slices.Clone(r.view()), func(m mount) bool { return realpath.Inside(path, m.path) })
 		r.current.Store(&v)
 	}
-	s := r.sandbox
-	s.forgetWorktree(from)
-	s.AddWorktree(to)
-	return nil
+	r.sandbox.forgetWorktree(path)
 }
 
 func (s *Sandbox) forgetWorktree(path string) {
