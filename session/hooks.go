@@ -68,7 +68,7 @@ func (h *hooks) runWithin(ctx context.Context, in hook.Input, around func(run fu
 	} else {
 		run()
 	}
-	fit := h.copy.Tools.Aside
+	fit := h.copy.Tools.Sendable
 	result.Reason, result.Context, result.Stop = fit(result.Reason), fit(result.Context), fit(result.Stop)
 	return result
 }
@@ -91,11 +91,11 @@ func (h *hooks) listener() hook.Listener {
 	return hook.Listener{
 		Warn:    func(text string) { h.reporter.warn(h.shown(text)) },
 		Note:    h.note,
-		Context: func(text string) { h.keep(hook.Result{Context: h.copy.Tools.Aside(text)}) },
+		Context: func(text string) { h.keep(hook.Result{Context: h.copy.Tools.Sendable(text)}) },
 	}
 }
 
-func (h *hooks) shown(text string) string { return plain.Visible(h.copy.Tools.Aside(text)) }
+func (h *hooks) shown(text string) string { return plain.Visible(h.copy.Tools.Sendable(text)) }
 
 func (h *hooks) note(text string) { h.reporter.emit(event.Noted(h.shown(text))) }
 

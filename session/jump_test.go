@@ -24,10 +24,10 @@ import (
 func (d *fixture) jump(j jump.Plan, err error) {
 	d.t.Helper()
 	check(d.t, err)
-	d.land(j, j.Default(), false)
+	d.makeJump(j, j.Default(), false)
 }
 
-func (d *fixture) land(j jump.Plan, scope jump.Scope, force bool) jump.Outcome {
+func (d *fixture) makeJump(j jump.Plan, scope jump.Scope, force bool) jump.Outcome {
 	d.t.Helper()
 	landing, err := d.Jumps().Make(j, scope, checkpoint.Consent{Optional: force, Overwrite: force})
 	check(d.t, err)
@@ -88,7 +88,7 @@ func TestSomeoneElsesChangeIsAConflictAndSurvivesEvenForce(t *testing.T) {
 	if conflicts := j.Conflicts(); len(conflicts) != 1 || conflicts[0].Path != "a" {
 		t.Fatalf("conflicts: %+v", conflicts)
 	}
-	back := d.land(j, jump.Both, false).Back
+	back := d.makeJump(j, jump.Both, false).Back
 	d.want("a", "mine")
 	d.want("b", "one")
 	if len(d.plan(first).Conflicts()) != 1 {
@@ -97,7 +97,7 @@ func TestSomeoneElsesChangeIsAConflictAndSurvivesEvenForce(t *testing.T) {
 	d.say("Now?")
 	d.tailHas("not as this conversation left them: a")
 	d.jump(d.Jumps().To(back))
-	d.land(d.plan(first), jump.Both, true)
+	d.makeJump(d.plan(first), jump.Both, true)
 	d.want("a", "one")
 	d.jump(d.Jumps().Redo())
 	d.want("a", "mine")
@@ -111,8 +111,8 @@ func TestAChangeBetweenTwoOfStetsStaysAConflictAcrossJumps(t *testing.T) {
 		d.turn("printf two >> a")
 		d.write("a", "mine ")
 		d.turn("printf three >> a")
-		d.land(d.plan(first), scope, false)
-		d.land(d.plan(first), jump.Both, false)
+		d.makeJump(d.plan(first), scope, false)
+		d.makeJump(d.plan(first), jump.Both, false)
 		d.want("a", "mine three")
 	}
 }
@@ -121,7 +121,7 @@ func TestJumpingOnlyTheConversationOrOnlyTheFiles(t *testing.T) {
 	d := start(t, sonnet, "")
 	first := d.turn("printf one > a")
 	d.turn("printf two > a")
-	d.land(d.plan(first), jump.FilesOnly, false)
+	d.makeJump(d.plan(first), jump.FilesOnly, false)
 	d.want("a", "one")
 	d.say("Files only.")
 	if !d.last().Prompt.Contains("printf two") {
@@ -129,7 +129,7 @@ func TestJumpingOnlyTheConversationOrOnlyTheFiles(t *testing.T) {
 	}
 	d.tailHas("left them: a")
 	d.turn("printf three > a")
-	d.land(d.plan(first), jump.ConversationOnly, false)
+	d.makeJump(d.plan(first), jump.ConversationOnly, false)
 	d.want("a", "three")
 	d.turn("printf four > a")
 	if prompt := d.last().Prompt; prompt.Contains("printf two") || !prompt.Contains("left them: a") {
@@ -170,7 +170,7 @@ func TestTheModelHearsOfDifferingFilesWhateverComesBeforeThePrompt(t *testing.T)
 	d := start(t, sonnet, "")
 	first := d.turn("printf one > a")
 	d.turn("printf two > a")
-	d.land(d.plan(first), jump.ConversationOnly, false)
+	d.makeJump(d.plan(first), jump.ConversationOnly, false)
 	check(t, d.Shell(t.Context(), input.Shell{Command: "true"}))
 	d.sim.Queue(says("Summary."))
 	_, err := d.Compact(t.Context(), "")
@@ -200,7 +200,7 @@ func TestUndoKeepsTheModelEffortAndPinsChosenSinceThePrompt(t *testing.T) {
 }
 
 func TestAnInterruptedRewindStandsOnlyIfItsOwnHeadMoved(t *testing.T) {
-	for landed, want := range map[bool]string{true: "one", false: "two"} {
+	for moved, want := range map[bool]string{true: "one", false: "two"} {
 		d := start(t, sonnet, "")
 		first := d.turn("printf one > a")
 		d.turn("printf two > a")
@@ -213,7 +213,7 @@ func TestAnInterruptedRewindStandsOnlyIfItsOwnHeadMoved(t *testing.T) {
 		journals, _ := filepath.Glob(filepath.Join(d.store().CheckpointDir(), "journals", "*"))
 		journal, err := os.ReadFile(journals[0])
 		check(t, errors.Join(err, pool.Commit(), os.WriteFile(journals[0], journal, 0o600))) // as a dead process leaves it
-		if landed {
+		if moved {
 			check(t, d.Tree().Commit(store.Write{Head: first}))
 		} else {
 			d.say("Meanwhile, in another terminal.")
@@ -228,7 +228,7 @@ func TestABranchStartsOnlyWhereNoCallIsOpen(t *testing.T) {
 	d.say("Go.", does(bash("printf 1 > a"), bash("printf 2 > b")), does(bash("printf 3 > c")), says("Done."))
 	const reply, lastResult = 3, 5
 	if j := d.plan(reply); j.To != lastResult {
-		t.Fatalf("a jump to the reply lands at %d", j.To)
+		t.Fatalf("a jump to the reply ends at %d", j.To)
 	}
 	d.jump(d.Jumps().To(reply))
 	d.want("b", "2")
@@ -248,7 +248,7 @@ func TestAWarmRewindReadsAllOfItsSharedPrefixAsEstimated(t *testing.T) {
 				d.say(fmt.Sprint("Step ", i), sim.Reply{Text: "Yes."})
 			}
 			j := d.plan(fork)
-			d.land(j, jump.Both, false)
+			d.makeJump(j, jump.Both, false)
 			d.say("Another way.")
 			if read := d.last().Read; read < shared-128 || j.Outlook.Read > read || j.Outlook.Read < shared-128 {
 				t.Errorf("read %d of %d shared tokens; the estimate was %d", read, shared, j.Outlook.Read)
@@ -274,7 +274,7 @@ func TestAnAbandonedBranchGoesColdWhileItsTrunkStaysWarm(t *testing.T) {
 		d.say("Still here.")
 	}
 	j := d.plan(side)
-	d.land(j, jump.Both, false)
+	d.makeJump(j, jump.Both, false)
 	d.say("Back.")
 	if v := d.verdict(); j.Outlook.Read != d.last().Read || j.Outlook.Read < 3000 || v.Cause != cache.Branch || !v.Alert() {
 		t.Errorf("estimated %d, read %d, verdict %+v", j.Outlook.Read, d.last().Read, v)
@@ -361,7 +361,7 @@ func TestFilesFollowTheBranch(t *testing.T) {
 					if scope == jump.ConversationOnly {
 						want = own()
 					}
-					d.land(d.plan(to), scope, false)
+					d.makeJump(d.plan(to), scope, false)
 					if !maps.Equal(own(), want) {
 						t.Fatalf("step %d, jump to %d in scope %d: files %v, want %v", i, to, scope, own(), want)
 					}

@@ -92,7 +92,7 @@ func Open(opts Options, client Client) (*Session, error) {
 	return s, nil
 }
 
-// welcome says what was found in other agents' files, if that is news and somebody listens.
+// welcome says what was found in other agents' files, if the person has not been told and somebody listens.
 func (s *Session) welcome() {
 	if s.reporter.client.Emit == nil {
 		return

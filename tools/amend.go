@@ -15,7 +15,7 @@ import (
 
 const (
 	maxShownDiff = 4000   // of what a hook did to the file that the model has just changed
-	maxAside     = 10_000 // of a hook's words
+	maxHookText  = 10_000 // of a hook's words
 	maxDraft     = 1 << 20
 	maxDrafts    = 32
 )
@@ -96,10 +96,10 @@ func (x *Executor) followFile(ctx context.Context, caller Caller, seen *effect.S
 	return "[a hook then changed " + name + ":]\n" + strings.TrimSuffix("@@"+hunks, "\n")
 }
 
-// Aside makes a hook's words fit to send: blanked, and shortened with the whole saved.
-func (x *Executor) Aside(text string) string {
+// Sendable makes a hook's words fit to send: blanked, and shortened with the whole saved.
+func (x *Executor) Sendable(text string) string {
 	text = x.clean(text)
-	return x.shorten(new(effect.Record), text, text, maxAside)
+	return x.shorten(new(effect.Record), text, text, maxHookText)
 }
 
 // Extend adds lines to a result, and keeps the promises of Outcome.

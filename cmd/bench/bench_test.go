@@ -84,9 +84,9 @@ func TestFigures(t *testing.T) {
 		{Kind: sim.Step, Usage: sim.Usage{Read: 120_000, Write: 20_000, Output: 1000}, Fresh: 20_000, Cost: 0.072},
 	}, script.Counts{AskedAgain: 1, Summaries: 1})
 	short := figures{requests: 2, read: 1, prefilled: 1, bill: 0.1, perfect: 0.1}
-	dear := figures{requests: 3, read: 1, prefilled: 3, bill: 1.304, perfect: 1}
+	costly := figures{requests: 3, read: 1, prefilled: 3, bill: 1.304, perfect: 1}
 	var out strings.Builder
-	printSums(&out, bills{"stet", []figures{short, long}}, bills{"Pi", []figures{short, dear}})
+	printSums(&out, bills{"stet", []figures{short, long}}, bills{"Pi", []figures{short, costly}})
 	words := strings.Join(strings.Fields(out.String()), " ")
 	for _, want := range []string{
 		"1 compacted stet 3 1 1 33.3% $0.652 $0.652 $0.402 $0.250 1.00", "1 compacted Pi 3 0 0 25.0% $1.304 $1.304 $1.000 $0.304 0.50",

@@ -30,8 +30,8 @@ type Copy struct {
 }
 
 // newCopy starts nothing until it is used.
-func (w *Workspace) newCopy(root string, extraDirs []string, box *sandbox.Sandbox) *Copy {
-	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: box, alwaysConfined: w.scratch != ""}
+func (w *Workspace) newCopy(root string, extraDirs []string, confinement *sandbox.Sandbox) *Copy {
+	c := &Copy{Root: root, ExtraDirs: extraDirs, Sandbox: confinement, alwaysConfined: w.scratch != ""}
 	c.hooked = w.Hooks.Has(claude.PreToolUse, claude.PostToolUse, claude.Stop)
 	c.Checkpoints = checkpoint.Open(w.Store.CheckpointDir(), append([]string{root}, extraDirs...)...)
 	c.Checkpoints.KeepApart(w.scratch)

@@ -142,7 +142,8 @@ func addRules(cfg *config.Config, flag string, given []string, to *[]string) err
 	for _, rule := range given {
 		rules := []string{rule}
 		if err := permit.CheckRule(rule); err != nil {
-			if rules, _ = cfg.ClaudeRules(flag == "--deny").Translate(rule); rules == nil {
+			rules, _ = cfg.ClaudeRules(flag == "--deny").Translate(rule)
+			if rules == nil {
 				return fmt.Errorf("%s: %w", flag, err)
 			}
 		}

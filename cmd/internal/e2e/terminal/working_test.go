@@ -121,7 +121,7 @@ func TestShiftTabNeverPassesThroughYoloInMidTurn(t *testing.T) {
 	d.press(screen.ShiftTab).see("· auto ·")
 }
 
-func TestADearTurnAsksBeforeItGoesOn(t *testing.T) {
+func TestACostlyTurnAsksBeforeItGoesOn(t *testing.T) {
 	step := call("glob", `{"pattern":"*"}`)
 	d := newFixture(t, step, step)
 	d.write("../home/.config/stet/config.toml", "[models.\"anthropic/claude-sonnet-5-5\"]\ninput = 9000.0\nread = 8000.0\nwrite = 9000.0\nwrite_long = 9000.0\noutput = 1.0\n")
