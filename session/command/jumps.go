@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,8 @@ func (c *Call) goTo(ctx context.Context, plan func() (jump.Plan, error)) error {
 	return c.bringAlong(ctx, jumped)
 }
 
+const stopJobsKey = "j"
+
 // jumpChoice is one way to make a jump.
 type jumpChoice struct {
 	question.Option
@@ -80,8 +83,17 @@ func (c *Call) jump(ctx context.Context, planJump func() (jump.Plan, error)) (ju
 		}
 		choice = choices[index]
 	}
+	if choice.ID == stopJobsKey {
+		if err := c.Session.EndJobs(); err != nil {
+			return jumped, err
+		}
+		return c.jump(ctx, planJump)
+	}
 	jumped.brings = choice.ID == bringKey
 	jumped.Outcome, err = c.Session.Jumps().Make(plan, choice.scope, choice.consent)
+	if plan.JobsRunning && errors.Is(err, checkpoint.ErrChanged) {
+		err = fmt.Errorf("%w, and choose %s if a job is writing it", err, stopJobsKey)
+	}
 	return jumped, err
 }
 
@@ -114,6 +126,9 @@ func jumpChoices(plan jump.Plan) []jumpChoice {
 	if conflicts > 0 {
 		label := "Conversation and files" + optional + ", overwriting " + plain.Count(conflicts, "conflict") + " (/redo takes it back)"
 		choices = append(choices, choice("o", label, jump.Both, checkpoint.Consent{Optional: true, Overwrite: true}))
+	}
+	if plan.JobsRunning {
+		choices = append(choices, jumpChoice{Option: question.Option{ID: stopJobsKey, Label: "Stop the jobs first"}})
 	}
 	if first := choices[0]; plan.Leaves {
 		choices = append(choices, choice(bringKey, "The first, bringing a short summary of this branch", first.scope, first.consent))

@@ -38,6 +38,7 @@ type Plan struct {
 	Outlook     cache.Outlook
 	Cautions    []string // what the person should know before the files move
 	GitMoved    bool     // git's HEAD is not where it was when the files changed
+	JobsRunning bool     // and may change the files again before the jump is made
 	// KeepsSettings brings the model, the effort and the pins along. Those chosen since a prompt were no part of its
 	// turn, and are often the reason to try it again.
 	KeepsSettings bool
@@ -101,6 +102,7 @@ func (pl Planner) to(id store.ID, keep bool) (Plan, error) {
 	p.Continues = keep && len(up) == 0
 	p.Leaves = slices.ContainsFunc(up, func(n *store.Node) bool { return n.Kind == store.KindReply })
 	p.GitMoved = moved && !p.Continues && slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
+	p.JobsRunning = slices.ContainsFunc(pl.Jobs, func(j tools.Job) bool { return j.Running })
 	p.Cautions = pl.cautions(passed, p)
 	return p, nil
 }

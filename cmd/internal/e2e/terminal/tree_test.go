@@ -75,3 +75,12 @@ func TestForkNewAndResume(t *testing.T) {
 	d.ask("more")
 	d.sent("Heard about pears")
 }
+
+func TestAJumpCanStopAJobThatKeepsWriting(t *testing.T) {
+	d := newFixture(t, create("a.txt", "one\n"),
+		call("bash", `{"command":"while sleep 0.05; do echo more >>a.txt; done","background":true}`), say("Started it.")).start()
+	d.send("start it").see("Started it.", "1 job")
+	d.send("/undo").see("Job 1 is still running", "Stop the jobs first")
+	d.press("j").until("it asks again", func(s screen.Shot) bool { return s.Shows("Conversation only") && !s.Shows("Stop the jobs first") })
+	d.press(screen.Enter).see("❯ start it")
+}
