@@ -112,7 +112,8 @@ func (a access) onlyLooks(path string) bool {
 var manifests = []string{"package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "tsconfig.json", "setup.cfg"}
 
 // routine is what common tools look for in the home folder on every run.
-var routine = []string{".cache", ".npm", ".cargo", ".netrc", ".config/go", ".config/git", ".local/state", ".gradle", ".conda", "Library", ".CFUserTextEncoding", ".curlrc", ".wgetrc"}
+var routine = []string{".cache", ".npm", ".cargo", ".netrc", ".config/go", ".config/git", ".local/state", ".gradle", ".conda", "Library", ".CFUserTextEncoding", ".curlrc", ".wgetrc",
+	".inputrc", ".editrc", ".terminfo", ".viminfo", ".python_history", ".node_repl_history", ".sqlite_history", ".psql_history"}
 
 // cacheName matches what tools keep in /tmp from one run to the next.
 var cacheName = sync.OnceValue(func() *regexp.Regexp {
@@ -125,7 +126,7 @@ func (g *guard) noteLook(path string, d permit.Decision) {
 	usual := cacheName().MatchString(path) || strings.HasPrefix(path, "/run/") || strings.HasPrefix(path, "/var/") && !strings.HasPrefix(path, "/var/tmp/") ||
 		slices.ContainsFunc(routine, func(dir string) bool { return realpath.Inside("~/"+dir, name) })
 	switch {
-	case usual && sandbox.Secret(path):
+	case usual && sandbox.Secret(path), slices.Contains(manifests, filepath.Base(path)):
 		g.hint("the sandbox hid " + name)
 	case !usual && !isFolder(path):
 		g.block("reading "+name, "if it is needed, name it in the command to have the user asked, or the user can allow "+strings.Join(d.Always, ", "))
@@ -190,4 +191,9 @@ func exists(path string) bool {
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }

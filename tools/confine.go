@@ -120,10 +120,15 @@ func (j *job) noteUnseen(output string) {
 	}
 	words := strings.FieldsFunc(output[max(len(output)-4096, 0):], func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`‘’“”:,()[]", r) })
 	for _, word := range words {
-		if !strings.Contains(word, "/") || strings.HasPrefix(word, "//") {
+		path := home.Resolve(g.root(), word)
+		// A bare name leads out of the project only as a link, such as `npm link` makes.
+		if linked := filepath.Join(g.root(), "node_modules", word); !exists(path) && isLink(linked) {
+			path = linked
+		}
+		if !strings.Contains(word, "/") && !isLink(path) || strings.HasPrefix(word, "//") {
 			continue
 		}
-		at := g.opts.Sandbox.Locate(home.Resolve(g.root(), word))
+		at := g.opts.Sandbox.Locate(path)
 		reach := g.run.Reach(at.Path)
 		name, system := home.Shorten(at.Path), realpath.Inside("/proc", at.Path) || realpath.Inside("/dev", at.Path)
 		if at.Sight == sandbox.OutOfSight && !system && !reach.Read && !reach.Private() && exists(at.Path) && !g.hasNoted(name) {

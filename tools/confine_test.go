@@ -434,3 +434,15 @@ func TestSandboxSaysWhyACommandFindsNoOtherProcess(t *testing.T) {
 	r.bash("kill 4242").fails("stop a job with the job tool")
 	r.bash("sleep 60 & kill $!; wait").lacks("sandbox")
 }
+
+func TestSandboxNamesWhereALinkLeadsAndNoRoutineLook(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../data/a": planted, "../lib/index.js": planted, "../package.json": "{}", "../../.inputrc": "#"})
+	r.person("ln -s ../data data; mkdir node_modules; ln -s ../../lib node_modules/lib")
+	r.open(config.ModeAuto).needsWatcher()
+	r.script("ls data/").fails("~/work/data exists")
+	r.script("cd data").fails("~/work/data exists")
+	r.script(`test -e node_modules/lib || { echo "Cannot find module 'lib'"; exit 1; }`).fails("~/work/lib exists")
+	r.script("cat ../package.json ~/.inputrc 2>/dev/null || echo $npm_config_update_notifier").is("false\n")
+	r.script("cat ../package.json").fails("~/work/package.json")
+	r.wasAsked()
+}

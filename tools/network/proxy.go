@@ -37,6 +37,9 @@ func (c *Command) Env() (env []string) {
 	}
 	const direct = "localhost,127.0.0.1,::1,0.0.0.0"
 	env = append(env, "no_proxy="+direct, "NO_PROXY="+direct)
+	// The person would be asked about each check for updates and each report of usage.
+	env = append(env, "npm_config_update_notifier=false", "NO_UPDATE_NOTIFIER=1", "PIP_DISABLE_PIP_VERSION_CHECK=1", "CHECKPOINT_DISABLE=1",
+		"DO_NOT_TRACK=1", "NEXT_TELEMETRY_DISABLED=1", "ASTRO_TELEMETRY_DISABLED=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1")
 	if c.network.enter == nil {
 		env = append(env, "NODE_USE_ENV_PROXY=1") // it has no other way out
 	}
