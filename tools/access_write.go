@@ -5,17 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"stet/internal/files/home"
 	"stet/internal/files/realpath"
-	"stet/internal/text/plain"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
 	"stet/tools/watch"
@@ -158,85 +155,4 @@ func (a access) isWorktree(path string) bool {
 func (a access) addWorktree(path string) watch.Reply {
 	a.opts.Sandbox.AddWorktree(path)
 	return a.made(sandbox.Grant{Path: path, Write: true, Folder: true})
-}
-
-// writeInside guards the secrets and settings among what the command may write.
-func (a access) writeInside(ctx context.Context, path string, removes, covered bool) watch.Reply {
-	if strings.Contains(path, "/.git/") {
-		a.run.WritesRepository()
-	}
-	kind, secret := a.run.Kind(path), sandbox.Secret(path)
-	switch {
-	case a.Op == watch.Rmdir && a.isWorktree(path):
-		if a.run.DropWorktree(path) != nil {
-			return watch.Fail(syscall.ENOTEMPTY)
-		}
-		return watch.Fail(0)
-	case a.Op == watch.Rename && removes && a.run.Pinned(path):
-		return a.refuse("moving", path, "the sandbox has a mount there; "+toLeave)
-	case kind == sandbox.Ordinary && !secret && (!covered || sandbox.IsSocket(path)):
-		return watch.Reply{}
-	}
-	a.Detach()
-	d := a.need(permit.Write, path)
-	if d.Verdict == permit.Ask && removes && strings.Contains(path, "/.git/") {
-		// One reason for all of them, so that removing a repository is one question.
-		d.Reason, d.Always = "it removes git's own config or hooks, as deleting a repository does", nil
-	}
-	switch {
-	case d.Verdict == permit.Allow:
-		a.run.Accept(path)
-	case secret && !exists(path):
-		a.run.Created(path)
-	case secret && (a.opts.Sandbox.Public(path) || a.checksOut() && a.opts.Sandbox.Tracked(path)):
-	case !covered && (removes || a.Op == watch.Mkdir) && !secret:
-		a.run.Review(path) // git may bring it back
-	case kind == sandbox.Setting && (a.checksOut() || a.isDraft(path)), kind == sandbox.GitConfig && a.harmlessConfig(path, &d):
-		a.run.Review(path)
-	case kind == sandbox.GitPointer && slices.Contains([]string{"worktree", "submodule--helper", "clone", "init", "mv", "rm"}, a.gitVerb()):
-	case a.allows(ctx, d, "changing "+a.short(path)):
-		a.run.Accept(path)
-	default:
-		return watch.Fail(syscall.EACCES)
-	}
-	if !covered {
-		return watch.Reply{}
-	}
-	return a.uncover(path)
-}
-
-// uncover lets a change go ahead under a cover. A covered folder keeps its mount unless that is in the way: it cannot be
-// removed, and nothing can be renamed into or out of it.
-func (a access) uncover(path string) watch.Reply {
-	reach := a.run.Reach(path)
-	crosses := (a.Op == watch.Rename || a.Op == watch.Link) && a.run.Reach(a.From).Mount != a.run.Reach(a.Path).Mount
-	if reach.Frozen && reach.Mount != path && !crosses && a.run.Thaw(path) == nil {
-		return watch.Reply{}
-	}
-	return a.open(sandbox.Grant{Path: path, Write: true})
-}
-
-// draftName matches the names under which sed, editors and libraries write a file's new text before they rename it.
-var draftName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:sed|XX|\.?tmp)[\w-]{6,}$|\.(?:tmp|temp|swp)\b|\.\d{4,}$|~\d*$`)
-})
-
-// isDraft reports whether path is such a file, new in this command. The question then comes with the rename, and names the setting.
-func (a access) isDraft(path string) bool {
-	return draftName().MatchString(filepath.Base(path)) && (!exists(path) || a.run.UnderReview(path))
-}
-
-// harmlessConfig reports whether a call leaves git's config without a new key that runs a program. If it has seen one,
-// it words the question. Git writes a new config beside the old one, and renames it; libgit2 links it.
-func (a access) harmlessConfig(path string, d *permit.Decision) bool {
-	before, _ := plain.ReadFile(path, maxFile)
-	if a.From == "" || a.From == path {
-		return a.Op == watch.Chmod || a.Op == watch.Write && before == ""
-	}
-	after, err := plain.ReadFile(a.From, maxFile)
-	keys := a.opts.Sandbox.RiskyGitKeys(path, before, after)
-	if len(keys) > 0 {
-		d.Reason, d.Always = riskyKeys(a.short(path), keys), nil
-	}
-	return err == nil && len(keys) == 0
 }

@@ -446,3 +446,23 @@ func TestSandboxNamesWhereALinkLeadsAndNoRoutineLook(t *testing.T) {
 	r.script("cat ../package.json").fails("~/work/package.json")
 	r.wasAsked()
 }
+
+func TestSandboxAsksTwiceAtMostAboutAFolderOfSettings(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{".claude/commands/a.md": "a\n"}).open(config.ModeAuto)
+	r.needsWatcher()
+	r.answers(Once).script("for name in a b c d; do echo text > .claude/commands/$name.md; done").says()
+	r.wasAsked("edit(.claude/commands/a.md)", "edit(.claude/**)")
+}
+
+func TestSandboxLetsHuskyWriteItsScriptsAgain(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("needs Node")
+	}
+	r := newBoxFixture(t, map[string]string{".husky/_/h": "same", ".husky/_/husky.sh": "same"}).open(config.ModeAuto)
+	r.needsWatcher()
+	const install = `node -e "fs.rmSync('.husky/_/husky.sh'); for (f of ['h', 'husky.sh']) fs.writeFileSync('.husky/_/' + f, '%s')"`
+	r.script(strings.Replace(install, "%s", "same", 1)).says().lacks("sandbox")
+	r.wasAsked()
+	r.script(strings.Replace(install, "%s", "other", 1)).blocked("a change to .husky/_/h")
+	r.holds(".husky/_/h", "same")
+}

@@ -33,7 +33,8 @@ type guard struct {
 	watched     bool
 	reviewing   sync.Mutex
 
-	asking singleflight.Group
+	asking       singleflight.Group
+	firstSetting sync.Map // by a folder of settings, the first file in it that was asked about
 
 	mu       sync.Mutex
 	answers  map[string]bool // by the reason of the question

@@ -9,6 +9,8 @@ import (
 // noEditor fails with a reason. One that succeeded would let git accept a rebase that nobody has read.
 const noEditor = `sh -c "echo 'no editor here: give the text in a flag or a file, or use --no-edit' >&2; exit 1"`
 
+const noPlanEditor = `sh -c "echo 'no editor here: set GIT_SEQUENCE_EDITOR to true, or to a command that edits the plan' >&2; exit 1"`
+
 // gitEditor keeps the message that git has prepared, since `git rebase --continue` has no flag for that. Git refuses an empty one.
 const gitEditor = `sh -c 'echo "no editor here, so the text stays as git prepared it" >&2; case $0 in *MSG) ;; *) exit 1;; esac'`
 
@@ -16,7 +18,7 @@ const gitEditor = `sh -c 'echo "no editor here, so the text stays as git prepare
 func Env(without []string, more ...string) []string {
 	defused := []string{
 		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
-		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "GIT_EDITOR=" + gitEditor, "GIT_SEQUENCE_EDITOR=" + noEditor,
+		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "GIT_EDITOR=" + gitEditor, "GIT_SEQUENCE_EDITOR=" + noPlanEditor,
 		"GIT_MERGE_AUTOEDIT=no", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
 		"GH_PROMPT_DISABLED=1", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "PYTHONUNBUFFERED=1",
 	}
