@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/config/claude"
 	"stet/skills/frontmatter"
 	"stet/tools/permit"
 	"stet/tools/toolinfo"
@@ -17,7 +18,7 @@ func (p *parsed) rules(f frontmatter.Field, deny bool) (rules []string, err erro
 		return nil, err
 	}
 	for _, entry := range entries {
-		for _, rule := range translate(entry) {
+		for _, rule := range p.translate(entry, deny) {
 			err := permit.CheckRule(rule)
 			switch {
 			case err != nil && deny:
@@ -35,38 +36,39 @@ func (p *parsed) rules(f frontmatter.Field, deny bool) (rules []string, err erro
 	return rules, nil
 }
 
-func translate(entry string) []string {
-	if rest, ok := strings.CutPrefix(entry, "mcp__"); ok {
-		if !strings.Contains(rest, "__") {
-			rest += "__*"
-		}
-		return []string{"mcp(" + strings.Replace(rest, "__", "/", 1) + ")"}
+// translate gives nothing for a tool that stet lacks.
+func (r reader) translate(entry string, deny bool) (rules []string) {
+	if strings.Contains(entry, "${") {
+		entry = strings.NewReplacer(r.variables...).Replace(entry)
 	}
 	name, pattern, hasPattern := strings.Cut(entry, "(")
-	tool := toolinfo.Meant(strings.TrimSpace(name))
+	name = strings.TrimSpace(name)
+	tool := toolinfo.Meant(name)
 	switch {
-	case strings.EqualFold(tool, "ls"):
-		tool = toolinfo.Glob
-	case tool == toolinfo.Fetch:
-		pattern = strings.TrimPrefix(pattern, "domain:")
-	}
-	if !toolinfo.Of(tool).Exists {
+	case strings.EqualFold(name, "ls"):
+		return []string{toolinfo.Glob}
+	case !toolinfo.Of(tool).Exists:
 		return nil
-	}
-	if !hasPattern || pattern == "*)" {
+	case !hasPattern && tool != toolinfo.MCP || pattern == "*)":
+		return []string{tool}
+	case !hasPattern:
+		if translated, err := (claude.Rules{Servers: r.servers}).Translate(name); err == nil {
+			return translated
+		}
 		return []string{tool}
 	}
-	if tool != toolinfo.Bash {
-		return []string{tool + "(" + pattern}
-	}
-	// Bash(git add:*, git commit:*) is two rules, and :* is the older way to write " *".
+	// Bash(git add:*, git commit:*) is two rules, and so is Agent(a, b).
 	pattern = strings.ReplaceAll(pattern, ":*,", ":*)\n")
-	var rules []string
+	if tool == toolinfo.InvokeSkill {
+		pattern = strings.ReplaceAll(pattern, ",", ")\n")
+	}
 	for part := range strings.SplitSeq(pattern, "\n") {
-		if command, ok := strings.CutSuffix(part, ":*)"); ok {
-			part = command + " *)"
+		part = "(" + strings.TrimSpace(part)
+		translated, err := claude.Rules{Restrict: deny}.Translate(name + part)
+		if err != nil || name == tool && tool != toolinfo.Bash {
+			translated = []string{tool + part} // in stet's own words
 		}
-		rules = append(rules, "bash("+strings.TrimSpace(part))
+		rules = append(rules, translated...)
 	}
 	return rules
 }

@@ -17,7 +17,7 @@ var builtIn = sync.OnceValue(func() (skills []Skill) {
 	entries, _ := builtInFiles.ReadDir("builtin")
 	for _, entry := range entries {
 		text, _ := builtInFiles.ReadFile("builtin/" + entry.Name())
-		skills = append(skills, parse(string(text), strings.TrimSuffix(entry.Name(), ".md")).Skill)
+		skills = append(skills, reader{name: strings.TrimSuffix(entry.Name(), ".md")}.parse(string(text)).Skill)
 	}
 	return skills
 })
@@ -28,6 +28,7 @@ type Places struct {
 	Home                string
 	ClaudeDir, CodexDir string // both empty if other agents' files are not read
 	Plugins             []claude.Plugin
+	Servers             []string // the MCP servers, which rules may name
 }
 
 // Discover finds the skills of the project from the folder of the work up to its root, then the person's, the plugins'
@@ -39,13 +40,13 @@ func Discover(p Places) *Set {
 		if p.Home != "" && dir == home {
 			break
 		}
-		s := &search{set: set, project: top}
+		s := &search{set: set, places: &p, project: top}
 		s.shared(dir)
 		if p.ClaudeDir != "" {
 			s.others(filepath.Join(dir, ".claude"), filepath.Join(dir, ".codex"))
 		}
 	}
-	s := &search{set: set}
+	s := &search{set: set, places: &p}
 	if p.Home != "" {
 		s.shared(p.Home)
 	}
@@ -54,7 +55,7 @@ func Discover(p Places) *Set {
 		s.counted(Command, filepath.Join(p.CodexDir, "prompts"))
 	}
 	for _, plugin := range p.Plugins {
-		(&search{set: set, plugin: &plugin}).inPlugin()
+		(&search{set: set, places: &p, plugin: &plugin}).inPlugin()
 	}
 	for _, skill := range builtIn() {
 		set.add(skill)
@@ -64,8 +65,8 @@ func Discover(p Places) *Set {
 
 // shared searches the folders that belong to no other agent.
 func (s *search) shared(dir string) {
-	s.skills(filepath.Join(dir, ".stet/skills"), 0)
-	s.skills(filepath.Join(dir, ".agents/skills"), 0)
+	s.skills(s.resolve(filepath.Join(dir, ".stet/skills")), 0)
+	s.skills(s.resolve(filepath.Join(dir, ".agents/skills")), 0)
 }
 
 func (s *search) others(claudeDir, codexDir string) {
@@ -99,18 +100,18 @@ func (s *search) inPlugin() {
 
 // counted searches a folder or a file of another agent's, and records what it held.
 func (s *search) counted(kind Kind, path string) {
-	before := s.added
+	before, at := s.added, s.resolve(path)
 	switch isFile := strings.EqualFold(filepath.Ext(path), ".md"); {
 	case kind == General && isFile:
-		s.skill(path)
+		s.skill(s.resolve(filepath.Dir(path)), at)
 	case kind == General && s.plugin != nil:
-		s.skills(path, 1) // a manifest may name one skill's folder
+		s.skills(at, 1) // a manifest may name one skill's folder
 	case kind == General:
-		s.skills(path, 0)
+		s.skills(at, 0)
 	case isFile:
-		s.file(kind, path, "")
+		s.file(kind, at, "")
 	default:
-		s.files(kind, path, "")
+		s.files(kind, at, "")
 	}
 	s.set.Found.Use(path, s.added-before, kind.String())
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -38,24 +39,35 @@ func unsupported(key string) string {
 	return ""
 }
 
+// reader is what is known of a file before it is read.
+type reader struct {
+	name      string // unless it says otherwise
+	kind      Kind
+	variables []string // for its rules: each, and then its value
+	servers   []string
+}
+
 // parsed is what a file gave. One that is usable may still have mistakes.
 type parsed struct {
 	Skill
+	reader
 	usable    bool
 	described bool // by its front matter
 	mistakes  []mistake
 	ignored   []frontmatter.Field
 }
 
-// parse reads a skill that is called name unless it says otherwise.
-func parse(text, name string) (p parsed) {
+func (r reader) parse(text string) (p parsed) {
 	fields, body, broken := frontmatter.Split(text)
 	if broken != nil {
 		return parsed{mistakes: []mistake{*broken}}
 	}
-	p.Name, p.Body = slug(name), strings.TrimSpace(body)
+	p.reader, p.Kind, p.Name, p.Body = r, r.kind, slug(r.name), strings.TrimSpace(body)
 	modelLine := 0
 	for _, f := range fields {
+		if r.kind == Command && !slices.Contains([]string{"description", "argumenthint", "arguments", "hooks"}, f.Key) {
+			continue // it never runs as a sub-agent
+		}
 		if err := p.set(f); err != nil {
 			return parsed{mistakes: []mistake{{Line: f.Line, Reason: fmt.Sprintf("%s %v", f.Written, err)}}}
 		}

@@ -9,6 +9,10 @@ import (
 	"stet/tools/permit"
 )
 
+func parse(text, name string) parsed {
+	return reader{name: name, variables: []string{"${CLAUDE_PLUGIN_ROOT}", "/kit"}, servers: []string{"kit:db"}}.parse(text)
+}
+
 func TestFrontMatter(t *testing.T) {
 	for front, want := range map[string]Skill{
 		"":                                       {Description: "Title"},
@@ -44,6 +48,8 @@ func TestFrontMatter(t *testing.T) {
 
 func TestAllowedTools(t *testing.T) {
 	for written, want := range map[string]string{
+		"Bash(${CLAUDE_PLUGIN_ROOT}/run:*), mcp__plugin_kit_db__query": "bash(/kit/run *)|mcp(kit:db/query)",
+		"Edit(/src/**), edit(/tmp/**), mcp(db/*), Agent(a, b)":         "edit(./src/**)|edit(/tmp/**)|mcp(db/*)|invoke_skill(a)|invoke_skill(b)",
 		"Read, Grep,Glob": "read|grep|glob",
 		"Read Bash(git diff:*) Bash (npm run *) # note": "read|bash(git diff *)|bash(npm run *)",
 		"[Edit, MultiEdit, 'Bash(*)', WebSearch]":       "edit|bash",

@@ -25,6 +25,7 @@ const (
 // search covers one folder of the project, the person's own folders, or one plugin.
 type search struct {
 	set           *Set
+	places        *Places
 	project       string // the repository's root, if the search is in it
 	plugin        *claude.Plugin
 	visits, added int
@@ -37,112 +38,123 @@ func (s *search) problem(path string, m mistake) {
 	s.set.Problems = append(s.set.Problems, plain.Line(fmt.Sprintf("%s:%d: %s", path, max(m.Line, 1), m.Reason), 500))
 }
 
-// admit gives a path's real form, or "" for one that is missing or must not be read.
-func (s *search) admit(path string) string {
+// location is a path as it was reached, and with its links resolved. That is empty if it is missing or must not be read.
+type location struct{ path, real string }
+
+func (s *search) resolve(path string) location {
 	if _, err := os.Lstat(path); err != nil {
-		return ""
-	}
-	s.visits++
-	if s.visits > maxVisits {
-		if s.visits == maxVisits+1 {
-			s.problem(path, mistake{Reason: fmt.Sprintf("the search for skills stops after %d files and folders", maxVisits)})
-		}
-		return ""
+		return location{}
 	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		s.problem(path, mistake{Reason: "is a broken link"})
-		return ""
+		return location{}
 	}
 	// Else a clone could have any file sent to the model, or any folder read unasked.
 	if s.project != "" && target != path && (!realpath.Inside(s.project, target) || sandbox.Secret(target) || strings.Contains(target, "/.git/")) {
 		s.problem(path, mistake{Reason: "links out of the project or to a secret, so it is left out; link to it from your home folder instead"})
-		return ""
+		return location{}
 	}
-	return target
+	return location{path, target}
 }
 
-func (s *search) list(dir string) []fs.DirEntry {
-	target := s.admit(dir)
-	if target == "" {
+// enter goes to an entry of a folder. Resolving costs a call for each part of a path, so only links are resolved.
+func (s *search) enter(dir location, entry fs.DirEntry) location {
+	at := location{filepath.Join(dir.path, entry.Name()), filepath.Join(dir.real, entry.Name())}
+	s.visits++
+	switch {
+	case s.visits == maxVisits+1:
+		s.problem(at.path, mistake{Reason: fmt.Sprintf("the search for skills stops after %d files and folders", maxVisits)})
+	case s.visits > maxVisits:
+	case entry.Type()&fs.ModeSymlink != 0 || s.project != "" && at.real != at.path:
+		return s.resolve(at.path)
+	default:
+		return at
+	}
+	return location{}
+}
+
+func (s *search) list(dir location) []fs.DirEntry {
+	if dir.real == "" {
 		return nil
 	}
-	entries, err := os.ReadDir(target)
+	entries, err := os.ReadDir(dir.real)
 	if err != nil && !errors.Is(err, syscall.ENOTDIR) {
-		s.problem(dir, mistake{Reason: err.Error()})
+		s.problem(dir.path, mistake{Reason: err.Error()})
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '.' || e.Name() == "node_modules" })
 }
 
-func (s *search) skills(dir string, depth int) {
+func (s *search) skills(dir location, depth int) {
 	entries := s.list(dir)
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "SKILL.md") }); i >= 0 && depth > 0 {
-		s.skill(filepath.Join(dir, entries[i].Name()))
+		s.skill(dir, s.enter(dir, entries[i]))
 		return
 	}
 	for _, entry := range entries {
 		if !entry.Type().IsRegular() && depth < maxDepth {
-			s.skills(filepath.Join(dir, entry.Name()), depth+1)
+			s.skills(s.enter(dir, entry), depth+1)
 		}
 	}
 }
 
-func (s *search) skill(path string) {
-	dir := filepath.Dir(path)
-	name := filepath.Base(dir)
-	if s.plugin != nil && dir == s.plugin.Root {
+func (s *search) skill(dir, file location) {
+	name := filepath.Base(dir.path)
+	if s.plugin != nil && dir.path == s.plugin.Root {
 		name = s.plugin.Name
 	}
-	if skill, ok := s.load(path, name); ok {
-		skill.Dir = realpath.Of(dir)
+	if skill, ok := s.load(file, reader{name: name}); ok {
+		skill.Dir = dir.real
 		s.add(skill)
 	}
 }
 
 // files finds commands or agents. prefix names the folders on the way, as in git:.
-func (s *search) files(kind Kind, dir, prefix string) {
+func (s *search) files(kind Kind, dir location, prefix string) {
 	for _, entry := range s.list(dir) {
-		path := filepath.Join(dir, entry.Name())
-		if strings.EqualFold(filepath.Ext(path), ".md") && !entry.IsDir() {
-			s.file(kind, path, prefix)
+		if strings.EqualFold(filepath.Ext(entry.Name()), ".md") && !entry.IsDir() {
+			s.file(kind, s.enter(dir, entry), prefix)
 		} else if !entry.Type().IsRegular() && strings.Count(prefix, ":") < maxDepth {
-			s.files(kind, path, prefix+entry.Name()+":")
+			s.files(kind, s.enter(dir, entry), prefix+entry.Name()+":")
 		}
 	}
 }
 
-func (s *search) file(kind Kind, path, prefix string) {
-	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".md")
-	skill, ok := s.load(path, name)
-	if !ok {
-		return
-	}
-	skill.Kind = kind
+func (s *search) file(kind Kind, at location, prefix string) {
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(at.path)), ".md")
+	skill, ok := s.load(at, reader{name: name, kind: kind})
 	switch {
+	case !ok:
 	case kind == Command:
 		skill.Name, skill.UserOnly = slug(prefix+name), true
-	case !skill.described:
-		s.set.Found.Skip(path, "this file", "an agent needs a description in its front matter")
-		return
+		s.add(skill)
+	case skill.described:
+		s.add(skill)
+	case name != "readme":
+		s.set.Found.Skip(at.path, "this file", "an agent needs a description in its front matter")
 	}
-	s.add(skill)
 }
 
-func (s *search) load(path, name string) (parsed, bool) {
-	if s.admit(path) == "" {
+func (s *search) load(at location, r reader) (parsed, bool) {
+	if at.real == "" {
 		return parsed{}, false
 	}
-	text, err := plain.ReadFile(path, maxFileSize)
+	text, err := plain.ReadFile(at.real, maxFileSize)
 	if err != nil {
-		s.problem(path, mistake{Reason: strings.ReplaceAll(err.Error(), path, "it")})
+		s.problem(at.path, mistake{Reason: strings.ReplaceAll(err.Error(), at.real, "it")})
 		return parsed{}, false
 	}
-	p := parse(text, name)
+	variables := []string{"${CLAUDE_SKILL_DIR}", filepath.Dir(at.real), "${CLAUDE_PROJECT_DIR}", s.places.Cwd}
+	if s.plugin != nil {
+		variables = append(variables, "${CLAUDE_PLUGIN_ROOT}", s.plugin.Root, "${CLAUDE_PLUGIN_DATA}", s.plugin.Data)
+	}
+	r.variables, r.servers = variables, s.places.Servers
+	p := r.parse(text)
 	for _, m := range p.mistakes {
-		s.problem(path, m)
+		s.problem(at.path, m)
 	}
 	for _, f := range p.ignored {
-		s.set.Found.Skip(path, f.Written, unsupported(f.Key))
+		s.set.Found.Skip(at.path, f.Written, unsupported(f.Key))
 	}
 	return p, p.usable
 }

@@ -4,6 +4,7 @@ package guidance
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,10 @@ func Find(cfg *config.Config, root string) *Guidance {
 	}
 	top := walk.ProjectTop(root)
 	g := &Guidance{
-		Skills: skills.Discover(skills.Places{Top: top, Cwd: root, Home: home.Dir(), ClaudeDir: claudeDir, CodexDir: codexDir, Plugins: cfg.Plugins}),
+		Skills: skills.Discover(skills.Places{
+			Top: top, Cwd: root, Home: home.Dir(), ClaudeDir: claudeDir, CodexDir: codexDir,
+			Plugins: cfg.Plugins, Servers: slices.Sorted(maps.Keys(cfg.MCP)),
+		}),
 		Instructions: instructions.Load(instructions.Places{
 			ConfigDir: config.Dir(), ClaudeDir: claudeDir, CodexDir: codexDir, Top: top, Cwd: root, MayLeave: maySend(cfg, root),
 		}),
@@ -42,7 +46,7 @@ func Find(cfg *config.Config, root string) *Guidance {
 	g.Problems = slices.Concat(g.Instructions.Problems, g.Skills.Problems)
 	g.Found = slices.Concat(g.Instructions.Found, g.Skills.Found)
 	for _, skill := range g.Skills.All() {
-		if skill.Model != "" && skill.Kind != skills.Command {
+		if skill.Model != "" {
 			MayChooseModel(cfg, skill)
 		}
 	}

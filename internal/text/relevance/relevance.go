@@ -11,7 +11,8 @@ import (
 
 // commonWords say nothing of a topic, however rare they are in a short list.
 const commonWords = " a about all always an and any are as at be but by can do don for from have how i if in is it me my never no not of on or please" +
-	" prefer s should so t that the them then this to use we what when with you your "
+	" prefer s should so t that the them then this to use we what when with you your" +
+	" again could did does has here just now ok thanks there was were where which who why will would yes "
 
 // Match is an item that shares words with the prompt. The rarer those are among the items, the higher its score.
 type Match[T any] struct {
