@@ -36,6 +36,9 @@ func (h *Hub) connect(name string) *link {
 			l.session, _, err = h.greet(l.life, server, overHTTP(name, server), greeting{old: server.SSE, limit: h.limits.start})
 		} else {
 			err = h.openProcess(l, server)
+			if err == nil {
+				l.awaitRoots(h.limits.probe)
+			}
 		}
 		if p := l.process.Load(); p != nil {
 			context.AfterFunc(l.life, p.hangUp)
@@ -74,6 +77,23 @@ func (h *Hub) openProcess(l *link, server Server) error {
 	onlyNew := probeTimedOut && refusal(err) != nil
 	_, err = attempt(greeting{old: !onlyNew, limit: h.limits.start})
 	return err
+}
+
+// rootsPause is how long a server gets to act on the roots. Nothing tells when it has.
+const rootsPause = 300 * time.Millisecond
+
+// awaitRoots holds back the first call from a server that asks for the roots as it starts, and would refuse every path
+// until it has them. Its question comes before the answer to any request.
+func (l *link) awaitRoots(limit time.Duration) {
+	if l.session.InitializeResult().ProtocolVersion > lastOldVersion || l.offers().Tools == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(l.life, limit)
+	defer cancel()
+	_, _ = l.session.ListTools(ctx, nil)
+	if l.process.Load().wantsRoots.Load() {
+		time.Sleep(rootsPause)
+	}
 }
 
 // greet opens a session that lasts as long as life.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,7 +28,8 @@ const (
 // process is a server on standard input and output. Its Output holds its standard error.
 type process struct {
 	*shell.Process
-	in, out *os.File
+	in, out    *os.File
+	wantsRoots atomic.Bool // it has asked for them
 }
 
 func (h *Hub) start(server Server) (*process, error) {
@@ -70,6 +72,9 @@ func (p *process) transport() sdk.Transport {
 			line := lines.Bytes()
 			if !bytes.Contains(line, []byte(`"jsonrpc"`)) || !jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
 				to = &p.Output
+			}
+			if bytes.Contains(line, []byte(`"roots/list"`)) {
+				p.wantsRoots.Store(true)
 			}
 			if _, err := fmt.Fprintf(to, "%s\n", line); err != nil {
 				return
