@@ -121,7 +121,7 @@ func newFixture(t testing.TB, model, settings string) *fixture {
 	d.sim = sim.New(sim.Options{Now: d.clock.Now})
 	url, stop, err := d.sim.Listen()
 	check(t, err)
-	for _, setting := range append(sim.ProviderEnv(url), "HOME="+d.home, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=") {
+	for _, setting := range append(sim.ProviderEnv(url), "HOME="+d.home, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=") {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}

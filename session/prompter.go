@@ -82,7 +82,11 @@ func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bo
 			}
 		}
 	}
-	notices, told := notice.Untold(p.branch.Told, slices.Concat(p.briefer.beforePrompt(prompt.Typed), p.hooks.facts(), added))
+	var attached []string
+	for _, seen := range body.State.Seen {
+		attached = append(attached, seen.Path)
+	}
+	notices, told := notice.Untold(p.branch.Told, slices.Concat(p.briefer.beforePrompt(prompt.Typed), p.briefer.deeper(attached), p.hooks.facts(), added))
 	body.Input.Context, body.State.Told = strings.TrimSpace(notices+"\n"+body.Input.Context), told
 	if level := effortOf(p.branch); level != p.branch.Effort {
 		body.Effort = &llm.Effort{Level: level}

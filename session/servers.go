@@ -14,6 +14,7 @@ import (
 	"stet/skills"
 	"stet/tools"
 	"stet/tools/mcp"
+	"stet/tools/permit"
 	"stet/tools/toolinfo"
 )
 
@@ -76,6 +77,9 @@ func (p *prompter) fillFromServers(ctx context.Context, prompt *input.Prompt) er
 		if !ok || mention.Implied || !strings.Contains(uri, ":") {
 			continue
 		}
+		if rule := p.ruleAgainst(server + "/" + uri); rule != "" { // a prompt may hold pasted text
+			return fmt.Errorf("cannot attach %s: the rule %s denies it", mention.Name, rule)
+		}
 		text, images, err := hub.Read(ctx, server, uri)
 		if err != nil {
 			return fmt.Errorf("cannot attach %s: %w", mention.Name, err)
@@ -84,4 +88,15 @@ func (p *prompter) fillFromServers(ctx context.Context, prompt *input.Prompt) er
 		add("Attached: "+mention.Name, text, images)
 	}
 	return nil
+}
+
+// ruleAgainst gives the deny rule, if any, against a call of a server.
+func (p *prompter) ruleAgainst(target string) string {
+	policy := p.env.workspace.Policy
+	for _, rule := range slices.Concat(policy.Rules(permit.Deny), p.calls.limitsWithPins().Deny) {
+		if policy.Matches(rule, permit.Action{Tool: toolinfo.MCP, Kind: permit.MCP, Target: target}) {
+			return rule
+		}
+	}
+	return ""
 }

@@ -87,4 +87,7 @@ func TestRulesAndFittingSkillsComeAtTheTailOnce(t *testing.T) {
 		}
 	}
 	d.linear()
+	d.open(false)
+	d.say("Explain @db/a.sql", says("It selects."))
+	d.tailHas("NO DROP")
 }

@@ -93,8 +93,9 @@ func (s *search) inPlugin() {
 			}
 		}
 	}
-	if s.added == 0 && len(s.plugin.Manifest["skills"]) == 0 {
-		s.counted(General, filepath.Join(root, "SKILL.md")) // the plugin may be one skill
+	if s.added == 0 { // the plugin may be one skill, or have its skills at the top
+		s.skills(s.resolve(root), maxDepth-1)
+		s.set.Found.Use(root, s.added, General.String())
 	}
 }
 

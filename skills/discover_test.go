@@ -120,7 +120,7 @@ func TestAgentsAndPlugins(t *testing.T) {
 	const described = "---\ndescription: d\n---\n"
 	project, home := plant(t, map[string]string{
 		"project/.claude/agents/team/file.md": "---\nname: checker\ndescription: d\nmemory: user\n---\nagent",
-		"project/.claude/agents/notes.md":    "notes", "project/app/.claude/commands/checker.md": "command",
+		"project/.claude/agents/notes.md":     "notes", "project/app/.claude/commands/checker.md": "command",
 		"home/.claude/agents/explore.md": described + "mine", "home/.codex/prompts/tidy.md": "codex", "home/.codex/skills/k/SKILL.md": "codex",
 		"kit/skills/pdf/SKILL.md": "${CLAUDE_PLUGIN_ROOT}", "kit/commands/ship.md": "x", "kit/agents/pdf.md": described + "agent", "kit/more/extra.md": "x",
 		"one/SKILL.md": "alone", "home/outside.md": "x",

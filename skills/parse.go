@@ -27,6 +27,8 @@ func unsupported(key string) string {
 		return "hooks are read from settings and plugins only"
 	case "mcpservers":
 		return "a sub-agent has the session's MCP servers"
+	case "context":
+		return "it runs as a sub-agent only when the model gives it a task"
 	case "memory":
 		return "sub-agents keep no memory of their own"
 	case "isolation":

@@ -3,6 +3,7 @@ package skills
 import (
 	"errors"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -87,6 +88,6 @@ func (q quoting) quote(value string, words []string) (string, error) {
 
 func harmless(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool {
-		return r < 0x80 && !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_./:=@%+,", r))
+		return !unicode.In(r, unicode.Letter, unicode.Digit) && !strings.ContainsRune("-_./:=@%+,", r)
 	})
 }

@@ -17,6 +17,9 @@ const literal = "\x00"
 
 // arguments lets a prompt be a list that starts with a dash, and that of -p the name of a subcommand too.
 func arguments(root *cobra.Command, args []string) []string {
+	if len(args) > 1 && args[0] == "mcp" && args[1] == "add" {
+		return args // a -p among them is the server's, and its keys must not become a prompt
+	}
 	args = withWorktreeName(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")

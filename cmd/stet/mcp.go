@@ -83,6 +83,9 @@ func addServerCommand() *cobra.Command {
 		}
 		return addServer(name, server, toProject)
 	})
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return misuse("%v; a command with options of its own goes after --", flagError(cmd, err))
+	})
 	set := cmd.Flags()
 	set.StringArrayVarP(&env, "env", "e", nil, "a variable for the command, as `NAME=VALUE`")
 	set.StringArrayVarP(&headers, "header", "H", nil, "a header for the URL, as `'NAME: VALUE'`")
@@ -96,7 +99,7 @@ func addServerCommand() *cobra.Command {
 func pairs(given []string, separator, usage string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, pair := range given {
-		name, value, ok := strings.Cut(strings.TrimPrefix(pair, literal), separator)
+		name, value, ok := strings.Cut(pair, separator)
 		if !ok || strings.TrimSpace(name) == "" {
 			return nil, misuse("%s", usage)
 		}
@@ -130,10 +133,8 @@ func listServers(cmd *cobra.Command, _ []string) error {
 	for _, warning := range w.Config.Warnings {
 		warn(w.Copy.Tools.Redact(warning))
 	}
-	for _, request := range w.Config.Untrusted() {
-		if strings.Contains(request, "use the MCP server") {
-			warn("waiting for `stet trust`: " + w.Copy.Tools.Redact(request))
-		}
+	if names := w.Config.UntrustedServers(); names != nil {
+		warn("these servers of the project wait for `stet trust`: " + plain.Line(strings.Join(names, ", "), 1000))
 	}
 	servers := w.MCP.Try(cmd.Context())
 	if len(servers) == 0 {

@@ -21,7 +21,8 @@ type fixture struct {
 func newFixture(t testing.TB) fixture {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		if strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_TOKEN") || strings.HasPrefix(name, "XDG_") {
+		if strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "_BASE_URL") || strings.HasSuffix(name, "_TOKEN") || strings.HasPrefix(name, "XDG_") ||
+			name == "CLAUDE_CONFIG_DIR" || name == "CODEX_HOME" {
 			t.Setenv(name, "")
 		}
 	}

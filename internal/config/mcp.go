@@ -49,6 +49,16 @@ func (s MCPServer) complaint(name string) string {
 // ServerFile names the file that describes an MCP server.
 func (c *Config) ServerFile(name string) string { return c.serverFile[name] }
 
+// UntrustedServers names the project's MCP servers that wait for trust.
+func (c *Config) UntrustedServers() (names []string) {
+	for _, l := range c.layers {
+		if !c.trusts(l) {
+			names = append(names, sortedKeys(l.MCP)...)
+		}
+	}
+	return names
+}
+
 // addServers puts a layer's servers in force, over any of the same name.
 func (c *Config) addServers(l *layer) {
 	for name, server := range l.MCP {

@@ -27,12 +27,12 @@ func TestOtherAgentsServers(t *testing.T) {
 	h.atHome(".codex/config.toml", "model = 'x'\n[mcp_servers.docs]\nurl = 'http://h'\nbearer_token_env_var = 'DOCS_KEY'\ndisabled_tools = ['burn']\n"+
 		"[mcp_servers.off]\ncommand = 'x'\nenabled = false\n")
 	h.own("[mcp.mine]\ncommand = ['stet']")
-	h.servers(`{"servers": {"both": {"command": "project"}, "unwanted": {"command": "x"}}}`)
+	h.servers(`{"servers": {"both": {"command": "project"}, "unwanted": {"command": "x"}, /* why */}}`)
 	h.write(filepath.Join(h.project, ".codex/config.toml"), "[mcp_servers.theirs]\ncommand = 'x'\nargs = ['y']")
 
 	c := h.load()
 	equal(t, sortedKeys(c.MCP), []string{"both", "docs", "kit:bare", "kit:inline", "mine"})
-	equal(t, len(c.Untrusted()), 2)
+	equal(t, c.UntrustedServers(), []string{"theirs", "both"})
 	h.must(c.Trust())
 	equal(t, c.Warnings, nil)
 	equal(t, c.MCP["kit:bare"].Command, []string{plugin + "/run"})

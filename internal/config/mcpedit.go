@@ -60,7 +60,7 @@ func (c *Config) RemoveServer(name string) (path string, err error) {
 	if path == "" {
 		return "", fmt.Errorf("there is no MCP server %q; `stet mcp list` shows them", name)
 	}
-	return "", fmt.Errorf("%s comes from %s, which stet never writes; remove it there, or add mcp(%[1]s) to deny under [permissions]", name, path)
+	return "", fmt.Errorf("%s comes from %s, which stet never writes; remove it or switch it off there", name, path)
 }
 
 // editServers rewrites a file as text, so that its comments stay. edit changes the layer's servers to what the new

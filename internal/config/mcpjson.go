@@ -46,7 +46,7 @@ func (l *layer) parseMCP() {
 }
 
 func decodeJSON[T any](l *layer, into *T) (ok bool) {
-	err := claude.Decode(jsontext.Value(l.text), into)
+	err := claude.DecodeFile(l.text, into)
 	if err != nil {
 		offset, reason := 0, `expected {"mcpServers": {"NAME": {…}}}`
 		if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -103,7 +103,7 @@ func leftOut(name, complaint string) string {
 }
 
 func lettersOf(word string) string {
-	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(word))
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(word))
 }
 
 func (j jsonServer) server() MCPServer {

@@ -121,7 +121,7 @@ func (l *loader) readFolder(dir string) {
 	}
 	l.readMain(f.find("AGENTS.override.md", "AGENTS.md"), project, said)
 	l.readMain(f.find("CLAUDE.md"), project, said)
-	if claudeDir := f.find(".claude"); claudeDir != "" && claudeDir != realpath.Of(l.ClaudeDir) {
+	if claudeDir := f.find(".claude"); claudeDir != "" && realpath.Of(claudeDir) != realpath.Of(l.ClaudeDir) {
 		l.readMain(open(claudeDir).find("CLAUDE.md"), project, said)
 		l.findRules(filepath.Join(claudeDir, "rules"), dir, project)
 	}

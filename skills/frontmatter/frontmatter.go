@@ -49,7 +49,7 @@ func Split(text string) (fields []Field, body string, broken *Mistake) {
 		case atMargin && (content == "---" || content == "..."):
 			return fields, body, broken
 		case atMargin && strings.HasPrefix(content, "#") || content == "" && fields == nil:
-		case atMargin && hasColon && isKey(written) && !(inDescription && inExample(written)):
+		case atMargin && hasColon && isKey(written) && (!inDescription || !inExample(written)):
 			margin = indent
 			key := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(written), "-", ""), "_", "")
 			fields = append(fields, Field{written, key, number, []string{strings.TrimSpace(value)}})

@@ -42,6 +42,19 @@ func Decode[T any](value jsontext.Value, into *T) error {
 	return json.Unmarshal(value, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
 }
 
+// DecodeFile also lets comments and trailing commas pass, since one must not cost a file's deny rules.
+func DecodeFile[T any](text string, into *T) error {
+	err := Decode(jsontext.Value(text), into)
+	// hujson has no limit on depth, and each level takes a bracket.
+	if err != nil && strings.Count(text, "[")+strings.Count(text, "{") < 10_000 {
+		if standard, notStandard := hujson.Standardize([]byte(text + "\n")); notStandard == nil {
+			*into = *new(T)
+			return Decode(standard, into)
+		}
+	}
+	return err
+}
+
 // ReadObject gives nil for a file that is missing or blank. An error names the file and the line.
 func ReadObject(path string) (Object, error) {
 	text, err := plain.ReadFile(path, maxFileSize)
@@ -54,15 +67,7 @@ func ReadObject(path string) (Object, error) {
 		return nil, nil
 	}
 	var object Object
-	err = Decode(jsontext.Value(text), &object)
-	// hujson has no limit on depth, and each level takes a bracket.
-	if err != nil && strings.Count(text, "[")+strings.Count(text, "{") < 10_000 {
-		// A comment or a comma too many must not cost the file's deny rules.
-		if standard, notStandard := hujson.Standardize([]byte(text + "\n")); notStandard == nil {
-			object = nil
-			err = Decode(standard, &object)
-		}
-	}
+	err = DecodeFile(text, &object)
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		line := 1 + strings.Count(text[:min(int(e.ByteOffset), len(text))], "\n")
 		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", path, line, e.Err)
