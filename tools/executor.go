@@ -42,8 +42,8 @@ type Options struct {
 	KeyVars  []string        // variables that commands do not get
 	Env      func() []string // variables that they get besides; may be nil
 	MCP      MCP             // may be nil
-	// Unpublished keeps the servers that commands start off the person's ports.
-	Unpublished bool
+	// InCopy says that Root is one of several copies of the project, whose servers must stay off the person's ports.
+	InCopy bool
 }
 
 // MCP is the servers behind the mcp tool.
@@ -115,7 +115,7 @@ func New(opts Options) *Executor {
 	return &Executor{
 		lifetime: lifetime, end: end,
 		opts: opts, root: sync.OnceValue(func() string { return realpath.Of(opts.Root) }), spills: spills{dir: opts.SpillDir},
-		network: newNetwork(opts.Sandbox, opts.Unpublished),
+		network: newNetwork(opts.Sandbox, opts.InCopy),
 		secrets: cmp.Or(opts.Secrets, secrets.New(secrets.Options{})),
 	}
 }

@@ -83,6 +83,7 @@ func (j *job) handle(ctx context.Context, e *watch.Event) watch.Reply {
 	if reply := j.guard.decide(ctx, e); !reply.Continues() {
 		return reply
 	}
+	j.makeMovable(e)
 	if reply := j.record(ctx, e); !reply.Continues() {
 		return reply
 	}

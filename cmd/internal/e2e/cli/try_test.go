@@ -195,6 +195,15 @@ func TestAttemptsAreKeptApart(t *testing.T) {
 	})
 }
 
+func TestAnAttemptMovesFolders(t *testing.T) {
+	asEveryone(t, `mkdir -p src/deep node_modules/m; echo a >src/deep/a; ln -s deep src/link; chmod 750 src/deep; git add src; git commit -qm src; echo m >node_modules/m/i`, func(u undoer) {
+		u.attemptsRun(`git mv src lib && perl -e 'rename "node_modules/m", "node_modules/n" or die $!' && ls -A . node_modules/n`)
+		u.ok("-p", "Move it", "--try", "1", "--check", "test -f node_modules/n/i")
+		equal(u.t, "what the attempt saw", strings.Join(strings.Fields(u.resultsOf(1)), " "), ".: .git .gitignore lib node_modules notes.md node_modules/n: i")
+		equal(u.t, "the files", u.sh(`ls; cat lib/link/a; stat -c %a lib/deep`), "lib\nnode_modules\nnotes.md\na\n750")
+	})
+}
+
 func TestAScriptKeepsNothingOverThePersonsEdit(t *testing.T) {
 	u := newUser(t)
 	u.write("f", "old\n")
