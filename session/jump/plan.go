@@ -167,6 +167,9 @@ func (pl Planner) cautions(passed []*store.Node, p Plan) (cautions []string) {
 	if !slices.ContainsFunc(passed, mayHaveRunCommands) {
 		return cautions
 	}
+	if p.Continues {
+		return append(cautions, "What the attempt installed or built does not come along.")
+	}
 	return append(cautions, "What commands did to build output and dependency folders, or outside the project, is not restored.")
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"stet/internal/llm/cache"
@@ -56,7 +57,7 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		lines[len(lines)-1] += "  · times are to the first token"
 	}
 	turn := store.ID(-1)
-	for _, r := range requests {
+	for _, r := range byTurn(requests) {
 		if r.Turn != turn {
 			turn = r.Turn
 			lines = append(lines, "", turnHeading(tree.Node(turn), turns[turn], width, p))
@@ -106,4 +107,18 @@ func bar(t cache.Total, largest, width int, p Paint) string {
 	read, write, miss := cells(t.Read), cells(t.Write), cells(t.Miss)
 	return p.Read(strings.Repeat("█", read)) + p.Write(strings.Repeat("▒", write)) + p.Miss(strings.Repeat("░", miss)) +
 		strings.Repeat(" ", max(width-read-write-miss, 0))
+}
+
+// byTurn brings each turn's requests together, since those of a try's attempts are mixed in the ledger.
+func byTurn(requests []*store.Request) []*store.Request {
+	var groups [][]*store.Request
+	at := map[store.ID]int{}
+	for _, r := range requests {
+		i, known := at[r.Turn]
+		if !known || r.Turn == 0 {
+			i, at[r.Turn], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], r)
+	}
+	return slices.Concat(groups...)
 }

@@ -86,6 +86,9 @@ func Jump(o jump.Outcome) (title, figures string, remarks []string) {
 	plan := o.Plan
 	title = "jumped " + plan.Destination
 	parts := []string{"cache " + Warmth(plan.Outlook), "continuing costs " + Price(plan.Outlook)}
+	if plan.Continues {
+		title = "kept: " + title
+	}
 	if o.Scope == jump.FilesOnly {
 		title, parts = "files moved "+plan.Destination, nil
 	}
@@ -115,6 +118,9 @@ func Restored(o jump.Outcome) string {
 	text := plain.Count(len(checkpoint.Names(files)), "file")
 	if len(files) < len(o.Taken) {
 		text += " and git's state"
+	}
+	if o.Plan.Continues {
+		return text + " brought in"
 	}
 	return text + " restored"
 }

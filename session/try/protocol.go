@@ -76,6 +76,9 @@ type Outcome struct {
 	CheckOutput string
 }
 
+// stopped is the Problem of an attempt that the person has stopped.
+const stopped = "it was stopped"
+
 // sender writes messages of one type. It is safe for concurrent use.
 type sender[T any] struct {
 	mu sync.Mutex

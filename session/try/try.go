@@ -160,7 +160,7 @@ func (t *Try) endAll() {
 		p.stop()
 		t.update(i, func(a *Attempt) {
 			if a.State != Ended {
-				a.State, a.Stopped = Ended, true
+				a.State, a.Outcome = Ended, Outcome{Problem: "it never started"}
 			}
 		})
 	}

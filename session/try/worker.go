@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -32,6 +33,7 @@ type Opener func(Order, *session.Attempt, session.Client) (*session.Session, err
 type worker struct {
 	updates sender[update]
 	session *session.Session
+	opened  atomic.Bool
 
 	mu      sync.Mutex
 	replies map[int]chan instruction
@@ -62,6 +64,7 @@ func Work(ctx context.Context, in io.Reader, out io.Writer, open Opener) error {
 	}
 	defer s.Close()
 	w.session, w.rules = s, allowRules(s)
+	w.opened.Store(true)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -92,8 +95,10 @@ func (w *worker) run(ctx context.Context, order Order) (o Outcome) {
 	for _, prompt := range s.Unsteer() {
 		w.updates.send(update{Warning: "it had ended before this reached it: " + prompt.Typed})
 	}
-	if err != nil {
-		o.Problem, o.Stopped, o.AtLimit = s.Project().Redact(err.Error()), errors.Is(err, context.Canceled), errors.As(err, new(session.LimitError))
+	if errors.Is(err, context.Canceled) {
+		o.Problem, o.Stopped = stopped, true
+	} else if err != nil {
+		o.Problem, o.AtLimit = s.Project().Redact(err.Error()), errors.As(err, new(session.LimitError))
 	}
 	return o
 }
@@ -175,7 +180,7 @@ func (w *worker) emit(e event.Event) {
 	case event.Billed:
 		w.updates.send(update{Billed: d.Request})
 	case event.Warned:
-		if w.session != nil { // the person's stet has given those of start-up
+		if w.opened.Load() { // the person's stet has given those of start-up
 			w.updates.send(update{Warning: string(d)})
 		}
 	case event.Noted:

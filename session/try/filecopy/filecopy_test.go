@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"stet/internal/files/filelock"
 )
 
 // TestMain is also the program that runs on a copy, where it gives way to a shell.
@@ -55,6 +57,15 @@ func scratch(t testing.TB) string {
 	return dir
 }
 
+// closeAndWait returns once the remover has given up its lock.
+func closeAndWait(t testing.TB, s *Set) {
+	dir, err := os.Open(s.folder.path)
+	check(t, err)
+	defer filelock.Release(dir)
+	s.Close()
+	check(t, filelock.Wait(dir, filelock.Exclusive))
+}
+
 const git = "git -c user.name=t -c user.email=t@example.com "
 
 func TestCopiesAreAlikeAndApart(t *testing.T) {
@@ -90,7 +101,7 @@ func TestCopiesAreAlikeAndApart(t *testing.T) {
 			}
 
 			check(t, set.Copies[0].SaveObjects(project))
-			set.Close()
+			closeAndWait(t, set)
 			if got := sh(t, project, "ls ../copies; git show "+strings.TrimSpace(commit)+":lib/a"); got != "1\n" {
 				t.Errorf("what is left, and the copy's commit, are %q", got)
 			}
@@ -105,7 +116,7 @@ func TestOnlyAbandonedCopiesAreRemoved(t *testing.T) {
 	for range 2 {
 		set, err := Make(t.Context(), opts)
 		check(t, err)
-		defer set.Close()
+		defer closeAndWait(t, set)
 	}
 	if got := strings.Fields(sh(t, dir, "ls copies")); len(got) != 2 || strings.Contains(fmt.Sprint(got), "abandoned") {
 		t.Errorf("the base holds %q", got)
@@ -118,19 +129,19 @@ func TestOnlyAbandonedCopiesAreRemoved(t *testing.T) {
 
 func BenchmarkFourCopies(b *testing.B) {
 	dir := scratch(b)
-	for top, files := range map[string]int{"src": 1000, "node_modules": 50_000} {
+	for top, files := range map[string]int{"app/src": 1000, "app/node_modules": 50_000, "sources": 50_000} {
 		for i := range files {
-			folder := fmt.Sprintf("%s/project/%s/%d", dir, top, i/10)
+			folder := fmt.Sprintf("%s/%s/%d", dir, top, i/10)
 			check(b, errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(fmt.Sprint(folder, "/", i), make([]byte, 3000), 0o644)))
 		}
 	}
-	for name, how := range map[string]method{"overlay": (*Set).overlay, "duplicate": (*Set).duplicate} {
+	for name, how := range map[string]method{"overlay/app": (*Set).overlay, "overlay/sources": (*Set).overlay, "duplicate/app": (*Set).duplicate} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				set, err := makeWith(b.Context(), Options{Base: dir + "/copies", Folders: []string{dir + "/project"}, Count: 4}, how)
+				set, err := makeWith(b.Context(), Options{Base: dir + "/copies", Folders: []string{dir + "/" + filepath.Base(name)}, Count: 4}, how)
 				check(b, err)
 				b.StopTimer()
-				set.Close()
+				closeAndWait(b, set)
 				b.StartTimer()
 			}
 		})

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"stet/internal/files/filelock"
 )
@@ -82,8 +83,17 @@ func removeAbandoned(base string) {
 	}
 }
 
+// remove waits only a moment, since large copies take long to delete and the remover goes on by itself.
 func (f *folder) remove() {
-	_, _ = f.inUse.Close(), f.remover.Wait() // what is left, the next set removes
+	removed := make(chan struct{})
+	go func() {
+		_, _ = f.inUse.Close(), f.remover.Wait() // what is left, the next set removes
+		close(removed)
+	}()
+	select {
+	case <-removed:
+	case <-time.After(time.Second):
+	}
 }
 
 // Hold is for a process that Command has started. It keeps its copy until it ends, and its own children from doing so.

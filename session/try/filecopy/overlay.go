@@ -90,9 +90,12 @@ func snapshot(ctx context.Context, from, to string, ns namespace) error {
 		}
 	}
 	judge := walk.NewJudge(from)
+	_, err = os.Stat(from + "/objects/pack")
+	repository := err == nil // by itself, as that of a linked worktree is
+	inGit := func(e entry) bool { return repository || strings.Contains(e.name, "/.git/") }
 	entries, err := list(ctx, from, func(e entry) bool {
 		mounted = mounted || e.info.Sys().(*syscall.Stat_t).Dev != top.Sys().(*syscall.Stat_t).Dev
-		skip := bulky(judge, from+e.name)
+		skip := bulky(judge, from+e.name, inGit(e))
 		if skip {
 			leaveOut(e)
 		}
@@ -105,7 +108,7 @@ func snapshot(ctx context.Context, from, to string, ns namespace) error {
 	}
 	var kept, files []entry
 	for _, e := range entries {
-		if e.info.IsDir() || inGit(from+e.name) {
+		if e.info.IsDir() || inGit(e) {
 			kept = append(kept, e)
 		} else {
 			files = append(files, e)
@@ -148,12 +151,10 @@ func withoutBareFolders(entries []entry, incomplete map[string]bool) []entry {
 	return slices.DeleteFunc(entries, func(e entry) bool { return !needed[e.name] })
 }
 
-func inGit(path string) bool { return strings.Contains(path, ".git/") }
-
 // bulky picks out the folders that are large, and that nobody edits by hand.
-func bulky(judge *walk.Judge, path string) bool {
+func bulky(judge *walk.Judge, path string, inGit bool) bool {
 	switch name := filepath.Base(path); {
-	case inGit(path):
+	case inGit:
 		return (name == "objects" || name == "lfs" || name == "rr-cache" || name == "annex") && !strings.Contains(path, "/refs/")
 	case name == ".git", name == "__pycache__": // the latter is small, and in nearly every folder of its projects
 		return false

@@ -1,8 +1,10 @@
 package cli_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,7 +96,7 @@ func TestATryKeepsTheSmallestPassingAttempt(t *testing.T) {
 		u.attemptsRun(
 			`cat notes.md data/x; pwd; echo good >answer; seq 5 >extra`,
 			`echo bad >answer`,
-			`cp f /tmp/f; seq 99 >f; echo good >`+u.Root+`/answer`+"; cp /tmp/f f")
+			`cp f /tmp/f; seq 99 >f; echo good >`+u.Root+`/answer`+"; cp /tmp/f f; git status")
 		o := u.exits(0, u.run("--json", "-p", "Answer", "--try", "3", "--check", "grep -q good answer && echo litter >report"))
 		r := u.resultOf(o)
 		equal(u.t, "the answer", r.Text, "Answer 3")
@@ -104,6 +106,7 @@ func TestATryKeepsTheSmallestPassingAttempt(t *testing.T) {
 		equal(u.t, "the files", u.sh("git status --short; cat answer"), "M notes.md\n?? answer\ngood")
 		holds(u.t, u.resultsOf(1), "uncommitted\nignored\n"+u.Root+"\n")
 		holds(u.t, o.err, "3 attempts from", "to start")
+		equal(u.t, "a remark on git's state", strings.Contains(o.err, ".git"), false)
 		u.copiesGo()
 
 		ledger := u.Sim.Ledger()
@@ -202,6 +205,69 @@ func TestAnAttemptMovesFolders(t *testing.T) {
 		equal(u.t, "what the attempt saw", strings.Join(strings.Fields(u.resultsOf(1)), " "), ".: .git .gitignore lib node_modules notes.md node_modules/n: i")
 		equal(u.t, "the files", u.sh(`ls; cat lib/link/a; stat -c %a lib/deep`), "lib\nnode_modules\nnotes.md\na\n750")
 	})
+}
+
+func TestAttemptsWorkElsewhereWithoutNamespaces(t *testing.T) {
+	u := newUser(t)
+	without := []string{"--user", "--map-root-user", "sh", "-ec", `for kind in user mnt; do echo 0 >/proc/sys/user/max_${kind}_namespaces; done; exec "$0" "$@"`}
+	if exec.Command("unshare", append(without, "true")...).Run() != nil {
+		t.Skip("namespaces cannot be turned off here")
+	}
+	u.sh(`git init -q; echo old >f; git add f`)
+	u.attemptsWill(func(n, step int) []sim.Call {
+		if step > 0 {
+			return nil
+		}
+		return []sim.Call{call("edit", "file", u.Root+"/f", "find", "old", "replace", fmt.Sprint("new ", n)), bash("cd " + u.Root + " && git status --short && cp f g")}
+	})
+	cmd := exec.Command("unshare", slices.Concat(without, []string{u.Binary}, turnArgs("Work", "--try", "2", "--check", "grep 2 g"))...)
+	cmd.Dir, cmd.Env = u.Root, u.Env
+	u.exits(0, u.start(cmd).wait())
+	holds(t, u.Sim.Ledger()[0].Prompt.Tail(), "Folder: "+u.data()+"-copies/")
+	holds(t, u.resultsOf(1), "AM f")
+	equal(t, "the files", u.read("f")+u.read("g"), "new 2\nnew 2\n")
+	u.copiesGo()
+}
+
+func TestASignalStopsEveryAttempt(t *testing.T) {
+	u := newUser(t)
+	u.attemptsRun("echo 1 >f; sleep 1000", "echo 2 >f; sleep 1000")
+	p := u.start(u.Command(turnArgs("Work", "--try", "2", "--check", "true")...))
+	u.eventually("both asked the model", func() bool { return len(u.Sim.Ledger()) == 2 })
+	check(t, p.Process.Signal(os.Interrupt))
+	r := u.resultOf(u.exits(130, p.wait()))
+	equal(t, "how they ended", r.Attempts[0].Error+", "+r.Attempts[1].Error, "it was stopped, it was stopped")
+	equal(t, "the file", u.read("f"), absent)
+	u.copiesGo()
+}
+
+// BenchmarkTry gives the time of four attempts from 100,000 tokens, beside that of the slowest as an ordinary turn.
+func BenchmarkTry(b *testing.B) {
+	s := newStopwatch(b)
+	s.Sim.Set(func(o *sim.Options) {
+		o.Latency, o.NoBodies = 500*time.Millisecond, true
+		o.Script = func(p *sim.Prompt) sim.Reply {
+			if p.Step() == 3 || p.Tokens() < 100_000 {
+				return sim.Reply{Text: "Done."}
+			}
+			return sim.Reply{Calls: []sim.Call{bash(fmt.Sprintf("sleep %g; echo x >>f", float64(cmp.Or(attemptOf(p), 4))/2))}}
+		}
+	})
+	timed := func(piped string, args ...string) time.Duration {
+		cmd, began := s.Command(append(args, "-p", "Work")...), time.Now()
+		cmd.Stdin = strings.NewReader(piped)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			b.Fatalf("%v\n%s", err, out)
+		}
+		return time.Since(began)
+	}
+	timed(strings.Repeat("Some words to fill the window. ", 13_000))
+	var alone, together []time.Duration
+	for b.Loop() {
+		alone, together = append(alone, timed("", "-c")), append(together, timed("", "-c", "--try", "4"))
+	}
+	b.ReportMetric(medianMilliseconds(alone), "slowest-ms")
+	b.ReportMetric(medianMilliseconds(together), "four-ms")
 }
 
 func TestAScriptKeepsNothingOverThePersonsEdit(t *testing.T) {
