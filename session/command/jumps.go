@@ -131,7 +131,7 @@ func jumpChoices(plan jump.Plan) []jumpChoice {
 		choices = append(choices, jumpChoice{Option: question.Option{ID: stopJobsKey, Label: "Stop the jobs first"}})
 	}
 	if first := choices[0]; plan.Leaves {
-		choices = append(choices, choice(bringKey, "The first, bringing a short summary of this branch", first.scope, first.consent))
+		choices = append(choices, choice(bringKey, "As "+first.ID+", bringing a short summary of this branch", first.scope, first.consent))
 	}
 	return choices
 }

@@ -108,10 +108,11 @@ func snapshot(ctx context.Context, from, to string, ns namespace) error {
 	}
 	var kept, files []entry
 	for _, e := range entries {
-		if e.info.IsDir() || inGit(e) {
-			kept = append(kept, e)
-		} else {
+		switch {
+		case !e.info.IsDir() && !inGit(e):
 			files = append(files, e)
+		case e.info.IsDir() || !strings.HasSuffix(e.name, ".lock"): // the git that holds a lock would never lift its copy
+			kept = append(kept, e)
 		}
 	}
 	slices.SortFunc(files, func(a, b entry) int {
