@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"unicode"
 
@@ -117,6 +118,9 @@ func (j *job) noteUnseen(output string) {
 	g := j.guard
 	if !g.confined() || !j.failed() {
 		return
+	}
+	if runtime.GOOS == "linux" && g.jobs.running() > 0 && strings.Contains(output, "No such process") {
+		g.note(permit.OwnProcesses)
 	}
 	words := strings.FieldsFunc(output[max(len(output)-4096, 0):], func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`‘’“”:,()[]", r) })
 	for _, word := range words {

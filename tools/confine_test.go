@@ -433,6 +433,8 @@ func TestSandboxSaysWhyACommandFindsNoOtherProcess(t *testing.T) {
 	r := newBoxFixture(t, nil).open(config.ModeAuto)
 	r.bash("kill 4242").fails("stop a job with the job tool")
 	r.bash("sleep 60 & kill $!; wait").lacks("sandbox")
+	r.bash("sleep 60 &")
+	r.script("kill 4242").fails("stop a job with the job tool")
 }
 
 func TestSandboxNamesWhereALinkLeadsAndNoRoutineLook(t *testing.T) {
@@ -465,4 +467,19 @@ func TestSandboxLetsHuskyWriteItsScriptsAgain(t *testing.T) {
 	r.wasAsked()
 	r.script(strings.Replace(install, "%s", "other", 1)).blocked("a change to .husky/_/h")
 	r.holds(".husky/_/h", "same")
+}
+
+func TestSandboxAsksNothingAboutWhatOnlyLooksRisky(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{".env": "A=" + planted})
+	r.person("git init -q")
+	r.open(config.ModeAuto).needsWatcher()
+	for _, command := range []string{
+		`SAY=echo; $SAY hi`, `eval "$(echo echo hi)"`, "echo 'echo hi' | sh", "git commit -q --allow-empty -m .env; git log --grep .env --oneline",
+		"echo a/b | cut -d / -f 1 | awk -F / 1", "tar cf /tmp/a.tar --exclude=.env --exclude .env main.txt",
+	} {
+		r.bash(command).says().lacks("sandbox")
+	}
+	r.wasAsked()
+	r.bash(`eval "$(echo cat .env)"`).lacks(planted).blocked("reading .env")
+	r.open(config.ModeAuto, "-bash(git push *)").bash("$GIT push").fails("declined")
 }

@@ -26,7 +26,7 @@ func (t *trial) command() Decision {
 		return d
 	}
 	likely := f
-	if confined && (f.lost || len(f.dirs) > 1) {
+	if confined {
 		likely = t.likelyFootprint(s)
 	}
 	if t.readOnly != "" && !reading && (!confined || slices.ContainsFunc(likely.written, func(at place) bool { return t.sight(at.real).Sight == sandbox.Writable })) {
@@ -160,7 +160,8 @@ func (t *trial) byMode(s *script, f footprint, reading, confined bool) Decision 
 	case t.mode == config.ModePlan && !confined:
 		return t.unconfinedReading(s, f)
 	case t.mode == config.ModeAsk, !confined:
-	case s.opaque != "" && t.readOnly == "":
+	// A watcher sees what "$CC" or eval does, as it does for a script.
+	case s.opaque != "" && t.readOnly == "" && (s.unparsed || !t.watched()):
 	case reading, t.readOnly != "":
 		return Decision{}
 	case t.checkpointed():

@@ -96,6 +96,7 @@ func (s *state) realFolder(dir string) string {
 // likelyFootprint looks each relative path up in one folder only: the one that its part of the script runs in.
 func (t *trial) likelyFootprint(s *script) footprint {
 	f := t.newFootprint()
+	f.guessing = true
 	moveTo := func(dir string) {
 		f.dirs, f.lost = nil, dir == unknown
 		if !f.lost {

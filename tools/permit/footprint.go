@@ -21,10 +21,11 @@ const (
 // A footprint is the files that a command line names.
 type footprint struct {
 	*state
-	dirs   []string // where relative paths start
-	lost   bool     // it changes to a folder that cannot be told
-	strays bool     // that, or to one outside the project
-	budget *int
+	dirs     []string // where relative paths start
+	lost     bool     // it changes to a folder that cannot be told
+	strays   bool     // that, or to one outside the project
+	budget   *int
+	guessing bool // it is a likelyFootprint
 
 	named      []place // every existing file that an argument may mean
 	opened     []place // those of them whose content may be read
@@ -129,6 +130,9 @@ func (f *footprint) add(c call) {
 	}
 	searching := name == "rg" || sub == "grep" || oneOf(name, "grep egrep fgrep diff") && hasFlag(args, "rR", "--recursive", "--dereference-recursive")
 	files := values(args)
+	if f.guessing {
+		files = values(withoutTexts(name, args))
+	}
 	if oneOf(name, "grep egrep fgrep rg") {
 		files = searchedFiles(args)
 	}
@@ -180,6 +184,21 @@ func values(args []word) (words []word) {
 		}
 	}
 	return words
+}
+
+// textFlags are the options whose value is no file, though it often looks like one.
+var textFlags = map[string]string{"git": "-m --message --grep -S -G", "cut": "-d", "paste": "-d", "awk": "-F", "sort": "-t", "column": "-s", "tar": "--exclude"}
+
+func withoutTexts(program string, args []word) (kept []word) {
+	for i := 0; i < len(args); i++ {
+		switch flag := assigned(args[i]); {
+		case !oneOf(flag, textFlags[program]):
+			kept = append(kept, args[i])
+		case flag == args[i].text:
+			i++
+		}
+	}
+	return kept
 }
 
 // searchedFiles leaves out the pattern of a grep, and what it is told to skip.

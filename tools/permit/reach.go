@@ -24,6 +24,9 @@ type reach struct {
 	notes     []string
 }
 
+// OwnProcesses explains why a command finds no process but its own.
+const OwnProcesses = "in the sandbox a command sees only its own processes, not the user's or a job's; stop a job with the job tool"
+
 // maxGrants bounds the paths that one command line opens beforehand.
 const maxGrants = 32
 
@@ -52,7 +55,7 @@ func (t *trial) reach(s *script, f footprint, confined bool) (r reach) {
 	for _, c := range s.calls {
 		r.addCall(t, c, f)
 		if runtime.GOOS == "linux" && !s.backgrounds && oneOf(c.name(), "ps pgrep pidof lsof fuser kill pkill killall") {
-			r.note("in the sandbox a command sees only its own processes, not the user's or a job's; stop a job with the job tool")
+			r.note(OwnProcesses)
 		}
 	}
 	for _, at := range f.written {

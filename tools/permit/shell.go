@@ -22,6 +22,7 @@ type script struct {
 	calls        []call
 	redirections []redirection
 	opaque       string   // why some of what it runs cannot be told
+	unparsed     bool     // that is so for a part of its own text
 	intricate    bool     // has syntax that can change what its calls do, so no pattern vouches for it
 	backgrounds  bool     // starts something with &
 	at           position // while it is being read
@@ -59,6 +60,7 @@ func (s *script) add(text string, depth int) {
 	file, err := parseShell(text)
 	if err != nil {
 		s.obscure("it cannot be parsed (%v)", err)
+		s.unparsed = true
 		return
 	}
 	s.walk(file, depth)
