@@ -79,7 +79,7 @@ func (s *search) others(claudeDir, codexDir string) {
 // inPlugin searches the usual folders, and the files and folders that the manifest names.
 func (s *search) inPlugin() {
 	root := s.plugin.Root
-	s.set.dirs = append(s.set.dirs, realpath.Of(root))
+	s.set.admit(realpath.Of(root))
 	for _, kind := range []Kind{General, Command, Agent} {
 		key := kind.String() + "s"
 		s.counted(kind, filepath.Join(root, key))

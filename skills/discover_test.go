@@ -81,7 +81,9 @@ func TestDiscover(t *testing.T) {
 	if !slices.EqualFunc(set.Problems, problems, strings.HasPrefix) {
 		t.Errorf("problems %q", set.Problems)
 	}
-	if strings.Contains(set.Index(), "git:") || !slices.Contains(set.Dirs(), filepath.Dir(home)+"/elsewhere") {
+	if strings.Contains(set.Index(), "git:") || !slices.Contains(set.Dirs(), filepath.Dir(home)+"/elsewhere") ||
+		!slices.Contains(set.Dirs(), home+"/.claude/skills") || slices.Contains(set.Dirs(), home+"/.claude/skills/review") ||
+		slices.Contains(set.Dirs(), project+"/.stet/skills") {
 		t.Errorf("index %q, folders %q", set.Index(), set.Dirs())
 	}
 	a, _ := set.Get("a")

@@ -91,10 +91,20 @@ func (s *search) skills(dir location, depth int) {
 		s.skill(dir, s.enter(dir, entries[i]))
 		return
 	}
+	if depth == 0 && len(entries) > 0 {
+		s.admit(dir)
+	}
 	for _, entry := range entries {
 		if !entry.Type().IsRegular() && depth < maxDepth {
 			s.skills(s.enter(dir, entry), depth+1)
 		}
+	}
+}
+
+// admit passes over a project's folders that the work can read anyway, so that a link cannot widen what is read unasked.
+func (s *search) admit(dir location) {
+	if cwd := s.places.Cwd; s.project == "" || !realpath.Inside(cwd, dir.real) && !realpath.Inside(dir.real, cwd) {
+		s.set.admit(dir.real)
 	}
 }
 
@@ -105,6 +115,7 @@ func (s *search) skill(dir, file location) {
 	}
 	if skill, ok := s.load(file, reader{name: name}); ok {
 		skill.Dir = dir.real
+		s.admit(dir)
 		s.add(skill)
 	}
 }

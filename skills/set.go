@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"stet/internal/config/found"
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 )
 
@@ -32,10 +33,14 @@ func (s *Set) add(skill Skill) (added bool) {
 		return false
 	}
 	byName[skill.Name] = skill
-	if skill.Dir != "" && skill.Plugin == nil {
-		s.dirs = append(s.dirs, skill.Dir)
-	}
 	return true
+}
+
+// admit lets a folder be read unasked. Each costs the sandbox a mount for every command, so none is listed inside another.
+func (s *Set) admit(dir string) {
+	if !slices.ContainsFunc(s.dirs, func(outer string) bool { return realpath.Inside(outer, dir) }) {
+		s.dirs = append(s.dirs, dir)
+	}
 }
 
 // All lists the skills, commands and agents by name.
