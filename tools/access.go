@@ -28,6 +28,7 @@ type access struct {
 func (g *guard) decide(ctx context.Context, e *watch.Event) watch.Reply {
 	a := access{g, e}
 	g.run.Attach(e.Thread)
+	g.run.NoteWritten()
 	switch {
 	case e.Unreadable && e.Op.ChangesFiles():
 		g.block("a program that hides its calls", toLeave)

@@ -45,9 +45,9 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 		a.run.Created(path)
 	case secret && (a.opts.Sandbox.Public(path) || a.checksOut() && a.opts.Sandbox.Tracked(path)):
 	case !covered && (removes || a.Op == watch.Mkdir) && !secret:
-		a.run.Review(path) // git may bring it back
+		a.run.Review(path, a.Thread) // git may bring it back
 	case kind == sandbox.Setting && (a.checksOut() || a.isDraft(path) || a.renewsHook(path)), kind == sandbox.GitConfig && a.harmlessConfig(path, &d):
-		a.run.Review(path)
+		a.run.Review(path, a.Thread)
 	case kind == sandbox.GitPointer && slices.Contains([]string{"worktree", "submodule--helper", "clone", "init", "mv", "rm"}, a.gitVerb()):
 	case a.allowsChange(ctx, d, path, kind == sandbox.Setting && !secret):
 		a.run.Accept(path)

@@ -140,3 +140,13 @@ func TestSandboxLetsGitFinishARebaseAndDiscardWhatIsRecorded(t *testing.T) {
 	r.wasAsked()
 	r.bash("git -C ../app reset --hard").fails("declined")
 }
+
+func TestSandboxTakesBackNothingThatThePersonSavesMeanwhile(t *testing.T) {
+	r := newGitFixture(t)
+	r.needsWatcher()
+	r.do(callOf("bash", bashArgs{Background: true, Command: "git switch -q other; git config user.name Me; touch ready; until test -e done; do sleep 0.02; done"}))
+	r.person("until test -e ready; do sleep 0.02; done; git config alias.st status; echo mine >> .vscode/settings.json; touch done")
+	r.do(callOf("job", jobArgs{Action: "wait", ID: 1})).says("exit 0").lacks("sandbox")
+	r.person("git config alias.st; grep mine .vscode/settings.json")
+	r.wasAsked()
+}

@@ -483,3 +483,13 @@ func TestSandboxAsksNothingAboutWhatOnlyLooksRisky(t *testing.T) {
 	r.bash(`eval "$(echo cat .env)"`).lacks(planted).blocked("reading .env")
 	r.open(config.ModeAuto, "-bash(git push *)").bash("$GIT push").fails("declined")
 }
+
+func TestSandboxDoesNotTakeACommandsDescriptorsForStets(t *testing.T) {
+	r := newBoxFixture(t, map[string]string{"../../log": ""}).open(config.ModeAuto)
+	log, err := os.Open(r.home + "/log")
+	must(t, err)
+	defer func() { _ = log.Close() }()
+	r.bash(fmt.Sprintf("exec %d>out; echo a > /dev/fd/%[1]d; echo b | tee -a /proc/self/fd/%[1]d /dev/stderr", log.Fd())).says()
+	r.wasAsked()
+	r.holds("out", "a\nb\n")
+}

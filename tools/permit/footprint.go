@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stet/internal/files/home"
@@ -228,15 +229,16 @@ func (c call) outputs() []word {
 func present(places []place) []place {
 	return slices.DeleteFunc(places, func(at place) bool {
 		info, err := os.Lstat(at.real)
-		return err != nil || info.Mode()&fs.ModeDevice != 0 || strings.HasPrefix(at.given, "/dev/fd/") || at.given == "/dev/stdin"
+		return err != nil || info.Mode()&fs.ModeDevice != 0
 	})
 }
 
 // places resolves words to files, globs included. unsure is set if they may mean others too.
 func (f *footprint) places(words []word) (places []place, unsure bool) {
 	for _, w := range words {
-		if strings.Contains(w.text, unknown) {
-			unsure = true
+		// Looked up here, the name of a descriptor would lead to one of stet's own files.
+		if fd, named := descriptor(w.text); named || strings.Contains(w.text, unknown) {
+			unsure = unsure || !named || fd > 2
 			continue
 		}
 		dirs := f.dirs
@@ -264,6 +266,16 @@ func (f *footprint) places(words []word) (places []place, unsure bool) {
 }
 
 const maxPath = 4096
+
+// descriptor gives the number of the command's own file descriptor that a path names.
+func descriptor(path string) (fd int, named bool) {
+	if fd := slices.Index([]string{"/dev/stdin", "/dev/stdout", "/dev/stderr"}, path); fd >= 0 {
+		return fd, true
+	}
+	dir, name := filepath.Split(path)
+	fd, err := strconv.Atoi(name)
+	return fd, err == nil && (dir == "/dev/fd/" || dir == "/proc/self/fd/")
+}
 
 // glob expands a word as bash would: one folder at a time, and hidden names only for a pattern that starts with a dot.
 func (f *footprint) glob(dir string, w word) (places []place, complete bool) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"stet/internal/files/atomicfile"
 	"stet/internal/files/realpath"
@@ -25,11 +26,35 @@ type Change struct {
 	Keys                []string // of git's config, those that could run a program
 }
 
-// Review has Changes look at a setting that git is about to change.
-func (r *Run) Review(path string) {
+// Review has Changes look at a setting that one of the command's threads is about to change.
+func (r *Run) Review(path string, thread int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.review(path)
+	r.writers[path] = thread
+	delete(r.written, path)
+	r.writing.Store(true)
+}
+
+// NoteWritten reads the settings whose writer has ended, so that a later edit of the person's is not taken for the
+// command's. It is cheap enough for each of the command's calls.
+func (r *Run) NoteWritten() {
+	if !r.writing.Load() {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	ended := map[int]bool{}
+	for path, thread := range r.writers {
+		if _, known := ended[thread]; !known {
+			ended[thread] = errors.Is(syscall.Kill(thread, 0), syscall.ESRCH)
+		}
+		if ended[thread] {
+			r.written[path] = readSetting(path)
+			delete(r.writers, path)
+		}
+	}
+	r.writing.Store(len(r.writers) > 0)
 }
 
 // Accept takes a setting off review, since the person has allowed its change.
@@ -120,6 +145,9 @@ func (r *Run) Changes() (changes []Change) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.reviewed)) {
 		c := Change{Path: path, Before: r.reviewed[path], After: readSetting(path)}
+		if text, known := r.written[path]; known {
+			c.After = text
+		}
 		explained := c.After == c.Before || c.After == ""
 		switch {
 		case explained:

@@ -32,10 +32,13 @@ type Run struct {
 	created  []string          // files with the names of secrets
 	reviewed map[string]string // the settings that Changes is to look at, with their former text
 	searched []string          // where it is also to look for new ones
+	writers  map[string]int    // of those settings, the thread that may still be writing each
+	written  map[string]string // and the text that it left, once it has ended
+	writing  atomic.Bool       // there are writers
 }
 
 func (s *Sandbox) newRun(spec Spec) *Run {
-	r := &Run{sandbox: s, spec: spec, stripped: s.stripped, reviewed: map[string]string{}}
+	r := &Run{sandbox: s, spec: spec, stripped: s.stripped, reviewed: map[string]string{}, writers: map[string]int{}, written: map[string]string{}}
 	repo := findRepository(s.opts.Root)
 	r.hooks = repo.hooks()
 	for _, path := range spec.Worktrees {
