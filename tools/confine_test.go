@@ -395,6 +395,7 @@ func BenchmarkConfinedCommand(b *testing.B) {
 
 func TestSandboxFollowsACommandFromFolderToFolder(t *testing.T) {
 	r := newBoxFixture(t, map[string]string{"web/src/a.txt": "a\n", "static/keep": "", "../static/other": planted, "../main.txt": planted, ".env": "A=1\n"}).open(config.ModeAuto)
+	r.needsWatcher() // otherwise the first command is asked about .env
 	for _, command := range []string{
 		"cd web && cp src/a.txt ../static/", "cd web\necho x > ../out.txt\ncat ../main.txt", "mkdir -p build && cd build && ls .. && cd .. && rm -r build",
 		"(cd web/src && touch ../../one); touch two", "pushd web/src && touch ../../three && popd && touch four", "cd web; cd -; cd web/src; touch ../../five",

@@ -17,15 +17,26 @@ const worthABell = 15 * time.Second
 
 // activity is what the queue is running, as far as the screen has heard.
 type activity struct {
-	since   time.Time // when the lengthy work began; zero if there is none
-	running int       // inputs of every kind
-	begun   int       // how many brief ones there have been
+	since    time.Time     // when the lengthy work began; zero if there is none
+	running  int           // inputs of every kind
+	awaited  int           // commands whose outcome is about to show
+	begun    int           // how many of those there have been
+	patience time.Duration // how long keys wait for the last of them
 }
 
 func (a activity) lengthy() bool { return !a.since.IsZero() }
 
-// brief reports whether a command is running whose outcome is about to show.
-func (a activity) brief() bool { return a.running > 1 || a.running == 1 && !a.lengthy() }
+// patienceWith is the longest that keys wait for an input's outcome, such as its dialog, which they may be meant for.
+func patienceWith(began command.Began) time.Duration {
+	invocation, _ := began.Input.(command.Invocation)
+	switch {
+	case began.Timing == command.Lengthy, invocation.Command.Name == "btw":
+		return 0
+	case invocation.Command.Name == "model": // it may wait for a server, and typing must go on meanwhile
+		return briefly
+	}
+	return 2 * time.Second
+}
 
 func (m *model) progress(p command.Progress) tea.Cmd {
 	switch p := p.(type) {
@@ -33,11 +44,17 @@ func (m *model) progress(p command.Progress) tea.Cmd {
 		m.activity.running++
 		if p.Timing == command.Lengthy {
 			m.activity.since = time.Now()
-		} else {
+		}
+		if patience := patienceWith(p); patience > 0 {
+			m.activity.awaited++
 			m.activity.begun++
+			m.activity.patience = patience
 		}
 	case command.Finished:
 		m.activity.running--
+		if patienceWith(p.Began) > 0 {
+			m.activity.awaited--
+		}
 		return m.finished(p)
 	case command.Returned:
 		m.composer.restore(p.Inputs...)

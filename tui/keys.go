@@ -12,8 +12,8 @@ import (
 const (
 	// twice is the time within which a key counts as pressed twice.
 	twice = time.Second
-	// typeAhead is the longest that keys wait for a command's outcome, such as its dialog, which they may be meant for.
-	typeAhead = 100 * time.Millisecond
+	// briefly is how long keys wait for something that may take long.
+	briefly = 100 * time.Millisecond
 )
 
 // keyboard is what the screen remembers of the keys.
@@ -30,15 +30,17 @@ func (m *model) handleKeys() tea.Cmd {
 	var cmds []tea.Cmd
 	for len(k.held) > 0 {
 		cmds = append(cmds, m.receive())
-		outcomePending := m.activity.brief() && m.panels.question == nil || m.composer.Loading()
+		outcomePending := m.activity.awaited > 0 && m.panels.question == nil || m.composer.Loading()
 		if outcomePending && time.Now().Before(k.holdUntil) {
 			break
 		}
 		msg, begun, answering := k.held[0], m.activity.begun, m.panels.question != nil && !m.activity.lengthy()
 		k.held = k.held[1:]
 		cmds = append(cmds, m.input(msg), m.receive())
-		if m.activity.begun != begun || answering || m.composer.Loading() {
-			k.holdUntil = time.Now().Add(typeAhead)
+		if m.activity.begun != begun || answering {
+			k.holdUntil = time.Now().Add(m.activity.patience)
+		} else if m.composer.Loading() {
+			k.holdUntil = time.Now().Add(5 * briefly)
 		}
 	}
 	return tea.Batch(cmds...)
