@@ -68,8 +68,13 @@ func (s stopwatch) inside(scripts ...string) (times []time.Duration) {
 	return times
 }
 
-func medianMilliseconds(times []time.Duration) float64 {
-	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+// report gives the median of some times less that of others, and the same for the fastest, which a busy machine disturbs less.
+func (s stopwatch) report(name string, times, less []time.Duration) {
+	slices.Sort(times)
+	slices.Sort(less)
+	s.b.ReportMetric(0, "ns/op")
+	s.b.ReportMetric((times[len(times)/2]-less[len(less)/2]).Seconds()*1000, "ms/"+name)
+	s.b.ReportMetric((times[0]-less[0]).Seconds()*1000, "ms/"+name+"-fastest")
 }
 
 // BenchmarkCommand gives what stet adds to a command that changes a tracked and an ignored file.
@@ -93,9 +98,8 @@ func BenchmarkCommand(b *testing.B) {
 				times := s.inside(scripts...)
 				plain, first, later = append(plain, s.outside(scripts[0])), append(first, times[0]), append(later, times[1:]...)
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(medianMilliseconds(first)-medianMilliseconds(plain), "ms/first")
-			b.ReportMetric(medianMilliseconds(later)-medianMilliseconds(plain), "ms/later")
+			s.report("first", first, plain)
+			s.report("later", later, plain)
 		})
 	}
 }
@@ -121,9 +125,8 @@ func BenchmarkBuild(b *testing.B) {
 			for b.Loop() {
 				inside, outside = append(inside, s.inside(c.script)...), append(outside, s.outside(c.script))
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(medianMilliseconds(inside), "ms/inside")
-			b.ReportMetric(medianMilliseconds(outside), "ms/outside")
+			s.report("added", inside, outside)
+			s.report("outside", outside, []time.Duration{0})
 		})
 	}
 }
