@@ -38,12 +38,13 @@ func TestSandboxedCommandsAreUndoneWhole(t *testing.T) {
 		var scripts []string
 		var running sync.WaitGroup
 		for dir := range 2 {
-			script := fmt.Sprintf("cd %d; exec 2>/dev/null\n", dir)
+			lines := []string{fmt.Sprintf("cd %d; exec 2>/dev/null", dir)}
 			for range 15 {
-				script += strings.NewReplacer("ONE", names[random.IntN(len(names))], "TWO", names[random.IntN(len(names))]).Replace(forms[random.IntN(len(forms))]) + "\n"
+				lines = append(lines, strings.NewReplacer("ONE", names[random.IntN(len(names))], "TWO", names[random.IntN(len(names))]).Replace(forms[random.IntN(len(forms))]))
 			}
+			script := strings.Join(lines, "\n") + "\ntrue"
 			scripts = append(scripts, script)
-			running.Go(func() { r.bash(script + "true").says() })
+			running.Go(func() { r.bash(script).says() })
 		}
 		running.Wait()
 		must(t, r.opts.Recorder.Store(true, func(d checkpoint.Delta) error {

@@ -51,6 +51,13 @@ func (x *index) mayHave(rel string) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	if was, known := absentFrom.Load(path + "/" + rel); known && sameVersion(was.(fs.FileInfo), info) {
+		return false
+	}
 	buffer := make([]byte, 64<<10+len(rel))
 	for at := int64(0); at < maxIndex; at += 64 << 10 {
 		n, err := file.ReadAt(buffer, at)
@@ -61,7 +68,15 @@ func (x *index) mayHave(rel string) bool {
 			break
 		}
 	}
+	absentFrom.Store(path+"/"+rel, info)
 	return false
+}
+
+// absentFrom holds, for a path, the version of the index that lacks it. The same few are asked about after every command.
+var absentFrom sync.Map
+
+func sameVersion(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 // tracked is the sorted paths in git's index.
