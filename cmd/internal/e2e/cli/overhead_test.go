@@ -42,14 +42,12 @@ func (s stopwatch) outside(script string) time.Duration {
 }
 
 // inside runs the scripts in a new stet, and gives for each the time from the model's call to the arrival of its result.
-// That includes storing the reply and the result. The model takes as long over its first reply as the fastest do.
+// That includes storing the reply and the result. The model takes as long over a reply as the fastest do.
 func (s stopwatch) inside(scripts ...string) (times []time.Duration) {
 	var called time.Time
 	s.Sim.Set(func(o *sim.Options) {
 		o.Script = func(p *sim.Prompt) sim.Reply {
-			if p.Step() == 0 {
-				time.Sleep(300 * time.Millisecond)
-			} else {
+			if p.Step() > 0 {
 				times = append(times, time.Since(called))
 			}
 			if results := p.Results(); len(results) > 0 && results[0].Text != "(no output)" {
@@ -58,6 +56,7 @@ func (s stopwatch) inside(scripts ...string) (times []time.Duration) {
 			if p.Step() == len(scripts) {
 				return sim.Reply{Text: "Done."}
 			}
+			time.Sleep(300 * time.Millisecond)
 			called = time.Now()
 			return sim.Reply{Calls: []sim.Call{bash(scripts[p.Step()])}}
 		}
@@ -68,13 +67,15 @@ func (s stopwatch) inside(scripts ...string) (times []time.Duration) {
 	return times
 }
 
+func medianMilliseconds(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+}
+
 // report gives the median of some times less that of others, and the same for the fastest, which a busy machine disturbs less.
 func (s stopwatch) report(name string, times, less []time.Duration) {
-	slices.Sort(times)
-	slices.Sort(less)
 	s.b.ReportMetric(0, "ns/op")
-	s.b.ReportMetric((times[len(times)/2]-less[len(less)/2]).Seconds()*1000, "ms/"+name)
-	s.b.ReportMetric((times[0]-less[0]).Seconds()*1000, "ms/"+name+"-fastest")
+	s.b.ReportMetric(medianMilliseconds(times)-medianMilliseconds(less), "ms/"+name)
+	s.b.ReportMetric((slices.Min(times)-slices.Min(less)).Seconds()*1000, "ms/"+name+"-fastest")
 }
 
 // BenchmarkCommand gives what stet adds to a command that changes a tracked and an ignored file.
