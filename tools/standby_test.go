@@ -86,3 +86,15 @@ func TestSandboxStandbyThatHasEndedIsPassedOver(t *testing.T) {
 	r.script("echo $ADDED").says("later")
 	<-next.Done
 }
+
+func TestSandboxStandbyServesTheFirstCommand(t *testing.T) {
+	r := newBoxFixture(t, nil).open(config.ModeAuto)
+	r.needsWatcher()
+	r.Warm()
+	r.warmFirst()
+	next := r.standbys.waiting[sandbox.Project]
+	r.script("echo fine").says("fine")
+	if next == nil || !next.served() {
+		t.Error("no standby served it")
+	}
+}

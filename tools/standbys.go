@@ -4,8 +4,11 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
+	"stet/tools/permit"
 	"stet/tools/sandbox"
+	"stet/tools/toolinfo"
 	"stet/tools/watch"
 )
 
@@ -14,34 +17,78 @@ type standbys struct {
 	mu      sync.Mutex                      // held during a set-up
 	wanted  map[sandbox.Level]sandbox.Scope // of a command that the next one may well resemble
 	waiting map[sandbox.Level]*standby
+	first   *time.Timer // sets one up before any command has run
 }
 
-// Warm sets up sandboxes in the background for commands like the last ones. It is for when the model is thinking.
+// firstStandbyAfter keeps the first set-up from holding up a turn that is over at once.
+const firstStandbyAfter = 50 * time.Millisecond
+
+// Warm sets up sandboxes in the background for commands like the last ones, or before any for an ordinary one. It is for
+// when the model is thinking.
 func (x *Executor) Warm() {
 	s := &x.standbys
 	if !s.mu.TryLock() {
 		return
 	}
-	if len(s.wanted) == 0 || x.lifetime.Err() != nil {
+	if s.wanted == nil && s.first == nil {
+		s.first = time.AfterFunc(firstStandbyAfter, x.warmFirst)
+	}
+	if len(s.wanted) == 0 {
 		s.mu.Unlock()
 		return
 	}
 	go func() {
 		defer s.mu.Unlock()
-		for level, scope := range s.wanted {
-			if started := x.startStandby(level, scope); started != nil {
-				s.waiting[level] = started
-			}
-		}
-		clear(s.wanted)
+		x.startWanted()
 	}()
 }
 
-// AwaitWarm returns when no set-up is under way. One would put back a mount point that is removed meanwhile, so
-// this comes before anything that may remove files.
+func (x *Executor) warmFirst() {
+	s := &x.standbys
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.first == nil || s.wanted != nil || x.lifetime.Err() != nil { // the model has answered meanwhile
+		return
+	}
+	d := x.opts.Policy.Judge(permit.Action{Tool: toolinfo.Bash, Kind: permit.Command, Target: "make"}, permit.Limits{})
+	if d.Confine != sandbox.None && suitsStandby(d.Scope) && watch.Available() == nil {
+		s.want(d.Confine, d.Scope)
+		x.startWanted()
+	}
+}
+
+// startWanted needs the lock.
+func (x *Executor) startWanted() {
+	s := &x.standbys
+	for level, scope := range s.wanted {
+		if x.lifetime.Err() != nil {
+			break
+		}
+		if started := x.startStandby(level, scope); started != nil {
+			s.waiting[level] = started
+		}
+	}
+	clear(s.wanted)
+}
+
+// want needs the lock.
+func (s *standbys) want(level sandbox.Level, scope sandbox.Scope) {
+	if s.wanted == nil {
+		s.wanted, s.waiting = map[sandbox.Level]sandbox.Scope{}, map[sandbox.Level]*standby{}
+	}
+	s.wanted[level] = scope
+}
+
+// AwaitWarm returns when no set-up is under way or about to begin. One would put back a mount point that is removed
+// meanwhile, so this comes before anything that may remove files.
 func (x *Executor) AwaitWarm() {
-	x.standbys.mu.Lock()
-	defer x.standbys.mu.Unlock()
+	s := &x.standbys
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.first != nil {
+		s.first.Stop()
+		s.first = nil
+	}
 }
 
 // run gives a watched job the standby of its level, and reports whether there was one to fit.
@@ -51,12 +98,9 @@ func (s *standbys) run(j *job, calls watch.Options) bool {
 		return false
 	}
 	s.mu.Lock()
-	if s.wanted == nil {
-		s.wanted, s.waiting = map[sandbox.Level]sandbox.Scope{}, map[sandbox.Level]*standby{}
-	}
+	s.want(g.level, g.scope)
 	next := s.waiting[g.level]
 	delete(s.waiting, g.level)
-	s.wanted[g.level] = g.scope
 	s.mu.Unlock()
 	if next == nil {
 		return false
