@@ -101,6 +101,7 @@ func TestCommandsShareAPrivateNetwork(t *testing.T) {
 	server := r.command(Project, "SANDBOX_TEST_ROLE=serve "+self(t)+" tcp 127.0.0.1:0 &")
 	address := firstLine(t, server)
 	must(t, server.Wait())
+	defer func() { _ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL) }()
 	dial := "SANDBOX_TEST_ROLE=dial " + self(t) + " "
 	r.ok(Project, dial+"tcp "+address)
 	r.ok(ReadOnly, dial+"tcp "+address)
@@ -187,7 +188,7 @@ func TestClosingAwaitsNoReaper(t *testing.T) {
 	cmd := r.command(Project, escapee(r))
 	firstLine(t, cmd)
 	must(t, cmd.Process.Signal(syscall.SIGSTOP)) // so, like some containers' init, it reaps nothing
-	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	defer func() { _, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait() }()
 	go r.Close()
 	eventually(t, "the holder has ended", r.holder.ended)
 }
