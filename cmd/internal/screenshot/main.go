@@ -58,13 +58,13 @@ func run(out string, opts screen.Options) error {
 		}
 		return shot
 	}
-	step("", "1/6")
-	step(screen.Enter, "2/6")
+	step("", "1/7")
+	step(screen.Enter, "2/7")
 	turn := step(screen.Ctrl('c'), "Ask anything", "saved")
-	step("Add a test for a large order."+screen.Enter, "3/6")
+	step("Add a test for a large order."+screen.Enter, "3/7")
 	step(screen.Enter, "Conversation and files")
-	step("b", "4/6")
-	step(screen.Enter, "5/6")
+	step("b", "4/7")
+	step(screen.Enter, "5/7")
 	step(screen.Ctrl('c')+"/tree"+screen.Enter, "you are here")
 	if err == nil {
 		err = s.Resize(opts.Width, treeRows)

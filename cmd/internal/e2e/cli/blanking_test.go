@@ -24,7 +24,8 @@ func TestNoSecretValueReachesTheProvider(t *testing.T) {
 			u.write("attached.txt", "attached:"+all)
 			u.write(filepath.Join(u.Home, ".config/stet/memory.md"), "- memory about the shop:"+all)
 			u.will(bash("env"), bash("cat apps/log.txt"), call("read", "file", "apps/log.txt"), call("grep", "pattern", "log:"), call("mcp", "action", "list"))
-			o := u.exits(0, u.pipe("piped:"+all, "-p", "Look at the shop @attached.txt", "--json", "--mode", mode, "--add-dir", extra))
+			o := u.exits(0, u.pipe("piped:"+all, "-p", "Look at the shop @attached.txt", "--json", "--mode", mode, "--add-dir", extra,
+				"--allow", "bash(env)")) // which would ask where there is no sandbox
 
 			ledger := u.Sim.Ledger()
 			sent := string(ledger[len(ledger)-1].Body)
