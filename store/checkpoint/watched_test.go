@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,8 +34,16 @@ func (c command) call(action Action, from, name string, do func(from, path strin
 	_ = do(from, path)
 }
 
+// writeAndClose leaves the file open nowhere. A child that a parallel test starts meanwhile would keep the
+// descriptor until its exec, and the recorder would rightly see a writer.
+func writeAndClose(path, text string) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, []byte(text), 0o644)
+}
+
 func (c command) put(name, text string) {
-	c.call(Write, "", name, func(_, path string) error { return os.WriteFile(path, []byte(text), 0o644) })
+	c.call(Write, "", name, func(_, path string) error { return writeAndClose(path, text) })
 }
 
 func (c command) mkdir(name string) {
@@ -265,7 +274,7 @@ func (s *story) play(alone bool) {
 			}
 			c.pause()
 			name, before := s.name(), s.snapshot()
-			if os.WriteFile(s.abs(name), []byte(s.text("person")), 0o644) == nil {
+			if writeAndClose(s.abs(name), s.text("person")) == nil {
 				persons[name] = append(persons[name], Change{Before: before[name], After: s.snapshot()[name]})
 				s.overwrittenByPerson[before[name].Hash] = true
 			}
