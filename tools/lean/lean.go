@@ -109,24 +109,11 @@ func Screen(output string, n int) string {
 	return strings.Join(lines, "\n")
 }
 
-// uncoloured works a line at a time, so that an unfinished escape sequence cannot swallow what follows.
 func uncoloured(output string) string {
-	if !strings.Contains(output, "\x1b") {
-		return output
-	}
-	var text strings.Builder
-	text.Grow(len(output))
-	for line := range strings.Lines(output) {
-		if bare, ended := strings.CutSuffix(line, "\n"); strings.Contains(bare, "\x1b") {
-			// Going to the first column is how some progress bars spell a carriage return.
-			line = ansi.Strip(strings.ReplaceAll(bare, "\x1b[1G", "\r"))
-			if ended {
-				line += "\n"
-			}
-		}
-		text.WriteString(line)
-	}
-	return text.String()
+	return plain.MapEscaped(output, "\x1b", func(line string) string {
+		// Going to the first column is how some progress bars spell a carriage return.
+		return ansi.Strip(strings.ReplaceAll(line, "\x1b[1G", "\r"))
+	})
 }
 
 func lastWritten(line string) string {

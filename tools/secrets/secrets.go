@@ -112,24 +112,12 @@ func (s *Set) blanker() func(text string) string {
 // withoutColoursInSecrets strips the colours from each line that holds a secret, since grep and diff put them in the
 // middle of words.
 func withoutColoursInSecrets(text string, blank func(string) string) string {
-	if !strings.Contains(text, "\x1b[") {
-		return text
-	}
-	var out strings.Builder
-	out.Grow(len(text))
-	for line := range strings.Lines(text) {
-		if bare, ended := strings.CutSuffix(line, "\n"); strings.Contains(bare, "\x1b[") {
-			bare = ansi.Strip(bare)
-			if ended {
-				bare += "\n"
-			}
-			if blank(bare) != bare {
-				line = bare
-			}
+	return plain.MapEscaped(text, "\x1b[", func(line string) string {
+		if bare := ansi.Strip(line); blank(bare) != bare {
+			return bare
 		}
-		out.WriteString(line)
-	}
-	return out.String()
+		return line
+	})
 }
 
 // outsideBlanks keeps a second pass from blanking a part of a blank.
