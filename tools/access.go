@@ -46,7 +46,7 @@ func (g *guard) decide(ctx context.Context, e *watch.Event) watch.Reply {
 
 func (a access) read(ctx context.Context, path string) watch.Reply {
 	reach := a.run.Reach(path)
-	if d := a.opts.Policy.Forbids(permit.Read, path, false, a.Limits); d.Verdict == permit.Deny && exists(path) {
+	if d := a.opts.Policy.Forbids(permit.Read, path, false, a.Limits); d.Verdict == permit.Deny && realpath.Exists(path) {
 		// Git compares the files that it tracks, and could print what it has of them anyway.
 		if a.gitVerb() != "" && a.gitVerb() != "grep" && a.opts.Sandbox.Committed(path) {
 			return watch.Reply{}
@@ -59,7 +59,7 @@ func (a access) read(ctx context.Context, path string) watch.Reply {
 	if reach.Stripped {
 		a.hint("the sandbox's " + home.Shorten(path) + " lacks the user's credentials")
 	}
-	if reach.Private() || !exists(path) || sandbox.IsSocket(path) {
+	if reach.Private() || !realpath.Exists(path) || sandbox.IsSocket(path) {
 		return watch.Reply{}
 	}
 	a.secrets.Include(path)
@@ -183,11 +183,6 @@ func (a access) refuse(doing, path, why string) watch.Reply {
 }
 
 func (g *guard) short(path string) string { return home.Shorten(g.display(path)) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)

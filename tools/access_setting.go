@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 	"stet/tools/permit"
 	"stet/tools/sandbox"
@@ -41,7 +42,7 @@ func (a access) writeInside(ctx context.Context, path string, removes, covered b
 	switch {
 	case d.Verdict == permit.Allow:
 		a.run.Accept(path)
-	case secret && !exists(path):
+	case secret && !realpath.Exists(path):
 		a.run.Created(path)
 	case secret && (a.opts.Sandbox.Public(path) || a.checksOut() && a.opts.Sandbox.Tracked(path)):
 	case !covered && (removes || a.Op == watch.Mkdir) && !secret:
@@ -75,7 +76,7 @@ func (a access) allowsChange(ctx context.Context, d permit.Decision, path string
 
 // renewsHook reports whether Husky may be writing one of its own scripts again, as it does on every `npm install`.
 func (a access) renewsHook(path string) bool {
-	return strings.HasSuffix(filepath.Dir(path), "/.husky/_") && a.program() == "node" && (exists(path) || a.run.UnderReview(path))
+	return strings.HasSuffix(filepath.Dir(path), "/.husky/_") && a.program() == "node" && (realpath.Exists(path) || a.run.UnderReview(path))
 }
 
 // uncover lets a change go ahead under a cover. A covered folder keeps its mount unless that is in the way: it cannot be
@@ -96,7 +97,7 @@ var draftName = sync.OnceValue(func() *regexp.Regexp {
 
 // isDraft reports whether path is such a file, new in this command. The question then comes with the rename, and names the setting.
 func (a access) isDraft(path string) bool {
-	return draftName().MatchString(filepath.Base(path)) && (!exists(path) || a.run.UnderReview(path))
+	return draftName().MatchString(filepath.Base(path)) && (!realpath.Exists(path) || a.run.UnderReview(path))
 }
 
 // harmlessConfig reports whether a call leaves git's config without a new key that runs a program. If it has seen one,

@@ -65,7 +65,7 @@ func (a access) write(ctx context.Context, path string, removes bool) watch.Repl
 			a.note("the sandbox has its own ~/.gitconfig, which the user does not see")
 		}
 		return watch.Reply{}
-	case a.Op == watch.Mkdir && exists(fmt.Sprintf("/proc/%d/root%s", a.Thread, path)), (removes || a.Op == watch.Chmod) && !exists(path):
+	case a.Op == watch.Mkdir && realpath.Exists(fmt.Sprintf("/proc/%d/root%s", a.Thread, path)), (removes || a.Op == watch.Chmod) && !realpath.Exists(path):
 		return watch.Reply{} // it fails as it would anywhere
 	case a.Op == watch.Chmod && reach.Covered && hasMode(path, a.Mode):
 		return watch.Fail(0) // as when chmod -R comes by a secret or a setting
@@ -95,12 +95,12 @@ func hasMode(path string, mode uint32) bool {
 }
 
 func isDependencySource(path string) bool {
-	return (strings.Contains(path, "/registry/src/") || strings.Contains(path, "/pkg/mod/") && strings.Contains(path, "@")) && exists(path)
+	return (strings.Contains(path, "/registry/src/") || strings.Contains(path, "/pkg/mod/") && strings.Contains(path, "@")) && realpath.Exists(path)
 }
 
 // writeOutside asks about a path that the command's view does not let it write.
 func (a access) writeOutside(ctx context.Context, path string, removes bool, reach sandbox.Reach) watch.Reply {
-	if unix.Access(path, unix.W_OK) != nil && unix.Access(filepath.Dir(path), unix.W_OK) != nil && exists(filepath.Dir(path)) {
+	if unix.Access(path, unix.W_OK) != nil && unix.Access(filepath.Dir(path), unix.W_OK) != nil && realpath.Exists(filepath.Dir(path)) {
 		return watch.Fail(syscall.EACCES) // the person could not either
 	}
 	a.Detach()
@@ -113,7 +113,7 @@ func (a access) writeOutside(ctx context.Context, path string, removes bool, rea
 	}
 	d := a.need(permit.Write, needed)
 	// Only a whole file or folder can be shown, and it cannot then be removed or replaced.
-	alone, creates := d.Path == path, !exists(path)
+	alone, creates := d.Path == path, !realpath.Exists(path)
 	if alone && a.Op != watch.Mkdir && a.Op != watch.Write && (creates || removes || a.Op == watch.Rename) {
 		return a.refuse("changing", path, "it is outside the project; "+toLeave)
 	}

@@ -126,7 +126,7 @@ func (j *job) noteUnseen(output string) {
 	for _, word := range words {
 		path := home.Resolve(g.root(), word)
 		// A bare name leads out of the project only as a link, such as `npm link` makes.
-		if linked := filepath.Join(g.root(), "node_modules", word); !exists(path) && isLink(linked) {
+		if linked := filepath.Join(g.root(), "node_modules", word); !realpath.Exists(path) && isLink(linked) {
 			path = linked
 		}
 		if !strings.Contains(word, "/") && !isLink(path) || strings.HasPrefix(word, "//") {
@@ -135,7 +135,7 @@ func (j *job) noteUnseen(output string) {
 		at := g.opts.Sandbox.Locate(path)
 		reach := g.run.Reach(at.Path)
 		name, system := home.Shorten(at.Path), realpath.Inside("/proc", at.Path) || realpath.Inside("/dev", at.Path)
-		if at.Sight == sandbox.OutOfSight && !system && !reach.Read && !reach.Private() && exists(at.Path) && !g.hasNoted(name) {
+		if at.Sight == sandbox.OutOfSight && !system && !reach.Read && !reach.Private() && realpath.Exists(at.Path) && !g.hasNoted(name) {
 			g.note(name + " exists, but is out of the sandbox's sight. If it is needed, name it in the command to have the user asked")
 		}
 	}

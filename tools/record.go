@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
+	"stet/internal/files/realpath"
 	"stet/store/checkpoint"
 	"stet/tools/watch"
 )
@@ -54,7 +55,7 @@ func (j *job) record(ctx context.Context, e *watch.Event) watch.Reply {
 	if !e.Op.ChangesFiles() || !j.recording.Covers(e.Path) && !j.recording.Covers(e.From) {
 		return watch.Reply{}
 	}
-	if e.Op == watch.Rename && e.Flags&renameNoReplace != 0 && exists(e.Path) { // mv always tries this first
+	if e.Op == watch.Rename && e.Flags&renameNoReplace != 0 && realpath.Exists(e.Path) { // mv always tries this first
 		return watch.Reply{}
 	}
 	e.Detach()

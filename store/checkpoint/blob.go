@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"stet/internal/files/realpath"
 )
 
 // A blob is a file's content, named by its SHA-256. It is stored in one of three ways:
@@ -166,7 +168,7 @@ func (p *Pool) copyUnchecked(to io.Writer, sum string) error {
 
 // filesOf lists the files that a blob takes up. It is empty for one that was never saved.
 func (p *Pool) filesOf(sum string) (paths []string) {
-	if exists(p.verbatim(sum)) {
+	if realpath.Exists(p.verbatim(sum)) {
 		paths = append(paths, p.verbatim(sum))
 	}
 	head, err := p.objectHeader(sum)

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"stet/internal/files/realpath"
 )
 
 func noise(seed byte, size int) []byte {
@@ -118,7 +120,7 @@ func TestHeldFiles(t *testing.T) {
 			p.sh("echo later >f")
 			p.expectBlob(s.Hash, data)
 			blob, err := os.Stat(p.verbatim(s.Hash))
-			if uncopied := err == nil && os.SameFile(blob, original); uncopied != c.uncopied || s.Mode != 0o700 || exists(p.heldPath(held)) {
+			if uncopied := err == nil && os.SameFile(blob, original); uncopied != c.uncopied || s.Mode != 0o700 || realpath.Exists(p.heldPath(held)) {
 				t.Errorf("uncopied: %v, mode %v", uncopied, s.Mode)
 			}
 		})

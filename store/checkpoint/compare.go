@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 )
 
@@ -28,7 +29,7 @@ func (p *Pool) compare(t *tree, in *interval, wanted func(entry) bool) (d Delta,
 		c.gone[diff.old.Inode], c.present[diff.new.Inode] = true, true
 	}
 	for name := range in.omitted {
-		c.hiddenGone = c.hiddenGone || !t.omitted[name] && !exists(p.abs(name))
+		c.hiddenGone = c.hiddenGone || !t.omitted[name] && !realpath.Exists(p.abs(name))
 	}
 	var mu sync.Mutex
 	_ = each(context.Background(), runtime.GOMAXPROCS(0), diffs, func(diff *difference) error {

@@ -65,7 +65,7 @@ func (p *planner) splitOffGit(all []*route) (others []*route, repositories []*re
 	for _, r := range all {
 		heads[r.path] = path.Base(r.path) == "HEAD"
 	}
-	isRepository := func(dir string) bool { return heads[dir+"/HEAD"] || exists(p.abs(dir+"/HEAD")) }
+	isRepository := func(dir string) bool { return heads[dir+"/HEAD"] || realpath.Exists(p.abs(dir+"/HEAD")) }
 	byDir := map[string]*repository{}
 	for _, r := range all {
 		top := gitFolderOf(r.path)
@@ -116,7 +116,7 @@ func (r *repository) steps() (steps []Step) {
 	switch {
 	case head != nil && !head.end().Exists():
 		return nil
-	case !exists(r.abs(r.dir + "/HEAD")):
+	case !realpath.Exists(r.abs(r.dir + "/HEAD")):
 		if head == nil { // someone else has removed it
 			return nil
 		}
@@ -146,7 +146,7 @@ func (r *repository) steps() (steps []Step) {
 		steps = append(steps, other...)
 	}
 	why := ""
-	if exists(r.abs(r.dir+"/index.lock")) || exists(r.abs(r.dir+"/HEAD.lock")) {
+	if realpath.Exists(r.abs(r.dir+"/index.lock")) || realpath.Exists(r.abs(r.dir+"/HEAD.lock")) {
 		why = "git is at work there"
 	} else if len(steps) > 0 && len(objects) == 0 && r.git.lacksAny() {
 		why = "git has since deleted objects that it needs"
@@ -179,7 +179,7 @@ func (r *repository) stepToText(name, content, about string) Step {
 // missingFiles puts back what is wanted and absent.
 func (r *repository) missingFiles(chosen func(name string) bool, about string) (steps []Step) {
 	for _, name := range r.names() {
-		if want := r.routes[name].end(); chosen(name) && want.Exists() && !exists(r.abs(path.Join(r.dir, name))) {
+		if want := r.routes[name].end(); chosen(name) && want.Exists() && !realpath.Exists(r.abs(path.Join(r.dir, name))) {
 			steps = append(steps, r.stepTo(name, want, about))
 		}
 	}

@@ -68,7 +68,7 @@ func (p *Pool) newHeads() *heads {
 func (h *heads) note(dir string) {
 	for ; !h.seen[dir]; dir = filepath.Dir(dir) {
 		h.seen[dir] = true
-		if exists(filepath.Join(dir, ".git")) {
+		if realpath.Exists(filepath.Join(dir, ".git")) {
 			if h.others == nil {
 				h.others = map[string]string{}
 			}

@@ -106,7 +106,7 @@ func (p *Pool) recoverOne(path string, moved func(tag string) bool) (note string
 		return "", err
 	}
 	defer filelock.Release(file)
-	if filelock.Try(file, filelock.Exclusive) != nil || !exists(path) { // its process lives, or has just committed
+	if filelock.Try(file, filelock.Exclusive) != nil || !realpath.Exists(path) { // its process lives, or has just committed
 		return "", nil
 	}
 	j, err := readJournal(path)

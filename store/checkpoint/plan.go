@@ -152,11 +152,6 @@ func (p *planner) observe(name string, expected ...State) (State, error) {
 	return s, err
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func speltSo(path string) bool {
 	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
 		entries, err := os.ReadDir(dir)

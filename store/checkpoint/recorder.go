@@ -106,7 +106,7 @@ func (r *Recorder) Edit(ctx context.Context, paths []string, change func(), noti
 	for _, path := range paths {
 		path = filepath.Join(realpath.Of(filepath.Dir(path)), filepath.Base(path))
 		err = errors.Join(err, w.touch(path, overwrites, Call{}))
-		for dir := filepath.Dir(path); !exists(dir); dir = filepath.Dir(dir) { // the write may create them
+		for dir := filepath.Dir(path); !realpath.Exists(dir); dir = filepath.Dir(dir) { // the write may create them
 			err = errors.Join(err, w.touch(dir, keepsContent, Call{}))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stet/internal/files/filelock"
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 )
 
@@ -183,7 +184,7 @@ func (s *scanned) endInterval() error {
 			}
 		}
 		d.Commit, d.Heads = in.heads.commit, in.heads.holding(d.Changes)
-		if log := s.log.beside(""); log != "" && exists(p.tree.copies.file.Name()) {
+		if log := s.log.beside(""); log != "" && realpath.Exists(p.tree.copies.file.Name()) {
 			_ = os.Rename(log+treeSuffix, p.path("scan", "tree")) // it serves the next process as it is
 		}
 		if errors.Is(err, errTooLarge) {

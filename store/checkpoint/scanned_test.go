@@ -50,7 +50,7 @@ func TestEditsAreAlwaysSaved(t *testing.T) {
 	p.expect(paths(Files(delta.Changes)), outside, "big")
 	p.jump(delta.Changes, nil, false)
 	p.expectTree(before)
-	if exists(filepath.Dir(outside)) {
+	if realpath.Exists(filepath.Dir(outside)) {
 		t.Error("the folder that the write made is still there")
 	}
 }

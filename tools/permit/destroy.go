@@ -31,7 +31,7 @@ func (t *trial) destructive(s *script, f footprint, confined bool) (d Decision) 
 // recoverable reports whether a jump can bring back what a git command discards, or nobody would miss it.
 func (t *trial) recoverable(c call, f footprint, confined bool) bool {
 	if !confined || !t.watched() {
-		return !f.strays && isDir(t.root+"/.git") && t.checkpointed() // a scan covers the project's folder alone
+		return !f.strays && realpath.IsDir(t.root+"/.git") && t.checkpointed() // a scan covers the project's folder alone
 	}
 	if c.folder() == unknown {
 		return false

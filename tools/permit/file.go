@@ -152,7 +152,7 @@ func (s *state) show(path string) string {
 // or is among the settings in there.
 func (s *state) widen(path string) string {
 	dir, homeDir := path, realpath.Of(home.Dir())
-	for !isDir(dir) && (dir == path || enclosing(s.project, dir) == "") {
+	for !realpath.IsDir(dir) && (dir == path || enclosing(s.project, dir) == "") {
 		path, dir = dir, filepath.Dir(dir) // of folders that are yet to be made, the first
 	}
 	for _, wider := range []string{walk.ProjectTop(dir), dir} {
@@ -165,17 +165,12 @@ func (s *state) widen(path string) string {
 	return path
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // fileRule is the rule for one file or folder or, if wide, for the folder around it.
 func (s *state) fileRule(kind Kind, path string, wide bool) []string {
 	suffix := ""
-	if wider := s.widen(path); isDir(path) || wide && wider != path {
+	if wider := s.widen(path); realpath.IsDir(path) || wide && wider != path {
 		suffix = "/**"
-		if !isDir(path) {
+		if !realpath.IsDir(path) {
 			path = wider
 		}
 	}

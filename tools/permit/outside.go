@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 	"stet/tools/sandbox"
 )
@@ -65,7 +66,7 @@ func (r *reach) addCall(t *trial, c call, f footprint) {
 	_, sub, args := gitCommand(c)
 	if address := c.gitRemote(f); address != "" && !overSSH(address) {
 		path, isFile := strings.CutPrefix(address, "file://")
-		if at := t.locate(f.realFolder(c.folder()), path); (isFile || !strings.Contains(path, "://")) && isDir(at.real) {
+		if at := t.locate(f.realFolder(c.folder()), path); (isFile || !strings.Contains(path, "://")) && realpath.IsDir(at.real) {
 			r.add(t, map[bool]Kind{true: Write, false: Read}[sub == "push"], at, f)
 		}
 	}
@@ -81,7 +82,7 @@ func (r *reach) addCall(t *trial, c call, f footprint) {
 	case t.sight(path).Sight == sandbox.Writable:
 	case t.sandbox.MayAddWorktree(path):
 		r.worktrees = append(r.worktrees, path)
-	case !isDir(path):
+	case !realpath.IsDir(path):
 		if !t.ruled(t.allow, "", Write, path) {
 			r.unseen = r.unseen.and(question("the worktree "+path+" would be outside the project", "edit("+filepath.Join(path, "**")+")"))
 		}

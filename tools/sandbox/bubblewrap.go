@@ -106,7 +106,7 @@ func (v view) mountArguments(mounts []mount, root string) (args []string) {
 			}
 		case m.access == private:
 			args = append(args, "--bind", m.source, at)
-		case m.access == absent, m.access == hidden && isDir(m.path):
+		case m.access == absent, m.access == hidden && realpath.IsDir(m.path):
 			args, seal = append(args, "--tmpfs", at), append(seal, "--remount-ro", at)
 		case m.access == hidden:
 			// A device cannot be opened there, so nothing copies or commits the file as empty.

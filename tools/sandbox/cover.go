@@ -34,7 +34,7 @@ func (s *Sandbox) covers(spec Spec, v view, repo repository) (mounts []mount, un
 			settings = append(settings, gitFiles(path)...)
 		case slices.Contains(settingNames, name):
 			settings = append(settings, path)
-		case Secret(path) && !isDir(path):
+		case Secret(path) && !realpath.IsDir(path):
 			secrets = append(secrets, path)
 		}
 	}
@@ -91,7 +91,7 @@ func (s *Sandbox) standIn(path string, watched bool) string {
 		return ""
 	}
 	name := fmt.Sprintf("%s/cover-%x", s.holder.dir, sha256.Sum256([]byte(path+stamp(path))))
-	if !exists(name) {
+	if !realpath.Exists(name) {
 		if os.WriteFile(name, nil, 0o600) != nil {
 			return ""
 		}
@@ -103,12 +103,12 @@ func (s *Sandbox) standIn(path string, watched bool) string {
 // excluding makes git ignore the hidden files, on which `git add -A` would fail.
 func (s *Sandbox) excluding(repo repository, masked []string) []mount {
 	path := repo.common + "/info/exclude"
-	if len(masked) == 0 || repo.top == "" || realpath.Of(path) != path || !exists(path) {
+	if len(masked) == 0 || repo.top == "" || realpath.Of(path) != path || !realpath.Exists(path) {
 		return nil
 	}
 	text := []byte(repo.excludes(masked))
 	source := fmt.Sprintf("%s/exclude-%x", s.holder.dir, sha256.Sum256(text))
-	if !exists(source) && os.WriteFile(source, text, 0o600) != nil {
+	if !realpath.Exists(source) && os.WriteFile(source, text, 0o600) != nil {
 		return nil // git will say what it cannot add
 	}
 	return []mount{{path: path, access: frozen, source: source}}

@@ -58,7 +58,7 @@ func (r repository) protected() []string {
 
 // gitFiles lists what git takes commands from, in a .git folder and those of its submodules.
 func gitFiles(dir string) []string {
-	if !isDir(dir) {
+	if !realpath.IsDir(dir) {
 		return []string{dir}
 	}
 	paths := []string{dir + "/config", dir + "/config.worktree", dir + "/hooks"}
@@ -102,7 +102,7 @@ func (s *Sandbox) repositoryMounts(r repository, forGit bool) []mount {
 	}
 	written, read := append([]string{r.common}, s.worktrees...), r.worktrees()
 	for _, top := range read {
-		if s.holder != nil && exists(s.mark(top)) {
+		if s.holder != nil && realpath.Exists(s.mark(top)) {
 			written = append(written, top)
 		}
 	}

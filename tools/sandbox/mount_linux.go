@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"stet/internal/files/realpath"
 )
 
 // changeMount changes the view of a running command, whose mount namespace is the helper's first file. It leaves the
@@ -92,7 +94,7 @@ func show(path string, attributes uint64) error {
 // through a writable copy of the last one that is there.
 func makeMountPoint(path string, folder bool) error {
 	dir := path
-	for !exists(dir) {
+	for !realpath.Exists(dir) {
 		dir = filepath.Dir(dir)
 	}
 	if dir == path {

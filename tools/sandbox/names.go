@@ -126,7 +126,7 @@ func KindOf(base, path string) Kind {
 // isGitFolder goes by what a folder holds too, for the sake of submodules, worktrees and bare repositories.
 func isGitFolder(dir string) bool {
 	return strings.EqualFold(filepath.Base(dir), ".git") ||
-		exists(dir+"/HEAD") && (exists(dir+"/objects") || exists(dir+"/gitdir"))
+		realpath.Exists(dir+"/HEAD") && (realpath.Exists(dir+"/objects") || realpath.Exists(dir+"/gitdir"))
 }
 
 func inHome(names []string) (paths []string) {

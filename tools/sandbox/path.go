@@ -32,19 +32,9 @@ func existing(paths []string) (kept []string) {
 	return slices.Compact(kept)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // firstEntries lists at most n entries of a folder, and none of one that cannot be read.
 func firstEntries(dir string, n int) []os.DirEntry {
-	if !isDir(dir) {
+	if !realpath.IsDir(dir) {
 		return nil
 	}
 	file, err := os.Open(dir)
@@ -59,7 +49,7 @@ func firstEntries(dir string, n int) []os.DirEntry {
 // links are the symbolic links on the way to paths, which a view needs beside the folders that they lead to.
 func links(paths []string) (mounts []mount) {
 	for _, path := range paths {
-		if !filepath.IsAbs(path) || !exists(path) {
+		if !filepath.IsAbs(path) || !realpath.Exists(path) {
 			continue
 		}
 		realpath.Through(path, func(link string) (string, error) {

@@ -79,7 +79,7 @@ func granted(v view, g Grant) []mount {
 	if g.Write {
 		m.access = writing
 	}
-	if !exists(g.Path) || outer.showsHost() && (!g.Write || outer.access >= writing) {
+	if !realpath.Exists(g.Path) || outer.showsHost() && (!g.Write || outer.access >= writing) {
 		return nil
 	}
 	return []mount{m}
@@ -90,7 +90,7 @@ func (r *Run) holdMountPoints(mounts []mount) {
 	s := r.sandbox
 	for _, m := range mounts {
 		outer := s.standing.at(m.path)
-		if s.mountPoints[m.path] > 0 || outer.path == "/" && outer.access == absent || outer.access == private && !exists(outer.host(m.path)) {
+		if s.mountPoints[m.path] > 0 || outer.path == "/" && outer.access == absent || outer.access == private && !realpath.Exists(outer.host(m.path)) {
 			s.mountPoints[m.path]++
 			r.opened = append(r.opened, m.path)
 		}
@@ -102,7 +102,7 @@ func (g Grant) Create() error {
 	if g.Folder {
 		return os.MkdirAll(g.Path, 0o777)
 	}
-	if exists(g.Path) {
+	if realpath.Exists(g.Path) {
 		return nil
 	}
 	return os.WriteFile(g.Path, nil, 0o666)
@@ -121,7 +121,7 @@ type Reach struct {
 }
 
 // Private reports whether the sandbox has a file of its own there.
-func (r Reach) Private() bool { return r.host != "" && exists(r.host) }
+func (r Reach) Private() bool { return r.host != "" && realpath.Exists(r.host) }
 
 // Reach looks a path up in the command's view.
 func (r *Run) Reach(path string) Reach {
@@ -139,7 +139,7 @@ func (r *Run) Reach(path string) Reach {
 func (r *Run) Kind(path string) Kind {
 	base := ""
 	for _, m := range r.view() {
-		if realpath.Inside(m.path, path) && (slices.Contains(r.sandbox.project, m.path) || m.access == writing && exists(m.path+"/.git")) {
+		if realpath.Inside(m.path, path) && (slices.Contains(r.sandbox.project, m.path) || m.access == writing && realpath.Exists(m.path+"/.git")) {
 			base = m.path
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"stet/internal/files/realpath"
 )
 
 const seatbelt = "/usr/bin/sandbox-exec"
@@ -103,7 +105,7 @@ func profile(v view, spec Spec, project []string, temp, tag string) string {
 		rule("deny file-write*", "regex", below+`\.git/(commondir|(modules/.*/)?hooks/[^.]+)$`)
 	}
 	for _, g := range spec.Grants {
-		if g.Write && spec.Level == Project && (!isDir(g.Path) || Protected(filepath.Dir(g.Path), g.Path)) {
+		if g.Write && spec.Level == Project && (!realpath.IsDir(g.Path) || Protected(filepath.Dir(g.Path), g.Path)) {
 			rule("allow file-read* file-write*", "subpath", g.Path)
 		}
 	}

@@ -72,7 +72,7 @@ func (st *stage) stale() bool {
 			return true
 		}
 	}
-	return !exists(fmt.Sprintf("/proc/%d/root%s/dev/null", st.pid, st.dir))
+	return !realpath.Exists(fmt.Sprintf("/proc/%d/root%s/dev/null", st.pid, st.dir))
 }
 
 // missing lists the mounts that turn the stage into an effective view, if any do.

@@ -162,7 +162,7 @@ func programFolders(project []string) (dirs []string) {
 // and from folders such as ~/.local that hold far more.
 func isInstallation(dir string) bool {
 	has := func(names string) bool {
-		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return exists(dir + "/" + name) })
+		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return realpath.Exists(dir + "/" + name) })
 	}
 	return has("lib lib64 libexec pkg/tool share conda-meta bin/internal") && (!has(".git .env") || has("bin/internal libexec")) &&
 		!slices.Contains(expandAll("~/.local ~/.config $XDG_DATA_HOME"), dir)

@@ -148,7 +148,7 @@ func (m mount) scratch(path string) bool {
 func (m mount) owns(path string) bool {
 	temporary := slices.Contains(temporaryFolders(), m.path)
 	for at := path; at != m.path; at = filepath.Dir(at) {
-		inside, outside := exists(m.host(at)), m.source != "" && exists(at)
+		inside, outside := realpath.Exists(m.host(at)), m.source != "" && realpath.Exists(at)
 		if inside || outside {
 			return inside && (temporary || !outside)
 		}

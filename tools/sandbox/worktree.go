@@ -20,7 +20,7 @@ func (s *Sandbox) MayAddWorktree(path string) bool {
 		return false
 	}
 	repo := findRepository(s.opts.Root)
-	if repo.top == "" || exists(path) && (!isDir(path) || len(firstEntries(path, 1)) > 0) {
+	if repo.top == "" || realpath.Exists(path) && (!realpath.IsDir(path) || len(firstEntries(path, 1)) > 0) {
 		return false
 	}
 	return slices.ContainsFunc(append([]string{filepath.Dir(repo.top)}, temporaryFolders()...), func(dir string) bool {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -74,7 +73,7 @@ func Load(folder string, opts Options) (*App, error) {
 	}
 	for _, dir := range opts.AddDirs {
 		path := realpath.Of(home.Resolve(realpath.Of(folder), dir))
-		if !isFolder(path) {
+		if !realpath.IsDir(path) {
 			return nil, command.UsageError("--add-dir " + dir + " is not a folder")
 		}
 		a.Place.ExtraDirs = append(a.Place.ExtraDirs, path)
@@ -82,17 +81,12 @@ func Load(folder string, opts Options) (*App, error) {
 	return a, a.loadConfig()
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 func (a *App) findSession() (err error) {
 	p := &a.Place
 	if a.Tree, err = p.Store.Load(a.Session); err != nil {
 		return err
 	}
-	if !isFolder(a.Tree.Folder) {
+	if !realpath.IsDir(a.Tree.Folder) {
 		a.Moved = "working in " + p.Root + ", since that session's folder is gone: " + cmp.Or(a.Tree.Folder, "unknown")
 	} else if a.Tree.Folder != p.Root {
 		p.Root = a.Tree.Folder

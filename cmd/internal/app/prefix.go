@@ -1,6 +1,7 @@
 package app
 
 import (
+	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/session"
 	"stet/store"
@@ -9,7 +10,7 @@ import (
 // FreshPrefix is the prefix that a new session would freeze, for a repaired one that has lost its own. It falls back on
 // the working folder and on the default model.
 func FreshPrefix(folder, model string) (*llm.Prefix, error) {
-	if !isFolder(folder) {
+	if !realpath.IsDir(folder) {
 		folder = "."
 	}
 	a, err := Load(folder, Options{Model: model})

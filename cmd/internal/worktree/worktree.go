@@ -44,7 +44,7 @@ func Open(folder, name string) (*Worktree, error) {
 	w := &Worktree{Name: name, from: repo}
 	err := filelock.InFolder(repo.Common, func() error {
 		for n := 1; w.Name == ""; n++ {
-			if free := fmt.Sprint("stet-", n); !w.hasBranch(free) && !exists(filepath.Join(main+".worktrees", free)) {
+			if free := fmt.Sprint("stet-", n); !w.hasBranch(free) && !realpath.Exists(filepath.Join(main+".worktrees", free)) {
 				w.Name = free
 			}
 		}
@@ -57,14 +57,14 @@ func Open(folder, name string) (*Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.Folder = w.Top + folder[len(repo.Top):]; !exists(w.Folder) { // git has nothing from that folder
+	if w.Folder = w.Top + folder[len(repo.Top):]; !realpath.Exists(w.Folder) { // git has nothing from that folder
 		w.Folder = w.Top
 	}
 	return w, nil
 }
 
 func (w *Worktree) enter() (err error) {
-	if !exists(w.Top) {
+	if !realpath.Exists(w.Top) {
 		err = w.add()
 	} else if found, _ := walk.FindRepo(w.Top); found.Top != w.Top || realpath.Of(found.Common) != realpath.Of(w.from.Common) {
 		err = errors.New(w.Top + " exists, and is no worktree of this repository; choose another name for --worktree")
@@ -145,9 +145,4 @@ func (w *Worktree) git(dir string, args ...string) (string, error) {
 		return "", fmt.Errorf("git %s failed (%w): %s", args[0], err, plain.Line(complaint.String(), 300))
 	}
 	return strings.TrimSpace(string(out)), nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
