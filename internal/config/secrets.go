@@ -1,0 +1,57 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"stet/internal/text/redact"
+)
+
+// serviceKeyVars hold credentials that stet uses for something other than a provider.
+var serviceKeyVars = []string{}
+
+// AddSecrets has credentials that were got while running blanked from now on.
+func (c *Config) AddSecrets(values ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, value := range values {
+		if !slices.Contains(c.used, value) {
+			c.used = append(c.used, value)
+		}
+	}
+}
+
+// KeyVars lists every variable that may hold a credential of stet's own, sorted. Commands and hooks do not get them.
+func (c *Config) KeyVars() []string {
+	e := expander{names: slices.Clone(serviceKeyVars)}
+	for _, p := range c.providers {
+		e.names = slices.Concat(e.names, p.usualKeyVars(), p.keyVars())
+		for _, value := range p.credentials() {
+			e.text(value)
+		}
+	}
+	slices.Sort(e.names)
+	return slices.Compact(e.names)
+}
+
+// Secrets are the keys known now, longest first so that blanking one never leaves part of another.
+func (c *Config) Secrets() []string {
+	stored, _ := readState[storedKeys](KeyFile())
+	c.mu.Lock()
+	secrets := slices.AppendSeq(slices.Clone(c.used), maps.Values(stored))
+	c.mu.Unlock()
+	secrets = append(secrets, loginSecrets()...)
+	for _, name := range c.KeyVars() {
+		secrets = append(secrets, env(name))
+	}
+	for _, p := range c.providers {
+		for _, value := range p.credentials() {
+			secrets = append(secrets, redact.Credential(new(expander).text(value)))
+		}
+	}
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < redact.Shortest })
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(secrets)
+}
