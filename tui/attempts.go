@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
 	"stet/session/input"
 	"stet/session/try"
@@ -28,7 +29,7 @@ func (m *model) boardKey(key string) bool {
 		m.panels.screens = append(m.panels.screens, &attemptView{
 			try: b.Try, number: b.Chosen, later: m.commands.later, asked: func() bool { return m.panels.question != nil },
 		})
-	case key == "enter" && !m.composer.WantsEnter() && !m.composer.blank():
+	case m.opts.Keys.OnScreen(key) == keymap.Send && (key != "enter" || !m.composer.WantsEnter()) && !m.composer.blank():
 		m.steerAttempts(m.composer.submit())
 		m.panels.deferred = false
 	default:
@@ -45,7 +46,7 @@ func (m *model) steerAttempts(in input.Input) {
 		m.queue.Enter(in, true)
 	case !m.board.Try.Steer(m.board.Chosen, prompt):
 		m.composer.restore(prompt)
-		m.composer.hint = "It is too late to steer. Alt+Enter queues this for after the try"
+		m.composer.hint = "It is too late to steer. " + m.opts.Keys.Hint(keymap.Queue, "queues this for after the try")
 	case m.board.Chosen == 0:
 		m.display.note("↳ to all attempts: " + plain.Line(prompt.Typed, 500))
 	default:

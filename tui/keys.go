@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"stet/internal/config/keymap"
 	"stet/session/command"
 )
 
@@ -55,7 +56,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	if cmd, taken := m.panels.input(msg, key); taken {
 		return cmd
 	}
-	if m.composer.Busy() && key != "enter" && key != "ctrl+c" {
+	if m.composer.Busy() && m.opts.Keys.OnScreen(key) != keymap.Send && key != keymap.Reserved {
 		return m.composer.Update(msg)
 	}
 	k.last, k.lastAt = key, now
@@ -69,43 +70,44 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 }
 
 func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
-	empty, busy := m.composer.Empty(), m.activity.running > 0
+	empty, busy, action := m.composer.Empty(), m.activity.running > 0, m.opts.Keys.OnScreen(key)
 	switch {
-	case key == "enter" && !m.composer.WantsEnter(), key == "alt+enter":
+	case key == "enter" && m.composer.WantsEnter():
+		return nil, false
+	case action == keymap.Send, action == keymap.Queue:
 		if !m.composer.blank() {
-			m.queue.Enter(m.composer.submit(), key == "alt+enter")
+			m.queue.Enter(m.composer.submit(), action == keymap.Queue)
 		}
 		m.panels.deferred = false
-	case key == "tab" && m.panels.question != nil:
+	case action == keymap.Approve && m.panels.question != nil:
 		m.panels.deferred = false
-	case busy && (key == "esc" || key == "alt+esc" || key == "ctrl+c"):
+	case busy && (action == keymap.Interrupt || key == keymap.Reserved):
 		m.queue.Interrupt()
 		m.keyboard.last = "" // an impatient second press is no request for the tree, or to quit
-	case empty && (key == "esc" && again || key == "alt+esc"):
+	case action == keymap.Tree, empty && (key == "esc" && again || key == "alt+esc"):
 		m.queue.Submit(invocation("tree", command.InTurn, m.commands.tree), false)
-	case key == "ctrl+c" && (!empty || m.composer.piped != ""):
+	case key == keymap.Reserved && (!empty || m.composer.piped != ""):
 		m.composer.clear()
 		m.keyboard.last = ""
-	case key == "ctrl+c" && !again:
+	case key == keymap.Reserved && !again:
 		m.composer.hint = "Press Ctrl+C again to quit"
-	case key == "ctrl+c", key == "ctrl+d" && empty:
+	case key == keymap.Reserved, action == keymap.Quit && empty:
 		cmd = m.quit()
-	case key == "up" && empty && len(m.queue.Waiting())+len(m.session.Status().Steering) > 0:
+	case action == keymap.TakeBack && empty && len(m.queue.Waiting())+len(m.session.Status().Steering) > 0:
 		m.composer.restore(m.queue.TakeBack()...)
-	case key == "shift+tab":
+	case action == keymap.NextMode:
 		m.queue.NextMode()
-	case key == "tab" && empty && m.queue.PlanReady():
+	case action == keymap.Approve && empty && m.queue.PlanReady():
 		m.queue.ApprovePlan()
-	case key == "ctrl+o":
+	case action == keymap.Expand:
 		m.queue.Submit(m.commands.unfoldBranch(), false)
-	case key == "ctrl+l":
+	case action == keymap.Clear:
 		// Inline, Bubble Tea's own clearing covers no more than its frame.
 		cmd = tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)
-	case key == "ctrl+z":
+	case action == keymap.Suspend:
 		cmd = tea.Suspend
-	case key == "?" && empty:
-		keys, _ := Help()
-		m.display.table("Keys (/help adds the commands)", keys)
+	case action == keymap.Help && (empty || len(key) > 1):
+		m.display.table("Keys (/help adds the commands)", keyHelp(m.opts.Keys))
 	default:
 		return nil, false
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"stet/internal/config"
+	"stet/internal/config/keymap"
 	"stet/internal/files/walk"
 	"stet/session"
 	"stet/session/command"
@@ -29,6 +30,8 @@ type Options struct {
 	Version   string
 	Theme     string // auto, dark or light
 	Notify    bool
+	Keys      keymap.Map
+	Vim       bool
 	DraftFile string
 	Label     string                       // stands first in the status bar
 	Intro     string                       // Markdown under the banner
@@ -66,10 +69,12 @@ func newModel(ctx context.Context, s *session.Session, inbox *Inbox, opts Option
 		session: s, commands: screenCommands{s, inbox}, inbox: inbox, opts: opts,
 		transcript: &transcript.Transcript{Look: look}, panels: &panels{},
 	}
-	m.queue = command.NewQueue(ctx, s, m.commands.frontend())
+	front := m.commands.frontend()
+	front.Handlers["help"] = help(opts.Keys)
+	m.queue = command.NewQueue(ctx, s, front)
 	m.display = &display{Transcript: m.transcript, panels: m.panels}
 	m.composer = &composer{suggest: opts.Suggest, Editor: editor.New(editor.Options{
-		Theme: look.Theme, HistoryFile: historyFile(), DraftFile: opts.DraftFile,
+		Theme: look.Theme, Keys: opts.Keys, Vim: opts.Vim, HistoryFile: historyFile(), DraftFile: opts.DraftFile,
 		Commands:     func() []editor.Item { return items(command.Names(s.Project())) },
 		FindCommands: func() { s.Project().Skills() },
 		Arguments:    func(name string) []editor.Item { return items(command.Arguments(s, name)) },

@@ -14,6 +14,7 @@ import (
 
 	"stet/internal/config/claude"
 	"stet/internal/config/found"
+	"stet/internal/config/keymap"
 	"stet/internal/files/home"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
@@ -29,6 +30,8 @@ type Config struct {
 	CheckpointLimit     int64 // bytes, for each project
 	Notify              bool
 	Theme               string
+	Vim                 bool
+	Bindings            keymap.Map
 	Permissions         Permissions
 	MCP                 map[string]MCPServer
 	OtherAgents         bool            // whether other agents' files are read
@@ -122,7 +125,7 @@ const stetLayers = 2
 // merge derives the settings in force from the layers.
 func (c *Config) merge() {
 	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000),
-		CheckpointMB: new(2048), OtherAgents: new(true)}
+		CheckpointMB: new(2048), OtherAgents: new(true), Vim: new(false)}
 	var warnings []error
 	c.layers = c.layers[:stetLayers]
 	for _, l := range c.layers {
@@ -135,6 +138,7 @@ func (c *Config) merge() {
 	}
 	c.Model, c.Effort, c.Mode, c.Theme = all.Model, all.Effort, all.Mode, all.Theme
 	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
+	c.Vim, c.Bindings = *all.Vim, all.Keys.bindings()
 	c.CheckpointLimit = int64(*all.CheckpointMB) << 20
 
 	c.OtherAgents = *all.OtherAgents

@@ -17,7 +17,7 @@ func manual(h fixture) string {
 
 func TestManualListsEveryKey(t *testing.T) {
 	h := newFixture(t)
-	tables := []string{"permissions", "hooks", "providers", "models", "mcp"}
+	tables := []string{"keys", "permissions", "hooks", "providers", "models", "mcp"}
 	for heading, schema := range map[string]reflect.Type{
 		"## Settings":      reflect.TypeFor[settings](),
 		"### `[permission": reflect.TypeFor[Permissions](),

@@ -22,6 +22,8 @@ type settings struct {
 	Notify        *bool                   `toml:"notify,omitempty"`
 	OtherAgents   *bool                   `toml:"other_agents,omitempty"`
 	Theme         string                  `toml:"theme,omitempty"`
+	Vim           *bool                   `toml:"vim,omitempty"`
+	Keys          keyTable                `toml:"keys,omitempty"`
 	Permissions   Permissions             `toml:"permissions,omitempty"`
 	Hooks         hookTable               `toml:"hooks,omitempty"`
 	Providers     map[string]providerSpec `toml:"providers,omitempty"`
@@ -179,6 +181,7 @@ func (l *layer) checkValues() error {
 		c.in("mcp", name).that(complaint == "", "", complaint)
 	}
 	l.Hooks.check(c)
+	l.Keys.check(c)
 	return errors.Join(mistakes...)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
 	"stet/tui/picker"
 	"stet/tui/theme"
@@ -32,6 +33,8 @@ type Item struct{ Name, Description string }
 // Options are an editor's surroundings. All but Theme may be left out.
 type Options struct {
 	Theme       *theme.Theme
+	Keys        keymap.Map
+	Vim         bool
 	HistoryFile string
 	DraftFile   string        // the stem of the drafts' names: each running editor has its own
 	Commands    func() []Item // those known now; must not wait

@@ -4,31 +4,9 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+
+	"stet/internal/config/keymap"
 )
-
-// Key is one row of the help.
-type Key struct{ Keys, Help string }
-
-// Keys lists what the editor's keys do.
-func Keys() []Key {
-	return []Key{
-		{"Shift+Enter, Ctrl+J", `new line (also \ then Enter)`},
-		{"/", "complete a command, then its argument"},
-		{"@", "mention a file"},
-		{"Tab", "accept a completion"},
-		{"Up, Down", "earlier and later prompts"},
-		{"Ctrl+R", "search earlier prompts"},
-		{"Ctrl+G", "edit in $VISUAL or $EDITOR"},
-		{"Ctrl+V", "paste an image"},
-		{"Ctrl+A, Ctrl+E", "start, end of the line"},
-		{"Alt+B, Alt+F", "back, forward a word"},
-		{"Ctrl+W, Alt+D", "cut the word before, after"},
-		{"Ctrl+U, Ctrl+K", "cut to the line's start, end"},
-		{"Ctrl+Y, Alt+Y", "put back the last cut, an older one"},
-		{"Ctrl+_, Alt+_", "undo, redo"},
-		{"Ctrl+T", "swap two characters"},
-	}
-}
 
 // gesture is a kind of key that behaves differently when repeated.
 type gesture int
@@ -49,42 +27,39 @@ func (e *Editor) press(key tea.KeyPressMsg) tea.Cmd {
 		e.menu.moved = true
 		return nil
 	}
-	switch name {
-	case "esc":
+	switch action := e.opts.Keys.InEditor(name); {
+	case name == "esc":
 		e.menu.close()
 		return nil
-	case "tab":
+	case name == "enter" && e.completes():
+		e.accept()
+	case name == "enter" && e.afterBackslash():
+		e.replace(e.caret-1, e.caret, split("\n"))
+	case action == keymap.Complete:
 		if e.menu.awaitsArguments() {
 			e.resume = e.acceptMatch
 		}
 		e.acceptMatch()
 		return e.complete()
-	case "enter":
-		if e.completes() {
-			e.accept()
-		} else if e.afterBackslash() {
-			e.replace(e.caret-1, e.caret, split("\n"))
-		}
-	case "up", "ctrl+p":
+	case action == keymap.Up:
 		e.climb(-1)
 		return nil
-	case "down", "ctrl+n":
+	case action == keymap.Down:
 		e.climb(1)
 		return nil
-	case "ctrl+r":
+	case action == keymap.Search:
 		e.withHistory(e.openSearch)
 		return nil
-	case "ctrl+g":
+	case action == keymap.EditOutside:
 		return editOutside(e.Value())
-	case "ctrl+v":
+	case action == keymap.PasteImage:
 		return readClipboard
-	default:
-		if target, ok := e.motion(name); ok {
-			e.caret = target
-		} else if !e.change(name) && key.Text != "" {
-			e.typeText(clean(key.Text), e.last == typing && key.Text != " ")
-			e.this = typing
-		}
+	case action != "":
+		e.move(action)
+		e.change(action)
+	case key.Text != "":
+		e.typeText(clean(key.Text), e.last == typing && key.Text != " ")
+		e.this = typing
 	}
 	if e.version == version {
 		e.menu.close()
@@ -95,65 +70,58 @@ func (e *Editor) press(key tea.KeyPressMsg) tea.Cmd {
 
 func (e *Editor) afterBackslash() bool { return e.caret > 0 && e.cells[e.caret-1].Text == `\` }
 
-// motion returns where a key takes the caret.
-func (e *Editor) motion(key string) (int, bool) {
-	switch key {
-	case "left", "ctrl+b":
-		return e.previous(), true
-	case "right", "ctrl+f":
-		return e.next(), true
-	case "alt+b", "alt+left", "ctrl+left":
-		return e.wordStart(cell.word), true
-	case "alt+f", "alt+right", "ctrl+right":
-		return e.wordEnd(), true
-	case "home", "ctrl+a":
-		return e.lineStart(), true
-	case "end", "ctrl+e":
-		return e.lineEnd(), true
-	case "ctrl+home", "alt+<", "alt+shift+,":
-		return 0, true
-	case "ctrl+end", "alt+>", "alt+shift+.":
-		return len(e.cells), true
+// move carries out an action if it is one that moves the caret.
+func (e *Editor) move(action keymap.Action) {
+	switch action {
+	case keymap.Left:
+		e.caret = e.previous()
+	case keymap.Right:
+		e.caret = e.next()
+	case keymap.WordLeft:
+		e.caret = e.wordStart(cell.word)
+	case keymap.WordRight:
+		e.caret = e.wordEnd()
+	case keymap.LineStart:
+		e.caret = e.lineStart()
+	case keymap.LineEnd:
+		e.caret = e.lineEnd()
+	case keymap.TextStart:
+		e.caret = 0
+	case keymap.TextEnd:
+		e.caret = len(e.cells)
 	}
-	return 0, false
 }
 
-// change handles a key that edits, and reports whether it was one.
-func (e *Editor) change(key string) bool {
-	switch key {
-	case "shift+enter", "ctrl+j":
+// change carries out an action if it is one that edits.
+func (e *Editor) change(action keymap.Action) {
+	switch action {
+	case keymap.NewLine:
 		e.typeText("\n", false)
-	case "backspace", "shift+backspace", "ctrl+h":
+	case keymap.DeleteLeft:
 		e.replace(e.previous(), e.caret, nil)
-	case "delete", "ctrl+d":
+	case keymap.DeleteRight:
 		e.replace(e.caret, e.next(), nil)
-	case "ctrl+w":
+	case keymap.CutToSpace:
 		e.kill(e.wordStart(cell.solid), e.caret)
-	case "alt+backspace", "ctrl+backspace":
+	case keymap.CutWordLeft:
 		e.kill(e.wordStart(cell.word), e.caret)
-	case "alt+d", "alt+delete", "ctrl+delete":
+	case keymap.CutWordRight:
 		e.kill(e.caret, e.wordEnd())
-	case "ctrl+u":
+	case keymap.CutLineStart:
 		e.kill(min(e.lineStart(), e.previous()), e.caret)
-	case "ctrl+k":
+	case keymap.CutLineEnd:
 		e.kill(e.caret, max(e.lineEnd(), e.next()))
-	case "ctrl+y":
-		e.yank(false)
-	case "alt+y":
-		e.yank(true)
-	case "ctrl+t":
+	case keymap.PutBack, keymap.PutBackOlder:
+		e.yank(action == keymap.PutBackOlder)
+	case keymap.SwapCharacter:
 		if end := min(e.next(), e.lineEnd()); end-2 >= e.lineStart() {
 			e.replace(end-2, end, []cell{e.cells[end-1], e.cells[end-2]})
 		}
-	// Terminals report these two in several ways.
-	case "ctrl+_", "ctrl+-", "ctrl+shift+-", "ctrl+/", "ctrl+z":
+	case keymap.Undo:
 		e.revert(&e.undo, &e.redo)
-	case "alt+_", "alt+shift+-", "ctrl+shift+z":
+	case keymap.Redo:
 		e.revert(&e.redo, &e.undo)
-	default:
-		return false
 	}
-	return true
 }
 
 // kill cuts cells into the ring. Cuts in a row make one entry.
