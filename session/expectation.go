@@ -20,6 +20,8 @@ func (r *requester) expectation(s snapshot, end history.Point) cache.Expectation
 	expected := s.survey.Expectation(r.lastActive())
 	expected.Change = r.branch.Departure(r.tree, s.survey.Previous, r.env.models.encoder, guidance.SourceAt)
 	expected.Undeclared = expected.Change != nil && !s.survey.Reset
+	expected.Confirmed = expected.Change != nil && s.survey.Reset && r.resetsConfirmed(s.survey.Previous.Tail)
+	expected.KeepAliveOff = !r.env.workspace.Config.KeepAlive
 	if previous := s.survey.Previous; previous != nil && expected.Change == nil {
 		expected.FirstImage = s.model.Cache.Style == llm.CacheMarkers && end.Images > 0 && s.branch.At(previous.Tail).Images == 0
 		if s.model.MayDropThinking() {
@@ -27,6 +29,12 @@ func (r *requester) expectation(s snapshot, end history.Point) cache.Expectation
 		}
 	}
 	return expected
+}
+
+// resetsConfirmed reports whether the person agreed to every reset that the branch has had after a node.
+func (r *requester) resetsConfirmed(after store.ID) bool {
+	since := r.tree.Above(r.head(), func(n *store.Node) bool { return n.ID <= after })[1:]
+	return !slices.ContainsFunc(since, func(n *store.Node) bool { return n.Model != "" && !n.Confirmed })
 }
 
 // lastActive is when the conversation last sent anything, on any of its branches. Runs do not count: a branch that

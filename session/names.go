@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"stet/store"
@@ -26,13 +25,19 @@ func (c *conversation) moveBranchName(start store.ID) error {
 	if c.main.env.opts.Attempt != nil {
 		return nil // it moves to the attempt that is kept
 	}
-	// Marks and resets lie between turns, so the name may be just above them.
-	between := c.tree.Above(start, func(n *store.Node) bool { return n.Kind == store.KindReply || n.Kind == store.KindResult })
-	for _, name := range c.tree.Names() {
-		if name.Branch && slices.Contains(between, c.tree.Node(name.Node)) {
-			name.Node = c.main.head()
-			return c.tree.Commit(store.Write{Name: &name})
-		}
+	name, named := c.tree.BranchAt(start)
+	if !named {
+		return nil
 	}
-	return nil
+	name.Node = c.main.head()
+	return c.tree.Commit(store.Write{Name: &name})
+}
+
+// branchName is the name that moves on with the turn under way or the next one, if any. It does no I/O.
+func (c *conversation) branchName() string {
+	name, named := c.tree.BranchAt(c.tree.Head())
+	if turn := c.meter.read(); !named && turn.working && turn.prompt != 0 {
+		name, _ = c.tree.BranchAt(c.tree.Node(turn.prompt).Parent)
+	}
+	return name.Text
 }

@@ -58,6 +58,8 @@ type Node struct {
 	Overwritten bool `json:"overwritten,omitzero"`
 	// Carried is set on the mark that holds the changes which a jump left on disk, carried over from the branch that it left.
 	Carried bool `json:"carried,omitzero"`
+	// Confirmed is set on a reset whose price the person saw and agreed to.
+	Confirmed bool `json:"confirmed,omitzero"`
 
 	Changes []checkpoint.Change `json:"changes,omitempty"`
 	Skipped []string            `json:"skipped,omitempty"` // changed, with no copy kept

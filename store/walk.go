@@ -168,6 +168,21 @@ func (t *Tree) Names() (names []Name) {
 	return names
 }
 
+// BranchAt gives the branch that ends at a node. Of several, that is the one named last.
+func (t *Tree) BranchAt(id ID) (name Name, named bool) {
+	for _, name := range t.Names() {
+		if name.Branch && t.Ends(name, id) {
+			return name, true
+		}
+	}
+	return Name{}, false
+}
+
+// Ends reports whether a name stands at a node, or just above it with only marks and resets between.
+func (t *Tree) Ends(name Name, id ID) bool {
+	return t.Above(id, func(n *Node) bool { return n.ID == name.Node || n.Kind == KindReply || n.Kind == KindResult })[0].ID == name.Node
+}
+
 // Find resolves a node's number, a label or a branch's name.
 func (t *Tree) Find(ref string) (ID, error) {
 	if n, err := strconv.Atoi(ref); err == nil && t.Node(ID(n)) != nil {

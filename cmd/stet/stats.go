@@ -85,7 +85,7 @@ func auditCommand() *cobra.Command {
 		lines := []string{fmt.Sprintf("%s, %s, %s", plain.Count(audit.Requests, "request"),
 			plain.Count(audit.Resets, "declared reset"), plain.Count(len(audit.Breaks), "undeclared break"))}
 		for _, b := range audit.Breaks[:min(len(audit.Breaks), 10)] {
-			lines = append(lines, fmt.Sprintf("request %d, at node %s: %s", b.Request, b.Node, strings.Join(report.Difference(b.Change), "\n  ")))
+			lines = append(lines, "", fmt.Sprintf("Request %d, at node %s:", b.Request, b.Node), "  "+strings.Join(b.Explained().Lines(), "\n  "))
 		}
 		if asJSON {
 			err = writeJSON(os.Stdout, audit)

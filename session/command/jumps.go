@@ -155,7 +155,7 @@ func branch(ctx context.Context, c *Call) error {
 	names := tree.Names()
 	goTo := func(i int) error {
 		err := c.goToNode(ctx, names[i].Node, false)
-		if err != nil || !names[i].Branch || tree.Head() != names[i].Node {
+		if err != nil || !names[i].Branch || !tree.Ends(names[i], tree.Head()) {
 			return err
 		}
 		// Of several branches that end at one node, the one named last is the one that the next turn moves.

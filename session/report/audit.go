@@ -20,6 +20,19 @@ type Break struct {
 	Request int           `json:"request"` // its place in the ledger, from 1
 	Node    string        `json:"node"`
 	Change  *cache.Change `json:"change"`
+
+	verdict cache.Verdict
+}
+
+// Explained says what the break cost when it was sent, or that it is still to cost, and what to do.
+func (b Break) Explained() Explanation {
+	if b.verdict.Undeclared {
+		return Explained(b.verdict)
+	}
+	return Explanation{
+		Headline: "Nothing lost yet, but stet would now send this request differently, so continuing from it pays for the history again.",
+		Remedy:   undeclaredRemedy, Details: Difference(b.Change),
+	}
 }
 
 // Audited rebuilds every request from the stored nodes, and checks it against what was sent then.
@@ -53,7 +66,7 @@ func Audited(tree *store.Tree, encoder history.Encoder) (Audit, error) {
 			}
 			change = b.Unlike(tree)
 		}
-		audit.Breaks = append(audit.Breaks, Break{i + 1, r.Tail.String(), change})
+		audit.Breaks = append(audit.Breaks, Break{i + 1, r.Tail.String(), change, r.Verdict})
 	}
 	return audit, nil
 }

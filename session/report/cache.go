@@ -1,62 +1,32 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
 	"stet/store"
 )
 
-// Cache shows a session's use of the cache: the totals, then a bar for each request, turn by turn.
+// Cache shows a session's use of the cache: what was lost and what to do about it, the totals, and then a bar for each
+// request, turn by turn.
 func Cache(tree *store.Tree, width int, p Paint) []string {
 	requests := paid(tree)
 	if len(requests) == 0 {
 		return []string{"No request has been sent yet."}
 	}
-	var total, renewals cache.Total
-	turns := map[store.ID]cache.Total{}
-	largest, alerts, lost := 1, 0, 0
+	var total cache.Total
+	largest := 1
 	for _, r := range requests {
-		total, turns[r.Turn], largest = total.Plus(r.Total()), turns[r.Turn].Plus(r.Total()), max(largest, r.Usage.Prompt())
-		if r.Kind == store.RequestKeepAlive {
-			renewals = renewals.Plus(r.Total())
-		}
-		lost += r.Verdict.Lost
-		if r.Verdict.Alert() {
-			alerts++
-		}
+		total, largest = total.Plus(r.Total()), max(largest, r.Usage.Prompt())
 	}
-	lines := []string{
-		p.Bold("Session "+tree.ID) + "  " + Counts(total, "  ") + "  output " + Tokens(total.Output),
-		plain.Count(total.Requests, "request"),
-	}
-	// Without prices, as on a local server, what the cache saves is time.
-	priced := total.Priced > 0
-	switch {
-	case priced:
-		lines[1] += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
-	case total.Detailed > 0:
-		lines[1] += ", cost unknown; the cache saved prefilling " + Tokens(total.Read) + " tokens"
-	default:
-		lines[1] += ", cost unknown"
-	}
-	if renewals.Requests > 0 {
-		lines = append(lines, plain.Count(renewals.Requests, "keep-alive")+" cost "+Cost(renewals))
-	}
-	if alerts > 0 {
-		lines = append(lines, p.Warn(plain.Count(alerts, "alert")+" lost "+Tokens(lost)+" reusable tokens"))
-	}
-	if saved := leanSaving(tree); saved > 0 {
-		lines = append(lines, "Lean results kept about "+Tokens(saved)+" tokens out of the history")
-	}
-	lines = append(lines, p.Read("█")+" read  "+p.Write("▒")+" write  "+p.Miss("░")+" miss")
-	if !priced {
-		lines[len(lines)-1] += "  · times are to the first token"
-	}
-	turn := store.ID(-1)
+	lines := slices.Concat(losses(requests, total, width, p), []string{""}, sums(tree, requests, total, p))
+	turn, turns := store.ID(-1), TurnTotals(tree)
 	for _, r := range byTurn(requests) {
 		if r.Turn != turn {
 			turn = r.Turn
@@ -64,20 +34,81 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		}
 		t := r.Total()
 		price := Cost(t)
-		if !priced {
+		if total.Priced == 0 {
 			price = fmt.Sprintf("%.2fs", r.FirstByte)
 		}
 		figures := fmt.Sprintf(" %6s %4s %8s", Tokens(r.Usage.Prompt()), Percent(t.Hit()), price)
-		lines = append(lines, p.Dim(fmt.Sprintf("  %-10s ", r.Kind))+bar(t, largest, min(width-35, 60), p)+figures)
-		paint := p.Dim
-		if r.Verdict.Alert() {
-			paint = p.Warn
-		}
-		for _, line := range Explain(r.Verdict) {
-			lines = append(lines, paint("    "+line))
-		}
+		lines = append(lines, p.Dim(fmt.Sprintf("  %-10s ", kindName(r.Kind)))+bar(t, largest, min(width-35, 60), p)+figures)
+		lines = append(lines, verdictLines(r.Verdict, width, p)...)
 	}
 	return lines
+}
+
+// sums gives the session's totals, and the legend of the bars.
+func sums(tree *store.Tree, requests []*store.Request, total cache.Total, p Paint) []string {
+	bill, legend := plain.Count(total.Requests, "request"), p.Read("█")+" read  "+p.Write("▒")+" write  "+p.Miss("░")+" miss"
+	switch {
+	case total.Priced > 0 && total.Saved < 0:
+		bill += " cost " + Cost(total) + "; writing the cache has cost " + Dollars(new(-total.Saved)) + " more than it has saved so far"
+	case total.Priced > 0:
+		bill += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
+	case total.Detailed > 0: // without prices, as on a local server, what the cache saves is time
+		bill += ", cost unknown; the cache saved prefilling " + Tokens(total.Read) + " tokens"
+	default:
+		bill += ", cost unknown"
+	}
+	lines := []string{p.Bold("Session "+tree.ID) + "  " + Counts(total, "  ") + "  output " + Tokens(total.Output), bill}
+	var renewals cache.Total
+	for _, r := range requests {
+		if r.Kind == store.RequestKeepAlive {
+			renewals = renewals.Plus(r.Total())
+		}
+	}
+	if renewals.Requests > 0 {
+		lines = append(lines, plain.Count(renewals.Requests, "keep-alive")+" cost "+Cost(renewals))
+	}
+	if saved := leanSaving(tree); saved > 0 {
+		lines = append(lines, "Shortening tool results kept about "+Tokens(saved)+" tokens out of the history")
+	}
+	if total.Priced == 0 {
+		legend += "  · times are to the first token"
+	}
+	return append(lines, legend)
+}
+
+// verdictLines stand under a request's bar. The remedy is left out, since the top of the report has it once.
+func verdictLines(v cache.Verdict, width int, p Paint) []string {
+	e, paint := Explained(v), p.Dim
+	if v.Alert() {
+		paint = p.Warn
+	}
+	lines := indented(e.Headline, 4, width, paint)
+	for _, detail := range e.Details {
+		lines = append(lines, indented(detail, 6, width, p.Dim)...)
+	}
+	return lines
+}
+
+// indented wraps a text behind a margin. An empty text has no lines.
+func indented(text string, margin, width int, paint func(string) string) (lines []string) {
+	for line := range strings.Lines(ansi.Wrap(text, max(width-margin, 20), "")) {
+		lines = append(lines, strings.Repeat(" ", margin)+paint(strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+func kindName(kind store.RequestKind) string {
+	names := map[store.RequestKind]string{store.RequestKeepAlive: "keep-alive", store.RequestAgent: "sub-agent", store.RequestSide: "/btw", store.RequestCut: "cut off"}
+	return cmp.Or(names[kind], string(kind))
+}
+
+// TurnTotals gives what each turn spent, with its sub-agents and keep-alives, by the node of its prompt.
+func TurnTotals(tree *store.Tree) map[store.ID]cache.Total {
+	turns := map[store.ID]cache.Total{}
+	for _, r := range paid(tree) {
+		turns[r.Turn] = turns[r.Turn].Plus(r.Total())
+	}
+	return turns
 }
 
 func turnHeading(prompt *store.Node, t cache.Total, width int, p Paint) string {

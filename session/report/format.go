@@ -18,10 +18,9 @@ type Paint struct {
 }
 
 // NoPaint leaves text as it is.
-func NoPaint() Paint {
-	same := func(s string) string { return s }
-	return Paint{same, same, same, same, same, same}
-}
+func NoPaint() Paint { return Paint{unpainted, unpainted, unpainted, unpainted, unpainted, unpainted} }
+
+func unpainted(s string) string { return s }
 
 // Tokens abbreviates a count: 12, 1.2k, 48.1k, 481k, 1.20M.
 func Tokens(n int) string {

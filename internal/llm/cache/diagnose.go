@@ -41,25 +41,40 @@ type Expectation struct {
 	Entry      Entry     // the best entry on the branch
 	Change     *Change   // where this request stops extending the last one
 	Undeclared bool      // no reset accounts for Change
+	Confirmed  bool      // the person agreed to the price of the resets behind Change
 	Compacted  bool
 	FirstImage bool // on Anthropic, whether a prompt has any image is part of the messages' cache key
 	Unmarked   bool // the model caches only at markers, and the request had none
 	Branched   bool // another branch went on from the last request
+
+	KeepAliveOff bool
 }
+
+// Prevention is a setting that would have kept the cache through a pause.
+type Prevention string
+
+// The preventions.
+const (
+	KeepAlive Prevention = "keep_alive"
+	LongCache Prevention = "long_cache"
+)
 
 // Verdict explains a request's use of the cache.
 type Verdict struct {
 	Cause      Cause    `json:"cause,omitempty"`
-	Lost       int      `json:"lost,omitzero"` // tokens that were reusable; any raise an alert
+	Lost       int      `json:"lost,omitzero"` // tokens that were reusable
 	LostCost   *float64 `json:"lost_cost,omitzero"`
 	Idle       float64  `json:"idle,omitzero"` // seconds
 	Change     *Change  `json:"change,omitzero"`
 	Undeclared bool     `json:"undeclared,omitzero"`
 	Opinion    string   `json:"opinion,omitempty"` // the provider's own diagnosis
+
+	Confirmed  bool       `json:"confirmed,omitzero"` // the loss is the price of a reset that the person agreed to
+	Prevention Prevention `json:"prevention,omitempty"`
 }
 
 // Alert reports whether the person should be told.
-func (v Verdict) Alert() bool { return v.Lost > 0 || v.Undeclared }
+func (v Verdict) Alert() bool { return v.Lost > 0 && !v.Confirmed || v.Undeclared }
 
 // Diagnose compares what a request read with what it should have.
 func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdict {
@@ -75,12 +90,16 @@ func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdi
 	switch {
 	case !expected.Compacted && lost > slack+t.grain(u):
 		if expected.FirstImage && t.Warm(expected.Entry) {
-			expected.Change = &Change{Cause: SettingsChanged, Block: "images", Source: "the branch's first image"}
+			expected.Change = &Change{Cause: SettingsChanged, Block: ImagesBlock, Source: "the branch's first image"}
 		}
 		v.Cause, v.Change, v.Opinion = t.blame(u, expected), expected.Change, opinion
 		v.Lost, v.LostCost = lost, t.Loss(u.Prompt(), lost)
+		v.Confirmed = expected.Confirmed
 		if v.Cause == Expired || v.Cause == Branch {
 			v.Idle = t.Now.Sub(expected.Used).Seconds()
+		}
+		if v.Cause == Expired {
+			v.Prevention = t.prevention(expected)
 		}
 	case !low || expected.Undeclared:
 	case expected.Compacted:
@@ -95,6 +114,18 @@ func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdi
 		v.Cause = NewContent
 	}
 	return v
+}
+
+// prevention names a setting only where it would have bridged this pause, on this model.
+func (t Terms) prevention(expected Expectation) Prevention {
+	const usualRenewals = 10 // about as many as cost what a miss does
+	switch idle := t.Now.Sub(expected.Used); {
+	case expected.KeepAliveOff && t.Rules.Renewable && idle < usualRenewals*t.Lifetime():
+		return KeepAlive
+	case !t.Long && idle < t.Rules.LongTTL:
+		return LongCache
+	}
+	return ""
 }
 
 // grain is what reads are rounded down to. Where the catalogue does not say, a round count shows it.

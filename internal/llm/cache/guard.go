@@ -57,8 +57,12 @@ type Shape struct {
 	History []llm.Encoded
 }
 
-// ProjectBlock is the name under which Compare reports the project block.
-const ProjectBlock = "project block"
+// The blocks of a Change that have a wording of their own.
+const (
+	ProjectBlock = "project block"
+	EffortBlock  = "effort"
+	ImagesBlock  = "images"
+)
 
 // Compare finds where after stops extending before, or returns nil.
 func Compare(before, after Shape) *Change {
@@ -98,7 +102,7 @@ func blocks(p *llm.Prefix) []block {
 		{ToolsChanged, "tools", "stet's version", tools.String()},
 		{SystemChanged, "system text", "stet's version", p.System},
 		{SystemChanged, ProjectBlock, "", p.Project},
-		{SettingsChanged, "effort", "the effort setting", s.Effort},
+		{SettingsChanged, EffortBlock, "the effort setting", s.Effort},
 		{SettingsChanged, "settings", "the model's settings",
 			fmt.Sprintf("thinking=%s appends_effort=%t long_cache=%t key=%s", s.Thinking, s.AppendsEffort, s.LongCache, s.CacheKey) + adaptations(s)},
 	}

@@ -31,7 +31,7 @@ func TestMissIsExplained(t *testing.T) {
 	d.ask("one")
 	d.Sim.Evict()
 	d.ask("two")
-	d.see("! cache miss")
+	d.see("Cache lost $", "stet doctor")
 	d.send("/cache").see("2 requests cost", "█ read")
 	d.send("/context").see("system")
 }
