@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -87,21 +86,6 @@ func (a *standalone) run(ctx context.Context) error {
 	a.look, _ = firstLook("auto")
 	_, err := newProgram(ctx, a).Run()
 	return err
-}
-
-// AskTrust asks whether the project may have what it requests.
-func AskTrust(ctx context.Context, requests []string) (trusted bool, err error) {
-	// The list is printed, so that it can be scrolled however long it is.
-	fmt.Println("This project asks to:\n  - " + plain.Visible(strings.Join(requests, "\n  - ")))
-	var a standalone
-	a.ask("Trust this project?", "You are asked again whenever its requests change.",
-		dialog.Choice{Key: "n", Label: "No, go on without any of that"},
-		dialog.Choice{Key: "y", Label: "Yes, I trust it", Do: func(string) tea.Cmd { trusted = true; return nil }})
-	err = a.run(ctx)
-	if a.left {
-		err = errors.New("left without an answer; the project stays untrusted")
-	}
-	return trusted, err
 }
 
 // Setup is what the first screen can do. Each function gives the model to start with.

@@ -89,6 +89,7 @@ func (a *App) show(ctx context.Context, options func(*session.Session) tui.Optio
 	defer s.Close()
 	opts := options(s)
 	opts.Theme, opts.Notify = a.Place.Config.Theme, a.Place.Config.Notify
+	opts.Keys, opts.Vim = a.Place.Config.Bindings, a.Place.Config.Vim
 	opts.DraftFile = filepath.Join(a.Place.Store.Dir, "drafts", "draft")
 	return tui.Run(ctx, s, inbox, opts)
 }
