@@ -102,6 +102,7 @@ type Entry struct {
 	Typed    string   `json:"typed,omitempty"`
 	Skill    string   `json:"skill,omitempty"`
 	Attached []string `json:"attached,omitempty"` // files, as Typed names them
+	Pasted   int      `json:"pasted,omitzero"`    // how many of the first images are no file's
 }
 
 // Reset says why the prefix was given up.
@@ -166,6 +167,14 @@ func (b *Body) Piped() string {
 		return ""
 	}
 	return strings.TrimLeft(strings.TrimPrefix(b.Input.Text, b.Entry.Typed), "\n")
+}
+
+// Pasted is the images of a prompt that the person gave as they are, and not by a name.
+func (b *Body) Pasted() []llm.Image {
+	if b.Entry == nil || b.Entry.Pasted == 0 {
+		return nil
+	}
+	return b.Input.Images[:min(b.Entry.Pasted, len(b.Input.Images))]
 }
 
 // RequestKind is what a request was for.
