@@ -54,6 +54,10 @@ type Node struct {
 	Model   string    `json:"model,omitempty"`  // where the body has a prefix
 	Size    int       `json:"size,omitzero"`    // an estimate of the tokens that it adds
 
+	// Agent and Call are set on a sub-agent's run: its skill, and the call that started it. Format 1 has neither.
+	Agent string `json:"agent,omitempty"`
+	Call  string `json:"call,omitempty"`
+
 	// Overwritten is set on the mark that holds the person's changes to files which a jump then replaced or merged.
 	Overwritten bool `json:"overwritten,omitzero"`
 	// Carried is set on the mark that holds the changes which a jump left on disk, carried over from the branch that it left.
@@ -187,7 +191,8 @@ const (
 	RequestSide      RequestKind = "side"
 	RequestSummary   RequestKind = "summary"
 	RequestKeepAlive RequestKind = "keep_alive"
-	RequestCut       RequestKind = "cut" // interrupted or failed, after the provider had reported usage
+	RequestSearch    RequestKind = "search" // of the web; it holds nothing of the history
+	RequestCut       RequestKind = "cut"    // interrupted or failed, after the provider had reported usage
 )
 
 // Request is a line of the ledger.
@@ -195,7 +200,7 @@ type Request struct {
 	Kind      RequestKind   `json:"kind"`
 	Time      time.Time     `json:"time"`
 	Model     string        `json:"model"`
-	Tail      ID            `json:"tail"` // the last node that it held
+	Tail      ID            `json:"tail"` // the last node that it held; 0 for a search, or once that is purged
 	Turn      ID            `json:"turn,omitzero"`
 	Print     cache.Print   `json:"print"`
 	Tokens    int           `json:"tokens"` // the size up to Tail; an estimate if the provider gave none
@@ -204,7 +209,12 @@ type Request struct {
 	Verdict   cache.Verdict `json:"verdict,omitzero"`
 	Response  string        `json:"response,omitempty"`
 	FirstByte float64       `json:"first_byte,omitzero"` // seconds
+	Took      float64       `json:"took,omitzero"`       // seconds
 	Inherited bool          `json:"inherited,omitzero"`  // paid for by the session that this one was forked from
+
+	// Caller and Call are set on a search: the reply that asked for it, and its call.
+	Caller ID     `json:"caller,omitzero"`
+	Call   string `json:"call,omitempty"`
 }
 
 // Total is what the request adds to its session's figures.

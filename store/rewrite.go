@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -35,9 +36,9 @@ func (c contents) write(path string) error {
 			kept[n.ID], err = true, errors.Join(err, put(tx, tableNodes, int(n.ID), n), put(tx, tableBodies, int(n.ID), body))
 		}
 		for i, r := range c.requests {
-			if !kept[r.Tail] {
+			if !kept[cmp.Or(r.Tail, r.Caller)] {
 				// The money was spent, but nothing may point to what is gone, or quote it.
-				r.Tail, r.Turn, r.Verdict = 0, 0, cache.Verdict{Cause: r.Verdict.Cause}
+				r.Tail, r.Caller, r.Turn, r.Verdict = 0, 0, 0, cache.Verdict{Cause: r.Verdict.Cause}
 			}
 			err = errors.Join(err, put(tx, tableRequests, i, &r))
 		}
