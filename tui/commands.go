@@ -30,7 +30,7 @@ func (s screenCommands) frontend() command.Frontend {
 		Progress: func(p command.Progress) { s.inbox.postUrgent(p) },
 		Show:     s.show,
 		Handlers: map[string]command.Handler{
-			"tree": s.tree, "memory": s.memory, "permissions": s.permissions, "copy": s.copyAnswer, "help": s.help, "quit": s.quit,
+			"tree": s.tree, "memory": s.memory, "permissions": s.permissions, "copy": s.copyAnswer, "quit": s.quit,
 		},
 	}
 }
@@ -155,13 +155,6 @@ func (s screenCommands) copyAnswer(_ context.Context, c *command.Call) error {
 		return nil
 	}
 	c.Show(command.Note("There is no answer to copy yet."))
-	return nil
-}
-
-func (screenCommands) help(_ context.Context, c *command.Call) error {
-	keys, commands := Help()
-	c.Show(command.List{Title: "Keys", Rows: keys})
-	c.Show(command.List{Title: "Commands", Rows: commands})
 	return nil
 }
 
