@@ -97,8 +97,10 @@ func undated(ref string) string {
 
 // refs names the known models, in the order of Providers and then by id.
 func (c *Config) refs() (refs []string) {
-	known := slices.Concat(sortedKeys(catalogueLines()), sortedKeys(c.models))
+	listed := sortedKeys(catalogueLines())
+	known := slices.Concat(listed, sortedKeys(c.models))
 	for name, p := range c.providers {
+		known = append(known, p.resold(listed)...)
 		if p.DefaultModel != "" {
 			known = append(known, name+"/"+p.DefaultModel)
 		}
@@ -109,6 +111,19 @@ func (c *Config) refs() (refs []string) {
 		for _, ref := range known {
 			if strings.HasPrefix(ref, name+"/") && !strings.HasSuffix(ref, "*") {
 				refs = append(refs, ref)
+			}
+		}
+	}
+	return refs
+}
+
+// resold names those of the catalogue's models that the provider serves for their makers.
+func (p provider) resold(listed []string) (refs []string) {
+	for _, start := range p.resells {
+		for _, ref := range listed {
+			if strings.HasPrefix(ref, start) {
+				_, id, _ := strings.Cut(ref, "/")
+				refs = append(refs, p.name+"/"+id)
 			}
 		}
 	}

@@ -27,7 +27,7 @@ func TestCatalogueIsSound(t *testing.T) {
 		}
 	}
 	for _, m := range h.load().Models() {
-		if m.Window == 0 || m.MaxOutput == 0 || m.Provider != "qwen" && (len(m.Efforts) == 0 && m.Thinking != "" || (m.Prices == nil) != (m.Provider == "openrouter")) {
+		if m.Window == 0 || m.MaxOutput == 0 || m.Provider != "qwen" && (len(m.Efforts) == 0 && m.Thinking != "" || (m.Prices == nil) != (m.Provider == "openrouter" || m.OnPlan)) {
 			t.Fatalf("incomplete: %+v", m)
 		}
 		if m.Prices == nil {
@@ -212,9 +212,9 @@ func TestAnAuthTokenIsSentAsABearerToken(t *testing.T) {
 	for _, want := range []string{"the-token true ANTHROPIC_AUTH_TOKEN", "the-key false ANTHROPIC_API_KEY"} {
 		ref, _ := h.load().DefaultModel()
 		endpoint, _ := h.resolve(ref)
-		key, err := endpoint.Key()
+		credential, err := endpoint.Credential(t.Context(), llm.Credential{})
 		h.must(err)
-		equal(t, fmt.Sprint(key, " ", endpoint.Bearer, " ", endpoint.KeyEnv), want)
+		equal(t, fmt.Sprint(credential.Key, " ", credential.Bearer, " ", endpoint.KeyEnv), want)
 		t.Setenv("ANTHROPIC_API_KEY", "the-key")
 	}
 }

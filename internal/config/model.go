@@ -77,6 +77,9 @@ func (c *Config) model(p provider, id string, listed llm.Listing) llm.Model {
 	if m.Cache.NeedsMarkers && row.Markers == nil && (m.Wire == llm.WireChat || m.Wire == llm.WireResponses) {
 		m.Cache.Style, m.Cache.Inferred = llm.CacheMarkers, true
 	}
+	if p.onPlan {
+		m.OnPlan, m.Prices = true, nil
+	}
 	if m.Prices != nil {
 		m.Checked = row.Checked
 	}

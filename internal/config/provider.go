@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -20,26 +21,19 @@ type provider struct {
 	vendorURL  string // used where the person gives no address
 	vendorKey  string // the vendor's own name for the key's variable, where that is not NAME_API_KEY
 	commandDir string
-	fetched    *fetchedKey
+	resells    []string        // how the catalogue's names begin for the models of other makers that it serves
+	onPlan     bool            // a subscription pays for its models
+	login      login           // nil where only a key will do
+	held       *heldCredential // what the login last gave
 }
 
-func builtInProviders() map[string]provider {
-	all := map[string]provider{}
-	saved, _ := readState[choices](choicesFile()) // damaged, it only loses the first screen's choice
-	add := func(name string, wire llm.Wire, address, model, vendorKey string) {
-		address = cmp.Or(saved.Servers[name], address)
-		spec := providerSpec{Wire: string(wire), DefaultModel: model, Local: new(model == "")}
-		all[name] = provider{providerSpec: spec, name: name, rank: len(all) + 1, vendorURL: address, vendorKey: vendorKey}
+// with lays a file's table over the provider. dir is that file's folder.
+func (p provider) with(spec providerSpec, dir string) provider {
+	if spec.KeyCommand != "" {
+		p.login, p.commandDir, p.held = keyCommand{}, dir, new(heldCredential)
 	}
-	add("anthropic", llm.WireAnthropic, "https://api.anthropic.com", "claude-sonnet-5-5", anthropicToken)
-	add("openai", llm.WireResponses, "https://api.openai.com/v1", "gpt-6.2-sol", "")
-	add("deepseek", llm.WireChat, "https://api.deepseek.com", "deepseek-flash", "")
-	add("gemini", llm.WireGemini, "https://generativelanguage.googleapis.com", "gemini-4-hydrogen", "GOOGLE_API_KEY")
-	add("qwen", llm.WireChat, "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen4-max", "DASHSCOPE_API_KEY")
-	add("openrouter", llm.WireChat, "https://openrouter.ai/api/v1", "anthropic/claude-sonnet-5.5", "")
-	add("ollama", llm.WireChat, "http://127.0.0.1:11434/v1", "", "")
-	add("llamacpp", llm.WireChat, "http://127.0.0.1:9931/v1", "", "")
-	return all
+	overlay(&p.providerSpec, spec)
+	return p
 }
 
 func (p provider) builtIn() bool { return p.rank > 0 }
@@ -134,13 +128,14 @@ func (c *Config) Resolve(ref string) (llm.Endpoint, llm.Model, error) {
 		Wire:    p.wire(),
 		BaseURL: p.address(),
 		KeyEnv:  p.keyVars()[0],
-		Key:     func() (string, error) { return c.key(p) },
-		Bearer:  p.usesAuthToken(),
+		Credential: func(ctx context.Context, refused llm.Credential) (llm.Credential, error) {
+			return c.credential(ctx, p, refused)
+		},
 		Timeout: duration(p.Timeout),
 		Local:   p.local(),
 		Headers: e.values(p.Headers),
 	}
-	if endpoint.Bearer {
+	if p.usesAuthToken() {
 		endpoint.KeyEnv = anthropicToken
 	}
 	if len(e.unset) > 0 {

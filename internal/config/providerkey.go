@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	"stet/internal/llm"
 )
-
-const keyCommandTimeout = time.Minute // long enough to unlock a password manager
 
 func (p provider) usualKeyVars() []string {
 	if p.vendorKey != "" {
@@ -32,7 +29,7 @@ func (p provider) keyVars() []string {
 
 // readyKey is the key that can be had without running anything.
 func (p provider) readyKey() (key, source string, err error) {
-	if p.KeyCommand != "" {
+	if p.KeyCommand != "" || p.onPlan && p.login != nil {
 		return env(p.KeyEnv), p.KeyEnv, nil
 	}
 	for _, name := range p.keyVars() {
@@ -57,7 +54,7 @@ func (p provider) usesAuthToken() bool {
 
 func (p provider) keyPresent() bool {
 	key, _, _ := p.readyKey()
-	return key != "" || p.KeyCommand != ""
+	return key != "" || p.login != nil && p.login.present(p)
 }
 
 func (p provider) needsKey() bool {
@@ -76,63 +73,33 @@ func (p provider) credentials() (values []string) {
 	return values
 }
 
-// HasKey reports whether the provider has a key, a command that gives one, or no need of one. It runs nothing.
+// HasKey reports whether the provider has a key, a login that gives one, or no need of one. It runs nothing.
 func (c *Config) HasKey(provider string) bool {
 	p, err := c.provider(provider)
 	return err == nil && (!p.needsKey() || p.keyPresent())
 }
 
-func (c *Config) key(p provider) (string, error) {
-	key, source, err := p.readyKey()
-	if key == "" && p.KeyCommand != "" {
-		source = "the output of api_key_command"
-		key, err = p.fetched.get(p)
-	}
-	switch {
-	case err != nil:
-	case key == "" && p.needsKey():
-		err = fmt.Errorf("set %s or run `stet login %s`", p.keyVars()[0], p.name)
-	case key == "":
-		return "", nil
-	case !wellFormed(key):
-		err = fmt.Errorf("%s must hold one word of plain ASCII", source)
-	}
-	if err != nil {
-		return "", &llm.Error{Fault: llm.FaultKey, Message: fmt.Sprintf("no key for %s: %v", p.name, err)}
-	}
-	c.AddSecrets(key)
-	return key, nil
-}
+// keyCommand is the login of a provider that has an api_key_command. Its key is kept until it is refused, since a password
+// manager may ask the person at every run.
+type keyCommand struct{}
 
-// fetchedKey keeps a command's key, since a password manager may ask the person at every run.
-type fetchedKey struct {
-	mu  sync.Mutex
-	key string
-}
+func (keyCommand) present(provider) bool { return true }
 
-func (f *fetchedKey) get(p provider) (string, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.key != "" {
-		return f.key, nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), keyCommandTimeout)
-	defer cancel()
+func (keyCommand) fetch(ctx context.Context, _ *Config, p provider, _ llm.Credential) (llm.Credential, error) {
 	var out head
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", p.KeyCommand)
 	// Not in the project, where `python -m` or `npx` would run a stranger's code.
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = p.commandDir, &out, 100*time.Millisecond
 	// Neither the command nor its output is quoted: either may hold the key.
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return "", fmt.Errorf("api_key_command failed (%w); run it yourself to see why", cmp.Or(ctx.Err(), err))
+		return llm.Credential{}, fmt.Errorf("api_key_command failed (%w); run it yourself to see why", cmp.Or(ctx.Err(), err))
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	first = strings.TrimSpace(first)
 	if !wellFormed(first) {
-		return "", errors.New("api_key_command must print the key alone on its first line")
+		return llm.Credential{}, errors.New("api_key_command must print the key alone on its first line")
 	}
-	f.key = first
-	return first, nil
+	return llm.Credential{Key: first, Advice: "Check what the provider's api_key_command prints."}, nil
 }
 
 // head keeps enough of an output to hold a key.

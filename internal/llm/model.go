@@ -17,16 +17,14 @@ const (
 type Endpoint struct {
 	// Name is a built-in provider (anthropic, openai, deepseek, gemini, qwen, openrouter, ollama, llamacpp) or one
 	// from the config. A vendor's own extensions are used under its built-in name only.
-	Name    string
-	Wire    Wire
-	BaseURL string // by the vendor's convention for /v1
-	KeyEnv  string // the variable to name in errors
-	// Key gives the API key, or "" where none is needed. It may run a command, so it is called late.
-	Key     func() (string, error)
-	Bearer  bool // the key goes in the Authorization header, whatever the wire's own header is
-	Local   bool // the person's own engine: no prices, and it reports its own models
-	Headers map[string]string
-	Timeout time.Duration // the longest wait for more of a reply, or 0 for the usual one
+	Name       string
+	Wire       Wire
+	BaseURL    string      // by the vendor's convention for /v1
+	KeyEnv     string      // the variable to name in errors
+	Credential Credentials // nil where none is needed
+	Local      bool        // the person's own engine: no prices, and it reports its own models
+	Headers    map[string]string
+	Timeout    time.Duration // the longest wait for more of a reply, or 0 for the usual one
 }
 
 // Model is what stet knows of a model. Zero values mean unknown.
@@ -42,6 +40,7 @@ type Model struct {
 	TextOnly      bool // images are replaced by a line of text
 	Hosted        bool // only its maker serves it, so even a local address is a gateway
 	Engine        bool // its server is known to run it itself
+	OnPlan        bool // a subscription pays for it, so it has no Prices
 	Cache         CacheRules
 	Prices        *Prices
 	Checked       string // the date of the prices

@@ -30,6 +30,9 @@ type listed struct {
 	MaxInput  int `json:"max_input_tokens"` // Anthropic
 	MaxOutput int `json:"max_tokens"`
 
+	Slug       string `json:"slug"` // ChatGPT
+	Visibility string `json:"visibility"`
+
 	Name        string `json:"name"` // Gemini
 	InputLimit  int    `json:"inputTokenLimit"`
 	OutputLimit int    `json:"outputTokenLimit"`
@@ -52,7 +55,7 @@ type listed struct {
 
 // Discover asks a server for its models, in its own order. What it does not say is left unknown.
 func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
-	server, listing := wire.Server{Transport: wire.Direct(e), Endpoint: e}, wire.Outgoing{Path: "/models"}
+	server, listing := ServerOf(e), wire.Outgoing{Path: "/models"}
 	switch e.Wire {
 	case llm.WireAnthropic:
 		listing = wire.Outgoing{Path: "/v1/models?limit=1000", Header: map[string]string{"Anthropic-Version": anthropic.OldestVersion}}
@@ -72,7 +75,7 @@ func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
 	var models []llm.Listing
 	for _, l := range list.Data {
 		m := llm.Model{
-			Provider: e.Name, ID: cmp.Or(l.ID, strings.TrimPrefix(l.Name, "models/")),
+			Provider: e.Name, ID: cmp.Or(l.ID, l.Slug, strings.TrimPrefix(l.Name, "models/")),
 			Window:    cmp.Or(l.Meta.Window, l.ModelLength, l.MaxInput, l.InputLimit, l.Context, l.ContextWindow, l.ContextLimit),
 			MaxOutput: cmp.Or(l.MaxOutput, l.OutputLimit, l.Top.MaxOutput, l.MaxCompletion, l.MaxOutputTokens),
 			TextOnly:  len(l.Architecture.Inputs) > 0 && !slices.Contains(l.Architecture.Inputs, "image"),
@@ -81,7 +84,7 @@ func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
 			m.Cache.Style = llm.CacheLocal
 		}
 		switch {
-		case m.ID == "":
+		case m.ID == "", l.Slug != "" && l.Visibility != "" && l.Visibility != "list":
 			continue
 		case e.Name == "openrouter":
 			describeRouted(&m, l)

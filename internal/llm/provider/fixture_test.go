@@ -74,7 +74,7 @@ func each(t *testing.T, list []target, test func(*testing.T, target)) {
 func (tg target) endpoint(url string) llm.Endpoint {
 	return llm.Endpoint{
 		Name: tg.name, Wire: tg.wire, BaseURL: url + tg.path, KeyEnv: "TEST_API_KEY",
-		Key: func() (string, error) { return testKey, nil }, Local: tg.model.Cache.Style == llm.CacheLocal,
+		Credential: llm.FixedKey(testKey), Local: tg.model.Cache.Style == llm.CacheLocal,
 	}
 }
 

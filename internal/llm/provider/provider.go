@@ -22,9 +22,8 @@ type (
 
 // Options are what can differ from the usual provider.
 type Options struct {
-	Patience  Patience       // zero is the usual
-	Transport wire.Transport // nil sends the endpoint's key to its base URL
-	Memory    wire.Memory    // nil keeps lessons only as long as the provider
+	Patience Patience    // zero is the usual
+	Memory   wire.Memory // nil keeps lessons only as long as the provider
 }
 
 // New is the usual provider for a model at an endpoint.
@@ -35,12 +34,12 @@ func Open(e llm.Endpoint, m llm.Model, o Options) llm.Provider {
 	if o.Patience.Attempts == 0 {
 		o.Patience = wire.DefaultPatience()
 	}
-	if o.Transport == nil {
-		o.Transport = wire.Direct(e)
-	}
-	server := wire.Server{Transport: o.Transport, Endpoint: e}
+	server := ServerOf(e)
 	return &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: o.Patience, Memory: o.Memory}
 }
+
+// ServerOf is the way to an endpoint, for a conversation and for side requests through wire.Fetch.
+func ServerOf(e llm.Endpoint) wire.Server { return wire.Server{Transport: wire.Direct(e), Endpoint: e} }
 
 func formatOf(s wire.Server, m llm.Model) wire.Format {
 	vendor := s.Endpoint.Name

@@ -20,6 +20,9 @@ type failure struct {
 	window int
 	status int    // 0 unless the server itself reported the failure
 	words  string // all that the server said of it, in lower case
+
+	complete   bool // the reason already names the provider and the next step
+	mayBeStale bool // the credential was refused before any reply began
 }
 
 const (
@@ -67,6 +70,9 @@ func (f *failure) attempts(limit int) int {
 }
 
 func (f *failure) explain(e llm.Endpoint, model llm.Model, attempts int) *llm.Error {
+	if f.complete {
+		return &llm.Error{Fault: f.fault, Message: f.reason}
+	}
 	message := e.Name + ": " + strings.TrimRight(f.reason, ". ")
 	if attempts > 1 {
 		message += fmt.Sprintf(" (tried %d times)", attempts)

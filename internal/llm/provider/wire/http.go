@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unicode"
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
@@ -47,7 +48,7 @@ type Server struct {
 
 // Fetch decodes a server's JSON, in one attempt.
 func Fetch[T any](ctx context.Context, s Server, out Outgoing, into *T) error {
-	err := exchange{Server: s, out: out, idle: 10 * time.Second}.run(ctx, func(r *response) error {
+	err := exchange{Server: s, out: out, idle: cmp.Or(out.Wait, 10*time.Second)}.run(ctx, func(r *response) error {
 		data, err := readLimited(r)
 		if err != nil {
 			return err
@@ -70,12 +71,21 @@ type exchange struct {
 var errStalled = errors.New("stalled")
 
 // run hands a successful response to read. Its error is a *failure without secrets, or the context's.
+// A credential that is refused may have expired early or been replaced, so a newer one gets a second try.
 func (x exchange) run(ctx context.Context, read func(*response) error) error {
-	sending, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	req, secrets, err := x.Prepare(sending, x.out)
+	first, err := x.credential(ctx, llm.Credential{})
 	if err == nil {
-		err = x.send(req, cancel, read)
+		err = x.send(ctx, first, read)
+	}
+	last := first
+	if f, failed := errors.AsType[*failure](err); failed && f.mayBeStale {
+		newer, renewalErr := x.credential(ctx, first)
+		switch {
+		case renewalErr != nil:
+			err = renewalErr
+		case !newer.Same(first):
+			last, err = newer, x.send(ctx, newer, read)
+		}
 	}
 	if err == nil {
 		return nil
@@ -87,12 +97,44 @@ func (x exchange) run(ctx context.Context, read func(*response) error) error {
 	if !known {
 		f = x.connectionFailure(err)
 	}
+	if f.fault == llm.FaultKey {
+		f.advice = cmp.Or(f.advice, last.Advice)
+	}
+	secrets := append(first.Secrets(), last.Secrets()...)
+	for _, value := range x.Endpoint.Headers {
+		secrets = append(secrets, redact.Credential(value))
+	}
 	const shortestSecret = 4 // a shorter one is a placeholder, and blanking it would garble the message
 	f.reason = plain.Line(redact.Values(f.reason, secrets, shortestSecret), 500)
 	return f
 }
 
-func (x exchange) send(req *http.Request, cancel context.CancelCauseFunc, read func(*response) error) error {
+func (x exchange) credential(ctx context.Context, refused llm.Credential) (llm.Credential, error) {
+	if x.Endpoint.Credential == nil {
+		return llm.Credential{}, nil
+	}
+	credential, err := x.Endpoint.Credential(ctx, refused)
+	credential.Key = strings.TrimSpace(credential.Key)
+	switch fault := llm.FaultOf(err); {
+	case fault == llm.FaultUnavailable:
+		err = &failure{fault: fault, reason: err.Error(), complete: true, tries: allTries}
+	case fault != "":
+		err = &failure{fault: fault, reason: err.Error(), complete: true}
+	case err != nil:
+		err = Fail(llm.FaultKey, err.Error())
+	case strings.ContainsFunc(credential.Key, unicode.IsControl):
+		err = Fail(llm.FaultKey, "the key holds a line break or another control character")
+	}
+	return credential, err
+}
+
+func (x exchange) send(ctx context.Context, credential llm.Credential, read func(*response) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	req, err := x.Prepare(ctx, x.out, credential)
+	if err != nil {
+		return err
+	}
 	timer := time.AfterFunc(x.idle, func() { cancel(errStalled) })
 	defer timer.Stop()
 	resp, err := httpClient().Do(req)
@@ -101,11 +143,13 @@ func (x exchange) send(req *http.Request, cancel context.CancelCauseFunc, read f
 		r := &response{Response: resp, timer: timer, idle: x.idle, tail: []byte("\n")}
 		if resp.StatusCode != http.StatusOK {
 			data, _ := io.ReadAll(io.LimitReader(r, 64<<10)) // if the body is cut, the status still says enough
-			return classify(resp.StatusCode, resp.Header, data)
+			f := classify(resp.StatusCode, resp.Header, data)
+			f.mayBeStale = f.fault == llm.FaultKey
+			return f
 		}
 		err = read(r)
 	}
-	if err != nil && errors.Is(context.Cause(req.Context()), errStalled) {
+	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
 		return stalled(fmt.Sprintf("nothing arrived for %v", x.idle))
 	}
 	return err

@@ -5,18 +5,16 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"unicode"
+	"time"
 
 	"stet/internal/llm"
-	"stet/internal/text/redact"
 )
 
-// Transport says where a request goes and with what credential. It is the only part that knows either, so any
+// Transport says where a request goes and how it shows its credential. It is the only part that knows either, so any
 // transport can carry any Format.
 type Transport interface {
-	// Prepare is called for each attempt, so that a credential can be refreshed or a signature made anew.
-	// The secrets are blanked from whatever the server answers.
-	Prepare(ctx context.Context, out Outgoing) (req *http.Request, secrets []string, err error)
+	// Prepare is called for each attempt, with the credential of the moment.
+	Prepare(ctx context.Context, out Outgoing, credential llm.Credential) (*http.Request, error)
 }
 
 // Outgoing is a request as a format writes it: without a host or a credential.
@@ -24,7 +22,8 @@ type Outgoing struct {
 	Path     string // under the API's base, with any query
 	FromRoot bool   // the path is beside the versioned API, where engines describe themselves
 	Header   map[string]string
-	Body     Body // nil for a GET
+	Body     Body          // nil for a GET
+	Wait     time.Duration // how long Fetch bears silence, if not the usual few seconds
 }
 
 // To addresses the request.
@@ -56,48 +55,27 @@ func setHeader(header http.Header, name, value string) {
 type Direct llm.Endpoint
 
 // Prepare implements Transport.
-func (d Direct) Prepare(ctx context.Context, out Outgoing) (*http.Request, []string, error) {
-	key, err := d.key()
-	if err != nil {
-		return nil, nil, err
-	}
+func (d Direct) Prepare(ctx context.Context, out Outgoing, credential llm.Credential) (*http.Request, error) {
 	req, err := out.To(ctx, d.address(out))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	switch {
+	switch key := credential.Key; {
 	case key == "":
-	case d.Wire == llm.WireAnthropic && !d.Bearer:
+	case d.Wire == llm.WireAnthropic && !credential.Bearer:
 		req.Header.Set("X-Api-Key", key)
-	case d.Wire == llm.WireGemini && !d.Bearer:
+	case d.Wire == llm.WireGemini && !credential.Bearer:
 		req.Header.Set("X-Goog-Api-Key", key)
 	default:
 		req.Header.Set("Authorization", "Bearer "+key)
 	}
-	secrets := []string{key}
 	for name, value := range d.Headers {
-		secrets = append(secrets, redact.Credential(value))
 		if own := req.Header.Get(name); own != "" && strings.EqualFold(name, "Anthropic-Beta") {
 			value = own + "," + value // the history may depend on stet's own
 		}
 		setHeader(req.Header, name, value)
 	}
-	return req, secrets, nil
-}
-
-func (d Direct) key() (string, error) {
-	if d.Key == nil {
-		return "", nil
-	}
-	key, err := d.Key()
-	if err != nil {
-		return "", Fail(llm.FaultKey, err.Error())
-	}
-	key = strings.TrimSpace(key)
-	if strings.ContainsFunc(key, unicode.IsControl) {
-		return "", Fail(llm.FaultKey, "the key holds a line break or another control character")
-	}
-	return key, nil
+	return req, nil
 }
 
 // address joins the base and the path, and their queries. A version at the end of the base replaces the path's.

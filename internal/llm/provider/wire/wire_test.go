@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -94,11 +95,13 @@ func TestProxyVariablesAreHonoured(t *testing.T) {
 }
 
 func TestBadKeysAreNamedButNotShown(t *testing.T) {
-	for _, key := range []func() (string, error){
-		func() (string, error) { return "secret\nsecond line", nil },
-		func() (string, error) { return "", errors.New("the command failed") },
+	for _, key := range []llm.Credentials{
+		llm.FixedKey("secret\nsecond line"),
+		func(context.Context, llm.Credential) (llm.Credential, error) {
+			return llm.Credential{}, errors.New("the command failed")
+		},
 	} {
-		e := llm.Endpoint{Key: key, KeyEnv: "MY_KEY"}
+		e := llm.Endpoint{Credential: key, KeyEnv: "MY_KEY"}
 		err := Fetch(t.Context(), Server{Direct(e), e}, Outgoing{}, new(string))
 		if llm.FaultOf(err) != llm.FaultKey || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), "MY_KEY") {
 			t.Errorf("got %v", err)
