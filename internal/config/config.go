@@ -183,12 +183,7 @@ func (c *Config) addProviders(l *layer) {
 	for name, spec := range l.Providers {
 		p := c.providers[strings.ToLower(name)]
 		p.name = strings.ToLower(name)
-		if spec.KeyCommand != "" {
-			p.commandDir = filepath.Dir(l.path)
-			p.fetched = new(fetchedKey)
-		}
-		overlay(&p.providerSpec, spec)
-		c.providers[p.name] = p
+		c.providers[p.name] = p.with(spec, filepath.Dir(l.path))
 	}
 	for ref, spec := range l.Models {
 		name, id, _ := strings.Cut(ref, "/")

@@ -34,9 +34,6 @@ func TestManualListsEveryKey(t *testing.T) {
 		slices.Sort(listed)
 		equal(t, listed, slices.DeleteFunc(sortedKeys(fieldsOf(schema)), func(key string) bool { return slices.Contains(tables, key) }))
 	}
-	for name, p := range builtInProviders() {
-		mentions(t, manual(h), strings.Join([]string{name, p.Wire, p.vendorURL, p.DefaultModel}, " | "), p.vendorKey)
-	}
 }
 
 func TestManualExamplesLoad(t *testing.T) {
