@@ -56,7 +56,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	if cmd, taken := m.panels.input(msg, key); taken {
 		return cmd
 	}
-	if m.composer.Busy() && m.opts.Keys.OnScreen(key) != keymap.Send && key != keymap.Reserved {
+	if m.composer.Takes(key) || m.composer.Busy() && m.opts.Keys.OnScreen(key) != keymap.Send && key != keymap.Reserved {
 		return m.composer.Update(msg)
 	}
 	k.last, k.lastAt = key, now

@@ -89,6 +89,7 @@ func (c cell) shown(room int) string {
 type edit struct {
 	at, n, caret int
 	old          []cell
+	step         int // unless zero, edits that have the same one are undone together
 }
 
 const maxUndo = 500
@@ -100,6 +101,7 @@ type buffer struct {
 	size       int // bytes, with pastes expanded
 	version    int
 	undo, redo []edit
+	step       int // of the edits that are being made
 
 	width  int
 	starts []int // where the rows after the first begin, as far as they have been needed
@@ -107,7 +109,7 @@ type buffer struct {
 
 // apply makes a change and returns the one that reverses it.
 func (b *buffer) apply(e edit) edit {
-	reverse := edit{e.at, len(e.old), b.caret, slices.Clone(b.cells[e.at : e.at+e.n])}
+	reverse := edit{e.at, len(e.old), b.caret, slices.Clone(b.cells[e.at : e.at+e.n]), e.step}
 	for _, c := range reverse.old {
 		b.size -= len(c.Text)
 	}
@@ -125,7 +127,7 @@ func (b *buffer) apply(e edit) edit {
 // replace puts cells in place of those from start to end, and the caret after them.
 func (b *buffer) replace(start, end int, cells []cell) {
 	if start < end || len(cells) > 0 {
-		b.undo = append(b.undo[max(len(b.undo)-maxUndo, 0):], b.apply(edit{start, end - start, start + len(cells), cells}))
+		b.undo = append(b.undo[max(len(b.undo)-maxUndo, 0):], b.apply(edit{start, end - start, start + len(cells), cells, b.step}))
 		b.redo = nil
 	}
 }
@@ -144,14 +146,18 @@ func (b *buffer) typeText(text string, extend bool) {
 		b.replace(start, b.caret, cells)
 		return
 	}
-	b.apply(edit{start, b.caret - start, start + len(cells), cells})
+	b.apply(edit{start, b.caret - start, start + len(cells), cells, b.step})
 	b.undo[n-1].n = b.caret - b.undo[n-1].at
 }
 
 // revert undoes the last step of from, and records it in to.
 func (b *buffer) revert(from, to *[]edit) {
-	if last := len(*from) - 1; last >= 0 {
-		*from, *to = (*from)[:last], append(*to, b.apply((*from)[last]))
+	for last := len(*from) - 1; last >= 0; last-- {
+		e := (*from)[last]
+		*from, *to = (*from)[:last], append(*to, b.apply(e))
+		if e.step == 0 || last > 0 && (*from)[last-1].step != e.step {
+			break
+		}
 	}
 }
 

@@ -54,6 +54,7 @@ type Editor struct {
 	last, this gesture // what the previous key did, and the current one
 	column     int     // that a run of Up and Down aims for
 	kills      [][]cell
+	vim        modal
 
 	menu    menu
 	history history
@@ -174,6 +175,9 @@ func (e *Editor) Update(msg tea.Msg) tea.Cmd {
 	case draftDue:
 		cmd = e.draft.save(pack(e.cells), e.version)
 	}
+	if e.vim.mode == normal {
+		e.caret = e.text().OnCharacter(e.caret)
+	}
 	e.report(e.disk.failure())
 	return tea.Batch(cmd, e.draft.schedule(e.version))
 }
@@ -187,7 +191,10 @@ func (e *Editor) input(msg tea.Msg) tea.Cmd {
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		cmd := e.press(msg)
+		var cmd tea.Cmd
+		if !e.opts.Vim || !e.modalKey(msg) {
+			cmd = e.press(msg)
+		}
 		return tea.Batch(cmd, e.loadHistory())
 	case tea.PasteMsg:
 		e.paste(msg.Content)
@@ -222,10 +229,11 @@ func (e *Editor) put(start, end int, text string, fold bool) {
 	}
 }
 
-// dismiss leaves the menu, the search and the walk through history.
+// dismiss leaves the menu, the search, the walk through history and any mode of Vim's.
 func (e *Editor) dismiss() {
 	e.menu.close()
 	e.search, e.history.back, e.this = nil, 0, other
+	e.vim, e.step = modal{register: e.vim.register}, 0
 }
 
 func (e *Editor) finishKey() {

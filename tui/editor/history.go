@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/go-json-experiment/json"
 
+	"stet/internal/config/keymap"
 	"stet/internal/files/atomicfile"
 	"stet/internal/files/filelock"
 	"stet/internal/text/plain"
@@ -221,7 +222,7 @@ func (e *Editor) fitSearch() {
 }
 
 func (e *Editor) searchInput(msg tea.Msg) {
-	if key, ok := msg.(tea.KeyPressMsg); ok && key.String() == "ctrl+r" {
+	if key, ok := msg.(tea.KeyPressMsg); ok && e.opts.Keys.InEditor(key.String()) == keymap.Search {
 		msg = tea.KeyPressMsg{Code: tea.KeyDown}
 	}
 	switch result := e.search.Update(msg); result.Action {

@@ -109,6 +109,7 @@ func (e *Editor) View() string {
 	t := e.opts.Theme
 	height, menu := e.scroll()
 	var lines []string
+	selected := e.selection()
 	for y := e.top; y < e.top+height; y++ {
 		start, end, ok := e.row(y)
 		if !ok {
@@ -116,6 +117,8 @@ func (e *Editor) View() string {
 		}
 		var line strings.Builder
 		switch {
+		case y == 0 && e.vim.mode != inserting:
+			line.WriteString(t.Warn("❮") + " ")
 		case y == 0:
 			line.WriteString(t.Accent("❯") + " ")
 		case y == e.top:
@@ -125,12 +128,14 @@ func (e *Editor) View() string {
 		default:
 			line.WriteString("  ")
 		}
-		for _, c := range e.cells[start:end] {
-			if c.Chip != "" {
-				line.WriteString(t.Accent(c.shown(e.width)))
-			} else {
-				line.WriteString(c.shown(e.width))
+		for i := start; i < end; i++ {
+			paint := t.Plain
+			if selected.Start <= i && i < selected.End {
+				paint = t.Reverse
+			} else if e.cells[i].Chip != "" {
+				paint = t.Accent
 			}
+			line.WriteString(paint(e.cells[i].shown(e.width)))
 		}
 		lines = append(lines, line.String())
 	}
@@ -153,5 +158,9 @@ func (e *Editor) Cursor() *tea.Cursor {
 	}
 	e.scroll()
 	x, y := e.position()
-	return tea.NewCursor(gutter+x, y-e.top)
+	cursor := tea.NewCursor(gutter+x, y-e.top)
+	if e.opts.Vim && e.vim.mode == inserting {
+		cursor.Shape = tea.CursorBar
+	}
+	return cursor
 }
