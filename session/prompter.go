@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/session/history"
@@ -176,10 +177,13 @@ func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body
 	return body, nil
 }
 
-// existing keeps the attachments that are files, each once. Any other word with an @ is just a word.
+// existing keeps the attachments that are files or the project's folders, each once. Any other word with an @ is just a word.
 func (p *prompter) existing(named []input.Attachment) (files []input.Attachment) {
 	for _, file := range named {
-		if isFile(p.copy.Path(file.Name)) && !slices.Contains(files, file) {
+		path := p.copy.Path(file.Name)
+		// Elsewhere a folder needs its closing slash, since @/lib is also how JavaScript names a module.
+		folder := file.Name != "" && realpath.Inside(p.copy.Root, path) || len(file.Name) > 1 && strings.HasSuffix(file.Name, "/")
+		if (isFile(path) || folder && !file.Implied && realpath.IsDir(path)) && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

@@ -31,7 +31,7 @@ func open(path string) (*os.File, fs.FileInfo, error) {
 	case err != nil:
 		return nil, nil, err
 	case info.IsDir():
-		return nil, nil, errors.New("it is a folder; list it with glob")
+		return nil, nil, errors.New("it is a folder")
 	case !info.Mode().IsRegular():
 		return nil, nil, errors.New("it is a pipe, socket or device, not a regular file")
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/llm/picture"
 	"stet/internal/text/plain"
@@ -54,6 +55,9 @@ func (c call) read(ctx context.Context, args readArgs) (Outcome, error) {
 	path, err := c.readable(ctx, c.spelled(args.File))
 	if err != nil {
 		return Outcome{}, err
+	}
+	if realpath.IsDir(path) {
+		return c.glob(ctx, globArgs{Path: args.File, Pattern: "**"})
 	}
 	c.secrets.Include(path)
 	file, info, err := open(path)

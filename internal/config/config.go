@@ -45,6 +45,7 @@ type Config struct {
 	project    string
 	options    Options
 	layers     []*layer
+	merged     settings // of stet's own layers
 	claude     []*claude.Settings
 	unreadable []error // the project's files of which nothing could be read
 	providers  map[string]provider
@@ -136,6 +137,7 @@ func (c *Config) merge() {
 			overlay(&all, l.tightening(all.Mode))
 		}
 	}
+	c.merged = all
 	c.Model, c.Effort, c.Mode, c.Theme = all.Model, all.Effort, all.Mode, all.Theme
 	c.KeepAlive, c.LongCache, c.Notify, c.ContextBudget = *all.KeepAlive, *all.LongCache, *all.Notify, *all.ContextBudget
 	c.Vim, c.Bindings = *all.Vim, all.Keys.bindings()

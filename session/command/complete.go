@@ -14,17 +14,26 @@ import (
 // prompts that MCP servers have listed. It does no I/O.
 func Names(project session.Project) (rows []Row) {
 	for _, c := range Table() {
-		rows = append(rows, Row{c.Name, strings.TrimSuffix(c.Help+" · "+c.Args, " · ")})
+		if !givesWay(project, c.Name) {
+			rows = append(rows, Row{c.Name, strings.TrimSuffix(c.Help+" · "+c.Args, " · ")})
+		}
 	}
 	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
 		rows = append(rows, Row{alias, "the same as /" + aliases[alias]})
 	}
 	for _, skill := range project.KnownSkills().All() {
-		if _, hidden := Find(skill.Name); !hidden && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
+		_, taken := Find(skill.Name)
+		if (!taken || givesWay(project, skill.Name)) && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
 			rows = append(rows, row(skill.Name, strings.TrimSuffix(plain.Line(skill.Description, 200)+" · "+skill.Hint, " · ")))
 		}
 	}
 	return append(rows, promptRows("", project.KnownPrompts())...)
+}
+
+// givesWay reports whether a command leaves its name to a skill. It does no I/O.
+func givesWay(project session.Project, name string) bool {
+	skill, exists := project.KnownSkills().Get(name)
+	return exists && !skill.ModelOnly && slices.Contains(commonNames, name)
 }
 
 func promptRows(prefix string, prompts []mcp.Prompt) (rows []Row) {

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"context"
+
 	"stet/internal/config"
 	"stet/session/input"
 )
@@ -35,4 +37,15 @@ func (q *Queue) NextMode() {
 	}
 	q.session.SetMode(next)
 	q.planReady = false
+}
+
+// plan switches to plan mode, and sends any prompt that follows.
+func plan(_ context.Context, c *Call) error {
+	c.Session.SetMode(config.ModePlan)
+	if c.Args == "" {
+		c.Show(Note("Plan mode: the model reads and proposes, and changes nothing until you approve its plan."))
+	} else {
+		c.then = input.NewPrompt(c.Args, "")
+	}
+	return nil
 }

@@ -44,6 +44,8 @@ func Table() []Command {
 		{"fork", "", "continue in a copy of this branch", InTurn, fork},
 		{"new", "", "start an empty session", InTurn, newSession},
 		{"resume", "[ID]", "go to another session", InTurn, resume},
+		{"plan", "[PROMPT]", "switch to plan mode", InTurn, plan},
+		{"cost", "", "show what the turn, the session and the day have cost", Anytime, showCost},
 		{"cache", "", "show each request, and why any missed", Anytime, showCache},
 		{"context", "", "show what fills the window", Anytime, showContext},
 		{"compact", "[FOCUS]", "replace the history by a summary", Lengthy, compact},
@@ -59,6 +61,8 @@ func Table() []Command {
 		{"permissions", "", "show and remove rules", Anytime, nil},
 		{"mcp", "[SERVER]", "show the MCP servers, or start one and list its prompts", Anytime, showServers},
 		{"jobs", "", "list the background jobs", Anytime, showJobs},
+		{"status", "", "show the session, the model and the mode", Anytime, showStatus},
+		{"config", "", "show the settings, and where to change them", Anytime, showConfig},
 		{"copy", "", "copy the last answer", Anytime, nil},
 		{"help", "", "list the keys and commands", Anytime, nil},
 		{"quit", "", "leave", Anytime, nil},
@@ -67,6 +71,9 @@ func Table() []Command {
 
 // aliases are the names that other agents have taught people.
 var aliases = map[string]string{"exit": "quit", "clear": "new", "rewind": "tree"}
+
+// commonNames are those that people have often given a skill of their own, which then keeps its name.
+var commonNames = []string{"agents", "config", "cost", "plan", "rename", "status"}
 
 // Find looks a command up by its name or an alias, in any letter case.
 func Find(name string) (Command, bool) {
