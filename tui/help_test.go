@@ -5,22 +5,36 @@ import (
 	"strings"
 	"testing"
 
-	"stet/session/command"
+	"stet/internal/config/keymap"
 )
 
-func TestTheManualListsEveryKeyAndCommand(t *testing.T) {
-	manual, err := os.ReadFile("../docs/terminal.md")
+func manual(t *testing.T, page string) string {
+	text, err := os.ReadFile("../docs/" + page)
 	if err != nil {
 		t.Fatal(err)
 	}
-	keyList, commandList := Help()
-	for heading, rows := range map[string][]command.Row{"Key": keyList, "Command": commandList} {
-		lines := []string{"| " + heading + " | Does |", "|---|---|"}
-		for _, row := range rows {
-			lines = append(lines, "| `"+strings.ReplaceAll(row.Name, "|", `\|`)+"` | "+row.Text+" |")
+	return string(text)
+}
+
+func TestTheManualListsEveryCommand(t *testing.T) {
+	page := manual(t, "terminal.md")
+	_, commands := Help()
+	for _, row := range commands {
+		if line := "| `" + strings.ReplaceAll(row.Name, "|", `\|`) + "` | " + row.Text + " |\n"; !strings.Contains(page, line) {
+			t.Errorf("docs/terminal.md should have this row:\n%s", line)
 		}
-		if table := strings.Join(lines, "\n"); !strings.Contains(string(manual), table+"\n\n") {
-			t.Errorf("docs/terminal.md should have this table:\n%s", table)
+	}
+}
+
+func TestTheManualListsEveryActionWithItsKey(t *testing.T) {
+	page := manual(t, "keys.md")
+	for _, action := range keymap.Actions() {
+		line := "| `" + action + "` | "
+		if keys := (keymap.Map{}).Keys(keymap.Action(action)); len(keys) > 0 {
+			line += "`" + keys[0] + "`"
+		}
+		if !strings.Contains(page, line) {
+			t.Errorf("docs/keys.md should have a row that starts:\n%s", line)
 		}
 	}
 }

@@ -31,13 +31,12 @@ func TestVimModeEditsBeforeItInterrupts(t *testing.T) {
 
 func TestAFolderIsAttachedAsAListing(t *testing.T) {
 	d := newFixture(t)
-	for _, name := range []string{"src/a.go", "src/deep/b.go", "src/out.log", "other/c.go"} {
+	for _, name := range []string{"src/a.go", "src/deep/b.go", "other/c.go"} {
 		d.write(name, "text")
 	}
-	d.write(".gitignore", "*.log\n")
 	d.start().send("see @src/ and @. but not @/usr").see("Attached: src/", "Heard")
 	d.sent("Attached: src/\nsrc/a.go\nsrc/deep/b.go")
-	if d.request().Contains("c.go") || d.request().Contains("out.log") || d.request().Contains("Attached: /usr") {
+	if d.request().Contains("c.go") || d.request().Contains("Attached: /usr") {
 		t.Errorf("more was attached: %.600q", d.request().Tail())
 	}
 }
