@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"stet/internal/files/backup"
 	"stet/internal/files/realpath"
 )
 
@@ -41,16 +42,30 @@ var tokenFiles = []string{".npmrc", ".yarnrc.yml", ".pypirc"}
 // dependencyFolders hold other people's packages, whose test keys and editor settings are nobody's.
 var dependencyFolders = []string{"node_modules", "site-packages", "__pycache__"}
 
-// Secret reports whether an absolute path is a key file, a .env file or a package manager's settings with a token.
+// Secret reports whether an absolute path is a key file, a .env file or a package manager's settings with a token, or a
+// backup or swap file of one.
 func Secret(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	if secretName(name) || listedInHome(homeSecrets, path) || insideAny(systemSecrets, path) {
-		return true
+	folder, own := filepath.Split(path)
+	for name := range backup.Names(strings.ToLower(own)) {
+		if secretName(name) || listedInHome(homeSecrets, folder+name) || slices.Contains(tokenFiles, name) && holdsToken(path) {
+			return true
+		}
 	}
-	if !slices.Contains(tokenFiles, name) {
-		return false
+	return insideAny(systemSecrets, path)
+}
+
+// mayBeSecret takes a name in lower case, and looks at no file.
+func mayBeSecret(own string) bool {
+	for name := range backup.Names(own) {
+		if secretName(name) || slices.Contains(tokenFiles, name) {
+			return true
+		}
 	}
-	// A line that only names a variable holds nothing.
+	return false
+}
+
+// holdsToken does not count a line that only names a variable.
+func holdsToken(path string) bool {
 	return slices.ContainsFunc(credential().FindAllString(readSmall(path), -1), func(found string) bool { return !strings.Contains(found, "${") })
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"stet/internal/files/backup"
 )
 
 // inHome are the files in which common tools keep credentials, from the home folder.
@@ -15,9 +17,21 @@ var inHome = []string{
 	".cargo/credentials.toml", ".docker/config.json", ".config/gh/hosts.yml", ".gem/credentials", ".gradle/gradle.properties",
 }
 
-// IsFile reports whether a file is, by its name, one that holds secret settings. A template for one is not.
-func IsFile(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
+// IsFile reports whether a file is, by its name, one that holds secret settings, or a backup or swap file of one. A template
+// for one is not.
+func IsFile(path string) bool { return kindOf(path) != "" }
+
+// kindOf gives the name, in lower case, of the file of secrets that a file is or is a copy of, or "".
+func kindOf(path string) string {
+	for name := range backup.Names(strings.ToLower(filepath.Base(path))) {
+		if isName(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func isName(name string) bool {
 	switch filepath.Ext(name) {
 	case ".env", ".envrc", ".flaskenv", ".npmrc", ".yarnrc", ".pypirc", ".netrc", ".pgpass", ".git-credentials", ".secrets", ".tfvars":
 		return true
@@ -26,7 +40,7 @@ func IsFile(path string) bool {
 	}
 	return strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") ||
 		strings.HasPrefix(name, ".envrc.") || strings.HasPrefix(name, ".dev.vars") ||
-		listed(" .env~ .yarnrc.yml secrets.toml local.settings.json ", name)
+		listed(" .yarnrc.yml secrets.toml local.settings.json ", name)
 }
 
 // holdsOnlySecrets tells .env and its kin from the files where credentials stand among other settings.

@@ -1,15 +1,19 @@
 package secrets
 
 import (
-	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // parseFile reads the settings of a file of secrets. It is lenient, as the programs that read such files disagree.
 func parseFile(path, text string) (settings []setting) {
-	switch name := strings.ToLower(filepath.Base(path)); {
+	if strings.Contains(text, "\x00") {
+		text = linesOfSwapFile(text)
+	}
+	switch name := kindOf(path); {
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		return parseJSON(text)
 	case strings.HasSuffix(name, "netrc"):
@@ -29,6 +33,12 @@ func parseFile(path, text string) (settings []setting) {
 		return settings
 	}
 	return parseLines(text)
+}
+
+// linesOfSwapFile finds the lines that an editor keeps among binary data.
+func linesOfSwapFile(data string) string {
+	binary := func(r rune) bool { return r == utf8.RuneError || r != '\t' && unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(data, binary), "\n")
 }
 
 // parseLines reads NAME=value and name: value, in comments too, where people keep the secrets that are not in use.
