@@ -60,7 +60,7 @@ func readFolder(path string, limit int, denies func(string) bool) *folder {
 	for _, entry := range entries {
 		name, child := strings.ToLower(entry.Name()), filepath.Join(path, entry.Name())
 		closed := name == ".git" || denies(child)
-		if closed || secretName(name) || slices.Contains(settingNames, name) || slices.Contains(tokenFiles, name) {
+		if closed || mayBeSecret(name) || slices.Contains(settingNames, name) {
 			dir.found = append(dir.found, child)
 		}
 		if !closed && entry.IsDir() && !slices.Contains(dependencyFolders, name) {
