@@ -1,24 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"maps"
 	"math"
-	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"stet/cmd/internal/app"
 	"stet/internal/config"
 	"stet/internal/files/home"
-	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 	"stet/session/workspace"
 	"stet/tools/mcp"
@@ -157,7 +151,7 @@ func removeServer(_ *cobra.Command, cfg *config.Config, name string) error {
 		return err
 	}
 	if cfg.ServerFile(name) == path {
-		_, err = config.RemoveLogin(cfg.MCP[name].URL)
+		_, err = config.MCPLoginFile(cfg.MCP[name].URL).Remove()
 	}
 	return cmp.Or(err, printLines(fmt.Sprintf("Removed %s from %s.", name, home.Shorten(path))))
 }
@@ -175,45 +169,10 @@ func logInToServer(cmd *cobra.Command, cfg *config.Config, name string) error {
 	if err != nil {
 		return err
 	}
-	pasted := make(chan string, 1)
-	err = mcp.Login(cmd.Context(), server, mcp.Browser{Pasted: pasted, Visit: func(address string) {
-		_ = printLines("Log in at this address:", "", "  "+address, "", "If your browser is on another machine, paste here the address at which it ends up.")
-		openInBrowser(address)
-		go readPasted(pasted)
-	}})
-	if err != nil {
+	if err := mcp.Login(cmd.Context(), server, printedBrowser()); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return printLines("Logged in to " + name + ".")
-}
-
-func readPasted(pasted chan<- string) {
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		if strings.TrimSpace(lines.Text()) != "" {
-			pasted <- lines.Text()
-			return
-		}
-	}
-}
-
-// openInBrowser may fail, since the address is on the screen too. Without a desktop, xdg-open would take the terminal.
-func openInBrowser(address string) {
-	name := os.Getenv("BROWSER")
-	switch {
-	case name != "":
-	case !term.IsTerminal(os.Stdout.Fd()):
-		return
-	case runtime.GOOS == "darwin":
-		name = "open"
-	case os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "":
-		name = "xdg-open"
-	default:
-		return
-	}
-	if !strings.Contains(name, "/") {
-		name, _ = realpath.Program(name, realpath.Of("."))
-	}
-	go func() { _ = exec.Command(name, address).Run() }()
 }
 
 func logOutOfServer(_ *cobra.Command, cfg *config.Config, name string) error {
@@ -221,7 +180,7 @@ func logOutOfServer(_ *cobra.Command, cfg *config.Config, name string) error {
 	if err != nil {
 		return err
 	}
-	had, err := config.RemoveLogin(server.URL)
+	had, err := config.MCPLoginFile(server.URL).Remove()
 	if err != nil {
 		return err
 	}

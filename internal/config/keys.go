@@ -25,6 +25,9 @@ func SaveKey(provider, key string) error {
 	if !wellFormed(key) {
 		return errors.New("a key is one word of plain ASCII; paste it alone")
 	}
+	if strings.HasPrefix(key, "sk-ant-oat") || strings.HasPrefix(key, "sk-ant-ort") {
+		return errors.New("that is the token of a Claude plan, which Anthropic lets no other program use or store; make an API key in its console")
+	}
 	return updateState(KeyFile(), func(keys *storedKeys) {
 		if *keys == nil {
 			*keys = storedKeys{}

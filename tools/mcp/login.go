@@ -1,11 +1,9 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,37 +14,27 @@ import (
 	"golang.org/x/oauth2"
 
 	"stet/internal/config"
+	"stet/internal/config/oauth"
 )
 
-const (
-	loginLimit   = 10 * time.Minute
-	requestLimit = 30 * time.Second
-)
-
-// Browser is the person's part in a login.
-type Browser struct {
-	Visit func(address string) // has them open the page at which they consent
-	// Pasted has addresses at which a browser on another machine ended up. It may be nil.
-	Pasted <-chan string
-}
+const requestLimit = 30 * time.Second
 
 // Login has the person authorise stet to use a server, and stores the tokens.
-func Login(ctx context.Context, server Server, browser Browser) error {
+func Login(ctx context.Context, server Server, browser oauth.Browser) error {
 	switch {
 	case server.URL == "":
 		return errors.New("it is a program on this machine, and only a server with a url takes a login")
 	case hasOwnToken(server):
 		return errors.New("it has an Authorization header, which is used in place of a login; remove that first")
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, loginLimit, fmt.Errorf("the login was not finished within %v", loginLimit))
-	defer cancel()
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", server.CallbackPort))
+	callback, err := oauth.Listen(server.CallbackPort, "/callback")
 	if err != nil {
-		return fmt.Errorf("cannot wait for the browser: %w", err)
+		return err
 	}
-	defer func() { _ = listener.Close() }()
-	earlier, _ := config.ReadLogin(server.URL) // a damaged one is replaced
-	f := &flow{server: server, browser: browser, listener: listener, login: config.MCPLogin{Wanted: earlier.Wanted}}
+	defer callback.Close()
+	file := config.MCPLoginFile(server.URL)
+	earlier, _ := file.Read() // a damaged one is replaced
+	f := &flow{server: server, browser: browser, callback: callback, login: config.Login{Wanted: earlier.Wanted}}
 	handler, err := auth.NewAuthorizationCodeHandler(f.settings())
 	if err != nil {
 		return err
@@ -58,10 +46,7 @@ func Login(ctx context.Context, server Server, browser Browser) error {
 	if err := handler.Authorize(ctx, request, response); err != nil {
 		return (&link{url: server.URL}).explain(err)
 	}
-	if _, err := config.RemoveLogin(server.URL); err != nil {
-		return err
-	}
-	return config.UpdateLogin(server.URL, func(login *config.MCPLogin) { *login = f.login })
+	return file.Replace(f.login)
 }
 
 // challenge gets the server's answer to a stranger, which says where to log in. If it lets strangers in, the handler
@@ -90,14 +75,14 @@ func challenge(ctx context.Context, server Server) (*http.Request, *http.Respons
 // flow is one login under way.
 type flow struct {
 	server   Server
-	browser  Browser
-	listener net.Listener
-	login    config.MCPLogin
+	browser  oauth.Browser
+	callback *oauth.Callback
+	login    config.Login
 }
 
 func (f *flow) settings() *auth.AuthorizationCodeHandlerConfig {
 	settings := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL: "http://" + f.listener.Addr().String() + "/callback", RequestRefreshToken: true, AcceptUnadvertisedIss: true,
+		RedirectURL: f.callback.URL(), RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 		Client: &http.Client{Timeout: requestLimit}, AuthorizationCodeFetcher: f.awaitCode, NewTokenSource: f.keep,
 		ScopeFilter: func(offered []string) []string {
 			if len(f.server.Scopes) > 0 {
@@ -123,50 +108,15 @@ func (f *flow) settings() *auth.AuthorizationCodeHandlerConfig {
 	return settings
 }
 
-// awaitCode waits for the browser to come back. Any page may call the listener, so only this login's state counts.
 func (f *flow) awaitCode(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 	consent, err := url.Parse(args.URL)
 	if err != nil || consent.Scheme != "https" && consent.Scheme != "http" {
 		return nil, errors.New("its authorisation server names no web page to log in at")
 	}
-	state := consent.Query().Get("state")
 	f.login.Resource = consent.Query().Get("resource")
-	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: requestLimit, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("state") != state {
-			http.Error(w, "This is not the login that stet is waiting for.", http.StatusBadRequest)
-			return
-		}
-		fmt.Fprintln(w, "stet has the answer. You can close this page and go back to the terminal.")
-		select {
-		case answers <- r.URL.Query():
-		default:
-		}
-	})}
-	go func() { _ = server.Serve(f.listener) }()
-	defer func() {
-		grace, cancel := context.WithTimeout(ctx, time.Second) // a browser keeps spare connections open
-		defer cancel()
-		_, _ = server.Shutdown(grace), server.Close()
-	}()
-	f.browser.Visit(args.URL)
-	select {
-	case answer := <-answers:
-		return resultOf(answer)
-	case pasted := <-f.browser.Pasted:
-		address, err := url.Parse(strings.TrimSpace(pasted))
-		if err != nil || address.Query().Get("state") != state {
-			return nil, errors.New("that is not the address at which this login ended")
-		}
-		return resultOf(address.Query())
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
-
-func resultOf(answer url.Values) (*auth.AuthorizationResult, error) {
-	if answer.Get("code") == "" {
-		return nil, fmt.Errorf("the login was refused: %s", cmp.Or(answer.Get("error_description"), answer.Get("error"), "no reason was given"))
+	answer, err := f.callback.Await(ctx, f.browser, args.URL, consent.Query().Get("state"))
+	if err != nil {
+		return nil, err
 	}
 	return &auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}, nil
 }
@@ -174,7 +124,7 @@ func resultOf(answer url.Values) (*auth.AuthorizationResult, error) {
 // keep takes the tokens from the handler, with what is needed to renew them in a later process.
 func (f *flow) keep(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 	l := &f.login
-	l.AccessToken, l.RefreshToken, l.Expiry = token.AccessToken, token.RefreshToken, token.Expiry
-	l.TokenURL, l.AuthStyle, l.ClientID, l.ClientSecret = client.Endpoint.TokenURL, int(client.Endpoint.AuthStyle), client.ClientID, client.ClientSecret
+	l.Take(token)
+	l.TokenURL, l.AuthStyle, l.ClientID, l.ClientSecret = client.Endpoint.TokenURL, client.Endpoint.AuthStyle, client.ClientID, client.ClientSecret
 	return oauth2.StaticTokenSource(token), nil
 }

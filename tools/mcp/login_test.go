@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stet/internal/config"
+	"stet/internal/config/oauth"
 )
 
 // authority is an authorisation server with the MCP server that it guards. Each refresh token works once.
@@ -109,7 +110,7 @@ func (a *authority) logIn(t *testing.T, paste bool) error {
 		return string(body)
 	}
 	pasted := make(chan string, 1)
-	return Login(t.Context(), Server{URL: a.url + "/mcp"}, Browser{Pasted: pasted, Visit: func(address string) {
+	return Login(t.Context(), Server{URL: a.url + "/mcp"}, oauth.Browser{Pasted: pasted, Visit: func(address string) {
 		back := get(address)
 		listener, _, _ := strings.Cut(back, "?")
 		get(listener + "?code=stale&state=of+an+old+tab")
@@ -133,7 +134,7 @@ func TestLogin(t *testing.T) {
 
 	a.change(func() { a.valid = "" })
 	expectCall(t, hub, "s/echo", "", "{}")
-	if err := config.UpdateLogin(a.url+"/mcp", func(l *config.MCPLogin) { l.Expiry = time.Unix(1, 0) }); err != nil {
+	if err := config.MCPLoginFile(a.url + "/mcp").Update(func(l *config.Login) { l.Expiry = time.Unix(1, 0) }); err != nil {
 		t.Fatal(err)
 	}
 	var others sync.WaitGroup

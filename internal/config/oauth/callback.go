@@ -28,6 +28,12 @@ type Browser struct {
 	Ignored func(why error)
 }
 
+// What the person is told before and after the address of the consent page.
+const (
+	VisitHint = "If no browser opens, go to this address:"
+	PasteHint = "A browser on another machine ends on a page that does not load. Paste that page's address here."
+)
+
 var (
 	errNoAddress   = errors.New("that is not the address at which the sign-in ended; copy all of it from the browser's address bar")
 	errOtherSignIn = errors.New("that answer belongs to another sign-in; use the address that this one has printed")

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	planScope = "chatgpt.tokens.use.direct"
+	// PlanScope lets a program use the ChatGPT plan.
+	PlanScope = "chatgpt.tokens.use.direct"
 	// newClient has OpenAI register a client for the account, whose id comes back with the code.
 	newClient = "dynamic_agent_client"
 )
@@ -54,7 +55,7 @@ func (c ChatGPT) SignIn(ctx context.Context, browser Browser) (grant Grant, acco
 	query := challenge(verifier)
 	for name, value := range map[string]string{
 		"response_type": "code", "client_id": cmp.Or(c.ClientID, newClient), "ext_agent_host_id": c.HostID, "redirect_uri": callback.URL(),
-		"resource": grant.Resource, "state": state, "nonce": nonce, "scope": "openid profile email offline_access resource.invoke " + planScope,
+		"resource": grant.Resource, "state": state, "nonce": nonce, "scope": "openid profile email offline_access resource.invoke " + PlanScope,
 	} {
 		query.Set(name, value)
 	}
@@ -85,7 +86,7 @@ func (c ChatGPT) SignIn(ctx context.Context, browser Browser) (grant Grant, acco
 	if err != nil {
 		return Grant{}, "", fmt.Errorf("the sign-in's ID token was not accepted: %w", err)
 	}
-	if scopes, _ := token.Extra("scope").(string); !slices.Contains(strings.Fields(scopes), planScope) {
+	if scopes, _ := token.Extra("scope").(string); !slices.Contains(strings.Fields(scopes), PlanScope) {
 		return grant, "", ErrPlanDeclined
 	}
 	grant.Take(token)
