@@ -24,6 +24,7 @@ type part struct {
 type functionCall struct {
 	Type      string `json:"type"`
 	CallID    string `json:"call_id"`
+	Namespace string `json:"namespace,omitzero"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 }
@@ -57,7 +58,7 @@ func (f Format) Encode(m llm.Message, s llm.Settings) llm.Encoded {
 		m = wire.Replayed(m, s)
 		items := jsontext.Value(m.Native)
 		if m.Native == "" {
-			items = bare(m)
+			items = bare(m, f.namespace(s))
 		}
 		if len(items) > len("[]") {
 			return llm.Encoded{Data: items[1 : len(items)-1]}
@@ -82,17 +83,17 @@ func parts(c wire.Content) []part {
 }
 
 // bare is a reply's items from its text and calls alone. They have no ids, which would demand their reasoning.
-func bare(r *llm.Reply) jsontext.Value {
+func bare(r *llm.Reply, namespace string) jsontext.Value {
 	var items []jsontext.Value
 	if !wire.Blank(r.Text) {
 		items = append(items, wire.JSON(message{"message", "assistant", []part{{Type: "output_text", Text: r.Text}}}))
 	}
 	for _, call := range r.Calls {
-		items = append(items, wire.JSON(callOf(call)))
+		items = append(items, wire.JSON(callOf(call, namespace)))
 	}
 	return wire.JSON(items)
 }
 
-func callOf(call llm.Call) functionCall {
-	return functionCall{"function_call", wire.ShortID(call.ID), wire.SafeName(call.Tool), string(wire.Object(call.Args))}
+func callOf(call llm.Call, namespace string) functionCall {
+	return functionCall{"function_call", wire.ShortID(call.ID), namespace, wire.SafeName(call.Tool), string(wire.Object(call.Args))}
 }

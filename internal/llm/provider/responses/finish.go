@@ -65,7 +65,7 @@ func (p *parser) Finish(context.Context) (string, error) {
 	if end <= 0 || !said && !wire.Blank(p.Reply().Text) {
 		return "", nil
 	}
-	if native := wire.JSON(items[:end]); !bytes.Equal(native, bare(p.Reply())) {
+	if native := wire.JSON(items[:end]); !bytes.Equal(native, bare(p.Reply(), p.namespace)) {
 		return string(native), nil
 	}
 	return "", nil
@@ -91,7 +91,7 @@ func (p *parser) call(it item, raw jsontext.Value) jsontext.Value {
 	if !whole {
 		return nil
 	}
-	c := callOf(added)
+	c := callOf(added, p.namespace)
 	return wire.Set(wire.Set(wire.Set(raw, "call_id", wire.JSON(c.CallID)), "name", wire.JSON(c.Name)), "arguments", wire.JSON(c.Arguments))
 }
 

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	systemRole llm.Workaround = "system_role"
-	noPrewarm  llm.Workaround = "no_prewarm"
+	systemRole  llm.Workaround = "system_role"
+	noPrewarm   llm.Workaround = "no_prewarm"
+	noNamespace llm.Workaround = "no_namespace"
 )
 
 // Remedies implements wire.Format.
@@ -21,6 +22,7 @@ func (Format) Remedies() []wire.Remedy {
 	}, wire.MarkerRemedies(
 		wire.Remedy{Workaround: wire.NoMarkers, Change: "sending no cache breakpoints", Named: `breakpoint`, Anywhere: true},
 	), []wire.Remedy{
+		{Workaround: noNamespace, Change: "sending the tools outside a namespace", Named: `namespace`, Anywhere: true},
 		wire.Optional("prompt_cache_options"),
 		wire.Optional("prompt_cache_key"),
 		wire.Optional("reasoning.summary", `reasoning summar`),

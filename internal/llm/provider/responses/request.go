@@ -21,12 +21,12 @@ const (
 )
 
 type head struct {
-	Model     string    `json:"model"`
-	Store     bool      `json:"store"`
-	Include   []string  `json:"include"`
-	Reasoning reasoning `json:"reasoning,omitzero"`
-	CacheKey  string    `json:"prompt_cache_key,omitzero"`
-	Tools     []tool    `json:"tools,omitzero"`
+	Model     string         `json:"model"`
+	Store     bool           `json:"store"`
+	Include   []string       `json:"include"`
+	Reasoning reasoning      `json:"reasoning,omitzero"`
+	CacheKey  string         `json:"prompt_cache_key,omitzero"`
+	Tools     jsontext.Value `json:"tools,omitzero"`
 }
 
 type reasoning struct {
@@ -40,6 +40,14 @@ type tool struct {
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters"`
 	Strict      bool           `json:"strict"` // which would forbid optional arguments
+}
+
+// namespace groups tools, as a ChatGPT plan wants them.
+type namespace struct {
+	Type        string `json:"type"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Tools       []tool `json:"tools"`
 }
 
 type options struct {
@@ -58,7 +66,7 @@ type cacheOptions struct {
 
 // breakpoints are OpenAI's own markers. Claude behind a gateway takes cache_control instead.
 func (f Format) breakpoints(s llm.Settings) bool {
-	return f.Model.Cache.Style == llm.CacheBreakpoints && !s.Workarounds.Has(wire.NoMarkers)
+	return f.Model.Cache.Style == llm.CacheBreakpoints && !f.Model.OnPlan && !s.Workarounds.Has(wire.NoMarkers)
 }
 
 // MarkerPlace implements wire.Format. Gateways drop a marker from a part on this wire, but pass on one for the whole request.
@@ -77,9 +85,7 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	if s.Effort != "none" && (s.Effort != "" || s.Thinking != "") {
 		h.Reasoning.Summary = "auto"
 	}
-	for _, t := range p.Tools {
-		h.Tools = append(h.Tools, tool{"function", t.Name, t.Description, wire.Object(t.Schema), false})
-	}
+	h.Tools = f.tools(p)
 	// The instructions field cannot hold a breakpoint.
 	developer := message{Role: "developer"}
 	if s.Workarounds.Has(systemRole) {
@@ -99,9 +105,35 @@ func (f Format) Head(p *llm.Prefix) []byte {
 	return wire.OpenList(start, "input", wire.JSON(developer))
 }
 
+// namespace names the group that the tools are in, or is empty.
+func (f Format) namespace(s llm.Settings) string {
+	if f.Model.OnPlan && !s.Workarounds.Has(noNamespace) {
+		return "stet"
+	}
+	return ""
+}
+
+func (f Format) tools(p *llm.Prefix) jsontext.Value {
+	var tools []tool
+	for _, t := range p.Tools {
+		tools = append(tools, tool{"function", t.Name, t.Description, wire.Object(t.Schema), false})
+	}
+	switch name := f.namespace(p.Settings); {
+	case tools == nil:
+		return nil
+	case name != "":
+		return wire.JSON([]namespace{{"namespace", name, "Tools for working in the user's project.", tools}})
+	}
+	return wire.JSON(tools)
+}
+
 // Plan implements wire.Format.
 func (f Format) Plan(ask wire.Ask) wire.Plan {
 	plan, settings := wire.Plan{Path: "/responses"}, ask.Prefix.Settings
+	if f.Model.OnPlan { // which takes no limit on the output and no say in the cache
+		plan.Options = wire.JSON(options{Stream: true})
+		return plan
+	}
 	o := options{Stream: true, MaxOutput: ask.Capped(0)} // OpenAI's default is the model's limit
 	if !f.FirstParty {
 		o.MaxOutput = ask.OutputRoom(f.Model.MaxOutput, f.Model)

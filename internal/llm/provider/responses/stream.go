@@ -13,6 +13,7 @@ import (
 type parser struct {
 	*wire.Answer
 	firstParty bool
+	namespace  string
 	items      []jsontext.Value // the finished ones: an item's opening form may be partial
 	opened     []*openedCall
 }
@@ -75,7 +76,7 @@ type event struct {
 
 // Parser implements wire.Format.
 func (f Format) Parser(a *wire.Answer) wire.Parser {
-	return &parser{Answer: a, firstParty: f.FirstParty}
+	return &parser{Answer: a, firstParty: f.FirstParty || f.Model.OnPlan, namespace: f.namespace(a.Request.Prefix.Settings)}
 }
 
 func (p *parser) Event(kind string, data []byte) error {
