@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stet/cmd/internal/app"
+	"stet/internal/config"
 	"stet/internal/text/plain"
 	"stet/session"
 	"stet/session/command"
@@ -60,12 +61,18 @@ func main() {
 	}
 	ctx := untilSignalled()
 	if len(os.Args) == 2 && os.Args[1] == try.WorkerFlag {
-		os.Exit(exitCode(ctx, nil, try.Work(ctx, os.Stdin, os.Stdout, app.OpenAttempt)))
+		exit(exitCode(ctx, nil, try.Work(ctx, os.Stdin, os.Stdout, app.OpenAttempt)))
 	}
 	root := rootCommand()
 	root.SetArgs(arguments(root, os.Args[1:]))
 	cmd, err := root.ExecuteContextC(ctx)
-	os.Exit(exitCode(ctx, cmd, err))
+	exit(exitCode(ctx, cmd, err))
+}
+
+// exit lets a sign-in that is being renewed reach the disk, since its old token no longer works.
+func exit(code int) {
+	config.FinishRenewals()
+	os.Exit(code)
 }
 
 // untilSignalled ends at the first signal. A second one, or the end of the grace, ends the process.
