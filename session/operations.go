@@ -16,6 +16,9 @@ var (
 type operations struct {
 	running sync.WaitGroup
 
+	storing  sync.Mutex // held while what was deferred runs; taken before mu
+	deferred []func()   // for the end of the exclusive operation
+
 	mu      sync.Mutex
 	busy    bool // one that changes the session is under way
 	closed  bool
@@ -25,6 +28,10 @@ type operations struct {
 // begin admits an operation, and gives it a context that an interruption ends. Of those that are exclusive, one runs
 // at a time.
 func (o *operations) begin(ctx context.Context, exclusive bool) (_ context.Context, end func(), err error) {
+	if exclusive {
+		o.storing.Lock()
+		defer o.storing.Unlock()
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {
@@ -40,12 +47,34 @@ func (o *operations) begin(ctx context.Context, exclusive bool) (_ context.Conte
 	o.running.Add(1)
 	return ctx, func() {
 		cancel()
+		if exclusive {
+			o.storing.Lock()
+			defer o.storing.Unlock()
+			for _, do := range o.deferred {
+				do()
+			}
+			o.deferred = nil
+		}
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.busy = o.busy && !exclusive
 		delete(o.cancels, ctx)
 		o.running.Done()
 	}, nil
+}
+
+// whenFree lets an operation that is not exclusive change the session: now, or else as the exclusive one ends.
+func (o *operations) whenFree(do func()) {
+	o.storing.Lock()
+	defer o.storing.Unlock()
+	o.mu.Lock()
+	busy := o.busy
+	o.mu.Unlock()
+	if busy {
+		o.deferred = append(o.deferred, do)
+	} else {
+		do()
+	}
 }
 
 func (o *operations) interrupt() {

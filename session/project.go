@@ -11,7 +11,6 @@ import (
 	"stet/skills"
 	"stet/store"
 	"stet/store/checkpoint"
-	"stet/tools"
 	"stet/tools/permit"
 )
 
@@ -53,9 +52,6 @@ func (p Project) Models() (models []llm.Model) {
 	}
 	return models
 }
-
-// Jobs lists the background commands, finished ones too.
-func (p Project) Jobs() []tools.Job { return p.s.workspace.Copy.Tools.Jobs() }
 
 // Diff shows changes to the files.
 func (p Project) Diff(changes []checkpoint.Change) string {

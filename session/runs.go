@@ -14,6 +14,7 @@ import (
 	"stet/session/subagent"
 	"stet/skills"
 	"stet/store"
+	"stet/tools"
 	"stet/tools/permit"
 )
 
@@ -25,6 +26,7 @@ type opening struct {
 	parent   store.ID
 	prefix   *llm.Prefix // starts a history of its own; nil continues the parent node's
 	title    string
+	number   int // among the sub-agents of its reply
 	briefing string
 	task     string
 	pins     []store.Pin
@@ -48,7 +50,12 @@ func (r *runner) invoker(group *subagent.Group, limits permit.Limits, callID str
 			return "", errors.New("sub-agents may not nest deeper; do this yourself")
 		}
 		briefing := subagent.Briefing(skill, r.calls.instruct(ctx, set, use))
-		o := opening{title: skill.Name + ": " + task, briefing: briefing, task: notice.Defuse(task), pins: s.branch.Pins, callID: callID}
+		o := opening{briefing: briefing, task: notice.Defuse(task), pins: s.branch.Pins, callID: callID}
+		number, tasks, err := siblingsOf(r.tree, reply.ID, callID)
+		if err != nil {
+			return "", err
+		}
+		o.number, o.title = number, r.copy.Tools.Redact(subagent.Title(skill.Name, number, task, tasks))
 		if skill.Fork {
 			o.parent = reply.Parent // where the parent's last request ended, so all of it is read
 		} else {
@@ -64,6 +71,22 @@ func (r *runner) invoker(group *subagent.Group, limits permit.Limits, callID str
 			return newRunner(r.env, r.conversation, r.copy, as).runToEnd(ctx, o)
 		})
 	}
+}
+
+// siblingsOf gives a sub-agent's number among those that a reply starts, and the tasks of the others.
+func siblingsOf(tree *store.Tree, reply store.ID, callID string) (number int, tasks []string, err error) {
+	body, err := tree.Body(reply)
+	if err != nil {
+		return 0, nil, err
+	}
+	for _, call := range body.Reply.Calls {
+		if task := tools.TaskOf(call); call.ID == callID {
+			number = len(tasks) + 1
+		} else if task != "" {
+			tasks = append(tasks, task)
+		}
+	}
+	return number, tasks, nil
 }
 
 // prefixFor is the parent's own prefix, unless the skill names another model that may and can be used.
@@ -103,7 +126,8 @@ func (r *runner) runToEnd(ctx context.Context, o opening) (report string, err er
 	if err := r.append(n, body, nil); err != nil {
 		return "", err
 	}
-	r.reporter.emit(event.RunStarted{Title: n.Title, CallID: o.callID})
+	r.env.runs.follow(&r.reporter)
+	r.reporter.emit(event.RunStarted{Title: n.Title, Number: o.number, CallID: o.callID})
 	report, err = subagent.Report(r.loop(ctx))
 	r.keepAlive.stop()
 	r.reporter.emit(event.RunEnded{Err: err})

@@ -21,6 +21,11 @@ import (
 // Servers gives the state of each MCP server.
 func (p Project) Servers() []mcp.Status { return p.s.workspace.MCP.Status() }
 
+// ServerTools starts an MCP server if need be, and lists its tools.
+func (p Project) ServerTools(ctx context.Context, server string) ([]mcp.Tool, error) {
+	return p.s.workspace.MCP.Tools(ctx, server)
+}
+
 // ServerPrompts starts an MCP server if need be, and lists its prompts.
 func (p Project) ServerPrompts(ctx context.Context, server string) ([]mcp.Prompt, error) {
 	return p.s.workspace.MCP.Prompts(ctx, server)

@@ -8,6 +8,7 @@ import (
 
 	"stet/session/event"
 	"stet/session/input"
+	"stet/store"
 )
 
 // steering holds the messages that wait for the turn's next step, oldest first.
@@ -56,6 +57,13 @@ func (r *runner) deliverSteering(ctx context.Context) (steered bool, err error) 
 		return false, nil
 	}
 	waiting := r.env.steering.take()
+	// After the model's answer, the person's commands are no reason for another step.
+	if len(waiting) > 0 || r.branch.Head().Kind == store.KindResult {
+		if err := r.calls.storeShellLines(true); err != nil {
+			r.env.steering.putBack(waiting...)
+			return false, err
+		}
+	}
 	for i, prompt := range waiting {
 		switch err := r.prompter.store(ctx, prompt, true); {
 		case errors.As(err, new(badPromptError)):

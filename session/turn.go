@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"stet/internal/llm"
 	"stet/internal/llm/cache"
-	"stet/internal/text/plain"
 	"stet/session/event"
 	"stet/session/input"
-	"stet/session/notice"
 	"stet/store"
 )
 
@@ -51,26 +48,6 @@ func (c *conversation) turn(ctx context.Context, p input.Prompt) (answer Answer,
 	turn := c.tree.Turn(r.head())
 	answer.Kept = turn != nil && turn[0].ID >= prompt
 	return answer, errors.Join(err, c.moveBranchName(start))
-}
-
-// Shell runs the person's own command. The model sees it and its output with the next request.
-func (s *Session) Shell(ctx context.Context, line input.Shell) error {
-	return s.work(ctx, func(ctx context.Context, c *conversation) error {
-		r := c.main
-		if err := r.calls.closeOpen(); err != nil {
-			return err
-		}
-		if err := r.calls.storeJobChanges(false); err != nil {
-			return err
-		}
-		out := r.copy.Tools.Shell(ctx, r.calls.caller(""), line.Command)
-		command := r.copy.Tools.Redact(plain.Valid(line.Command))
-		text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
-		c.forgetJumps()
-		defer c.trimCheckpoints()
-		return r.calls.appendWithChanges(&store.Node{Kind: store.KindNotice, Title: "!" + command},
-			&store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect})
-	})
 }
 
 // Compact replaces the history by a summary that dwells on focus, and gives what that cost.

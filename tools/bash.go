@@ -63,6 +63,9 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 	defer j.connections.report(&out)
 	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
+	if errors.Is(ended, errMoved) {
+		return c.moveToBackground(j), nil
+	}
 	if ended != nil {
 		j.Stop()
 	} else {
@@ -100,6 +103,8 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 	began, waitedBefore := time.Now(), j.guard.waited()
 	defer deadline.Stop()
 	defer live.Stop()
+	moved, leave := c.waits.enter(c.personal)
+	defer leave()
 	start, shown := j.Output.Total(), int64(0)
 	for {
 		select {
@@ -107,6 +112,8 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-moved:
+			return errMoved
 		case <-deadline.C:
 			// The time that the person takes to answer is not the command's.
 			left := timeout + j.guard.waited() - waitedBefore - time.Since(began)

@@ -92,6 +92,7 @@ type Executor struct {
 	spills     spills
 	drafts     drafts
 	jobs       jobs
+	waits      waits
 	standbys   standbys
 	lifetime   context.Context // ends with Close
 	end        context.CancelFunc

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	"stet/store/checkpoint"
 	"stet/tools/permit"
@@ -18,64 +18,18 @@ type jobArgs struct {
 	Timeout float64 `json:"timeout,omitempty"`
 }
 
-// Job describes a background command.
-type Job struct {
-	ID       int
-	Command  string
-	Running  bool
-	ExitCode int
-}
-
+// job is a command with all that goes with it. It has a number once it runs in the background.
 type job struct {
 	*shell.Process
 	recording   checkpoint.Recording
 	command     string
 	guard       *guard
 	connections *connections
-}
+	began       time.Time
 
-// jobs are numbered from 1.
-type jobs struct {
-	mu  sync.Mutex
-	all []*job
-}
-
-func (js *jobs) add(j *job) (id int) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	js.all = append(js.all, j)
-	return len(js.all)
-}
-
-func (js *jobs) list() []*job {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	return slices.Clone(js.all)
-}
-
-func (js *jobs) running() int {
-	return len(slices.DeleteFunc(js.list(), func(j *job) bool { return !j.Running() }))
-}
-
-// Jobs lists the background commands, finished ones too.
-func (x *Executor) Jobs() (list []Job) {
-	for i, j := range x.jobs.list() {
-		entry := Job{ID: i + 1, Command: x.clean(j.command), Running: j.Running()}
-		if !entry.Running {
-			entry.ExitCode = j.ExitCode()
-		}
-		list = append(list, entry)
-	}
-	return list
-}
-
-// keep makes a job of a process that runs on, and gives its number.
-func (c call) keep(j *job) int {
-	c.finishing.Go(func() {
-		<-j.Done
-		j.finish(c.lifetime)
-	})
-	return c.jobs.add(j)
+	moved    bool        // to the background, by the person
+	stopped  atomic.Bool // by the person
+	reported atomic.Bool // a result has told the model of its end
 }
 
 // failed reports whether the command itself has ended badly.
@@ -89,14 +43,13 @@ func (j *job) failed() bool {
 }
 
 func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
-	all := c.jobs.list()
-	if args.ID < 1 || args.ID > len(all) {
-		return out, fmt.Errorf("there is no job %d; %d have been started, and jobs end when stet exits", args.ID, len(all))
+	j, err := c.jobs.find(args.ID)
+	if err != nil {
+		return out, err
 	}
 	if _, err := c.permit(ctx, permit.Other, args.Action); err != nil {
 		return out, err
 	}
-	j := all[args.ID-1]
 	switch args.Action {
 	case "output":
 	case "kill":
@@ -105,6 +58,8 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 		err = c.follow(ctx, j, j.Done, timeoutOf(args.Timeout))
 		if errors.Is(err, errTimeout) {
 			err = nil
+		} else if errors.Is(err, errMoved) {
+			err, *c.remarks = nil, "[the user ended the wait; do not wait again unless nothing else is left to do]"
 		}
 	default:
 		return out, errors.New("action must be output, wait or kill")
@@ -124,6 +79,10 @@ func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out
 	if !j.Running() {
 		j.finish(ctx)
 		state, failed = fmt.Sprint("exit ", j.ExitCode()), j.ExitCode() != 0
+		if j.stopped.Load() {
+			state = "stopped by the user"
+		}
+		j.reported.Store(true)
 	}
 	out = c.output(j)
 	out.Effect.Summary, out.Failed = state, failed
@@ -132,6 +91,3 @@ func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out
 	j.guard.report(&out)
 	return out
 }
-
-// RunningJobs counts the background commands that have not ended.
-func (x *Executor) RunningJobs() int { return x.jobs.running() }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"time"
 
 	"stet/tools/permit"
 	"stet/tools/watch"
@@ -13,7 +14,7 @@ import (
 // execute starts a command that has been permitted, and waits for it unless it is to be a job.
 func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Outcome, error) {
 	c.AwaitWarm()
-	j := &job{command: args.Command, guard: c.newGuard(args.Command, d)}
+	j := &job{command: args.Command, guard: c.newGuard(args.Command, d), began: time.Now()}
 	worthScanning := !d.ReadOnly && !args.Background
 	// Watching would keep sudo from working, so it is only for the sandbox, where sudo does not work anyway.
 	err := c.launch(ctx, j, j.guard.confined() && watch.Available() == nil, worthScanning)
@@ -27,7 +28,11 @@ func (c call) execute(ctx context.Context, args bashArgs, d permit.Decision) (Ou
 	if args.Background {
 		return c.background(ctx, j, args.Timeout), nil
 	}
-	defer func() { c.remarkUnrecorded(j.recording.Flush()) }()
+	defer func() {
+		if !j.moved { // a scan would end here
+			c.remarkUnrecorded(j.recording.Flush())
+		}
+	}()
 	return c.foreground(ctx, j, timeoutOf(args.Timeout))
 }
 

@@ -34,6 +34,15 @@ func WantsInstructions(c llm.Call) bool {
 	return toolinfo.Meant(c.Tool) == toolinfo.InvokeSkill && json.Unmarshal([]byte(Standard(c).Args), &args) == nil && strings.TrimSpace(args.Task) == ""
 }
 
+// TaskOf gives the task of a call that starts a sub-agent, and is empty for any other.
+func TaskOf(c llm.Call) string {
+	var args skillArgs
+	if toolinfo.Meant(c.Tool) != toolinfo.InvokeSkill || json.Unmarshal([]byte(Standard(c).Args), &args) != nil {
+		return ""
+	}
+	return strings.TrimSpace(args.Task)
+}
+
 func (c call) invokeSkill(ctx context.Context, args skillArgs) (out Outcome, err error) {
 	switch {
 	case c.Skill == nil:
@@ -154,11 +163,26 @@ type object struct{ jsontext.Value }
 
 func (object) JSONSchema() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
 
+// MCPCall is the arguments of a call of the mcp tool.
+type MCPCall struct {
+	Action, Tool string
+	Input        string // JSON, or empty
+}
+
+// MCPCallOf reads a call of the mcp tool, as far as it can be read.
+func MCPCallOf(c llm.Call) MCPCall {
+	var args mcpArgs
+	_ = json.Unmarshal([]byte(Standard(c).Args), &args) // a call that cannot run has none
+	read := MCPCall{Action: args.Action, Tool: args.Tool}
+	if args.Input != nil {
+		read.Input = args.Input.String()
+	}
+	return read
+}
+
 // ServerOf names the server that a call of the mcp tool is about, or is empty for a list of all.
 func ServerOf(c llm.Call) string {
-	var args mcpArgs
-	_ = json.Unmarshal([]byte(Standard(c).Args), &args) // a call that cannot run names none
-	server, _, _ := strings.Cut(args.Tool, "/")
+	server, _, _ := strings.Cut(MCPCallOf(c).Tool, "/")
 	return server
 }
 

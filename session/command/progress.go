@@ -8,7 +8,7 @@ import (
 // Progress is a step in the life of an input.
 type Progress interface{ progress() }
 
-// Began is an input that has started to run. A prompt and a shell line are Lengthy.
+// Began is an input that has started to run. A prompt is Lengthy, and so is a shell line unless it runs beside a turn.
 type Began struct {
 	Input  input.Input
 	Timing Timing

@@ -22,6 +22,9 @@ type Frontend struct {
 	Show func(Output)
 	// Handlers supplies the commands that are about the screen, by name.
 	Handlers map[string]Handler
+	// Watch opens a view that follows the jobs or the sub-agents, at the one with a number or else the latest. Without
+	// it they are listed once.
+	Watch func(subject Subject, number int)
 }
 
 // Queue runs a session's inputs in the order they were entered, each on a goroutine of its own. No method but Wait
@@ -36,6 +39,7 @@ type Queue struct {
 	mu        sync.Mutex
 	current   input.Input // the one under way, not counting Anytime commands
 	waiting   []input.Input
+	beside    []input.Shell // entered during a turn: the one that is running, then those behind it
 	cancels   map[context.Context]context.CancelFunc
 	planReady bool
 }
@@ -66,15 +70,22 @@ func (q *Queue) Enter(in input.Input, afterTurn bool) {
 	q.Submit(Invocation{Command: Command{Name: prompt.Skill, Timing: Anytime, Run: lookAgain}}, false)
 }
 
-// Submit runs an input now if it can. During a turn, a prompt steers it unless afterTurn is set; all else waits.
+// Submit runs an input now if it can. During a turn, unless afterTurn is set, a prompt steers it and a shell line runs
+// beside it. All else waits.
 func (q *Queue) Submit(in input.Input, afterTurn bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	prompt, isPrompt := in.(input.Prompt)
+	line, isShell := in.(input.Shell)
 	_, inTurn := q.current.(input.Prompt)
 	switch {
-	case q.current == nil || timingOf(in) == Anytime:
+	case q.idle() || timingOf(in) == Anytime:
 		q.start(in)
+	case isShell && inTurn && !afterTurn:
+		q.beside = append(q.beside, line)
+		if len(q.beside) == 1 {
+			q.startAs(Began{line, Anytime})
+		}
 	case isPrompt && inTurn && !afterTurn:
 		q.session.Steer(prompt)
 	default:
@@ -86,14 +97,14 @@ func (q *Queue) Submit(in input.Input, afterTurn bool) {
 func (q *Queue) Waiting() []input.Input {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return slices.Clone(q.waiting)
+	return slices.Concat(q.waitingBeside(), q.waiting)
 }
 
 // TakeBack removes all that waits, for the turn's next step or for its end.
 func (q *Queue) TakeBack() []input.Input {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.takeWaiting()
+	return slices.Concat(q.takeWaitingBeside(), q.takeWaiting())
 }
 
 // Interrupt cancels all that is under way. What waits behind it is returned.
@@ -115,7 +126,23 @@ func timingOf(in input.Input) Timing {
 	return Lengthy
 }
 
-// takeWaiting needs q.mu.
+// The methods from here to startAs need q.mu.
+
+func (q *Queue) idle() bool { return q.current == nil && len(q.beside) == 0 }
+
+func (q *Queue) waitingBeside() (all []input.Input) {
+	for _, line := range q.beside[min(len(q.beside), 1):] {
+		all = append(all, line)
+	}
+	return all
+}
+
+func (q *Queue) takeWaitingBeside() []input.Input {
+	all := q.waitingBeside()
+	q.beside = q.beside[:min(len(q.beside), 1)]
+	return all
+}
+
 func (q *Queue) takeWaiting() (all []input.Input) {
 	for _, prompt := range q.session.Unsteer() {
 		all = append(all, prompt)
@@ -125,11 +152,11 @@ func (q *Queue) takeWaiting() (all []input.Input) {
 	return all
 }
 
-// start needs q.mu.
-func (q *Queue) start(in input.Input) {
-	began := Began{in, timingOf(in)}
+func (q *Queue) start(in input.Input) { q.startAs(Began{in, timingOf(in)}) }
+
+func (q *Queue) startAs(began Began) {
 	if began.Timing != Anytime {
-		q.current, q.planReady = in, false
+		q.current, q.planReady = began.Input, false
 	}
 	ctx, cancel := context.WithCancel(q.ctx)
 	q.cancels[ctx] = cancel
@@ -139,7 +166,7 @@ func (q *Queue) start(in input.Input) {
 		defer q.reportPanic()
 		done := Finished{Began: began}
 		var then input.Input
-		done.Answer, then, done.Err = q.run(ctx, in)
+		done.Answer, then, done.Err = q.run(ctx, began)
 		if done.Err != nil {
 			done.Problem = q.session.Project().Redact(done.Err.Error())
 		}
@@ -153,12 +180,15 @@ func (q *Queue) reportPanic() {
 	}
 }
 
-func (q *Queue) run(ctx context.Context, in input.Input) (answer session.Answer, then input.Input, err error) {
-	switch in := in.(type) {
+func (q *Queue) run(ctx context.Context, began Began) (answer session.Answer, then input.Input, err error) {
+	switch in := began.Input.(type) {
 	case input.Prompt:
 		answer, err = q.session.Send(ctx, in)
 		return answer, nil, err
 	case input.Shell:
+		if began.Timing == Anytime {
+			return answer, nil, q.session.ShellBeside(ctx, in)
+		}
 		return answer, nil, q.session.Shell(ctx, in)
 	case Invocation:
 		handler := in.Command.Run
@@ -180,27 +210,44 @@ func (q *Queue) finish(ctx context.Context, done Finished, then input.Input) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	delete(q.cancels, ctx)
-	if done.Timing == Anytime {
+	_, isShell := done.Input.(input.Shell)
+	prompt, isPrompt := done.Input.(input.Prompt)
+	failed := done.Err != nil || ctx.Err() != nil
+	var returned []input.Input
+	switch {
+	case done.Timing != Anytime:
+		q.current = nil
+		q.waiting = q.takeWaiting() // what came too late to steer is sent as a prompt of its own
+		if isPrompt && !done.Answer.Kept {
+			then = prompt
+		}
+		if then != nil {
+			q.waiting = slices.Insert(q.waiting, 0, then)
+		}
+		q.planReady = isPrompt && done.Err == nil && done.Answer.Text != "" && q.planning()
+		done.Idle = failed || len(q.waiting) == 0
+	case isShell:
+		if failed {
+			returned = q.takeWaitingBeside()
+		}
+		q.beside = q.beside[1:]
+	default:
 		q.front.Progress(done)
 		return
 	}
-	q.current = nil
-	next := q.takeWaiting() // what came too late to steer is sent as a prompt of its own
-	prompt, isPrompt := done.Input.(input.Prompt)
-	if isPrompt && !done.Answer.Kept {
-		then = prompt
-	}
-	if then != nil {
-		next = slices.Insert(next, 0, then)
-	}
-	goOn := len(next) > 0 && done.Err == nil && ctx.Err() == nil
-	done.Idle = !goOn
-	q.planReady = isPrompt && done.Err == nil && done.Answer.Text != "" && q.planning()
 	q.front.Progress(done)
-	if goOn {
-		q.waiting = next[1:]
-		q.start(next[0])
-	} else if len(next) > 0 {
-		q.front.Progress(Returned{Inputs: next})
+	if failed && q.current == nil {
+		returned = append(returned, q.takeWaiting()...)
+	}
+	if len(returned) > 0 {
+		q.front.Progress(Returned{Inputs: returned})
+	}
+	switch {
+	case isShell && len(q.beside) > 0:
+		q.startAs(Began{q.beside[0], Anytime})
+	case q.idle() && len(q.waiting) > 0:
+		next := q.waiting[0]
+		q.waiting = q.waiting[1:]
+		q.start(next)
 	}
 }

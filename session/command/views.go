@@ -2,10 +2,8 @@ package command
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
-	"stet/session"
 	"stet/session/report"
 	"stet/skills"
 	"stet/store"
@@ -66,37 +64,5 @@ func showSkills(_ context.Context, c *Call) error {
 	for _, problem := range set.Problems {
 		c.Show(Problem(problem))
 	}
-	return nil
-}
-
-func showServers(ctx context.Context, c *Call) error {
-	if c.Args == "" {
-		c.list("MCP servers", serverRows(c.Session.Project()))
-		return nil
-	}
-	prompts, err := c.Session.Project().ServerPrompts(ctx, c.Args)
-	if err == nil {
-		c.list("Prompts of "+c.Args, promptRows("/", prompts))
-	}
-	return err
-}
-
-func serverRows(project session.Project) (rows []Row) {
-	for _, server := range project.Servers() {
-		rows = append(rows, row(server.Name, string(server.State)+" "+project.Redact(server.Problem)))
-	}
-	return rows
-}
-
-func showJobs(_ context.Context, c *Call) error {
-	var rows []Row
-	for _, job := range c.Session.Project().Jobs() {
-		state := fmt.Sprintf("%d exit %d", job.ID, job.ExitCode)
-		if job.Running {
-			state = fmt.Sprintf("%d running", job.ID)
-		}
-		rows = append(rows, row(state, job.Command))
-	}
-	c.list("Background jobs", rows)
 	return nil
 }

@@ -43,18 +43,31 @@ func (h *Hub) List(ctx context.Context, server string) (string, error) {
 }
 
 func (h *Hub) listOne(ctx context.Context, server string, resources int) string {
-	tools, err := h.tools(ctx, server)
+	tools, err := h.Tools(ctx, server)
 	if err != nil {
 		return "unavailable: " + plain.Line(err.Error(), 2000)
 	}
 	var lines []string
 	for _, tool := range tools {
-		line := plain.Line(server+"/"+tool.Name+"("+arguments(tool)+")", 300) + ": " + summary(cmp.Or(tool.Description, tool.Title))
+		line := plain.Line(server+"/"+tool.Name+"("+tool.Arguments+")", 300) + ": " + tool.Summary
 		lines = append(lines, strings.TrimSuffix(line, ": "))
 	}
 	lines = append(lines, h.resourceLines(ctx, server, resources)...)
 	_, _ = h.Prompts(ctx, server) // so that they can be completed after a slash
 	return cmp.Or(strings.Join(lines, "\n"), server+" has no tools")
+}
+
+// Tool is a server's tool as it is listed for the person.
+type Tool struct{ Name, Arguments, Summary string }
+
+// Tools starts a server if need be, and lists its tools.
+func (h *Hub) Tools(ctx context.Context, server string) ([]Tool, error) {
+	offered, err := h.tools(ctx, server)
+	tools := make([]Tool, len(offered))
+	for i, tool := range offered {
+		tools[i] = Tool{plain.Valid(tool.Name), plain.Valid(arguments(tool)), summary(cmp.Or(tool.Description, tool.Title))}
+	}
+	return tools, err
 }
 
 // tools lists those that the settings offer, by name. It asks every time, as a server may change its list.

@@ -3,6 +3,7 @@ package shell
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -10,6 +11,7 @@ import (
 const (
 	keptHead = 8 << 20
 	keptTail = 256 << 10
+	keptLog  = 128 << 10
 	wordSize = 512
 )
 
@@ -17,6 +19,7 @@ const (
 type Output struct {
 	mu         sync.Mutex
 	head, tail []byte
+	taken      []byte // the end of what has been taken, for Log
 	dropped    int64
 	total      int64
 }
@@ -58,6 +61,7 @@ func (o *Output) Take() string {
 		head, tail = fmt.Appendf(start, "\n[%d bytes not kept: the limit is %d MB]\n", dropped, keptHead>>20), end
 	}
 	head = append(head, tail...)
+	o.taken = lastOf(keptLog, o.taken, head)
 	return unsafe.String(unsafe.SliceData(head), len(head)) // nothing else holds these bytes now
 }
 
@@ -65,13 +69,25 @@ func (o *Output) Take() string {
 func (o *Output) Last(n int) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	fromTail := min(n, len(o.tail))
-	fromHead := min(n-fromTail, len(o.head))
-	last := append(bytes.Clone(o.head[len(o.head)-fromHead:]), o.tail[len(o.tail)-fromTail:]...)
-	if len(last) == n {
-		last = withoutFirstWord(last)
+	return string(lastOf(n, o.head, o.tail))
+}
+
+// Log returns the end of all that was printed, taken or not.
+func (o *Output) Log() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return string(lastOf(keptLog, o.taken, o.head, o.tail))
+}
+
+// lastOf copies about the last n bytes of the parts.
+func lastOf(n int, parts ...[]byte) (last []byte) {
+	for _, part := range slices.Backward(parts) {
+		last = slices.Concat(part[max(len(part)+len(last)-n, 0):], last)
 	}
-	return string(last)
+	if len(last) == n {
+		return withoutFirstWord(last)
+	}
+	return last
 }
 
 // A word that was cut in two is dropped, since half of a secret could not be recognised and blanked.

@@ -23,15 +23,19 @@ type Process struct {
 	// Exited is closed when the command itself has ended, and Done when nothing holds its output open either.
 	Exited, Done <-chan struct{}
 
-	pid  int
-	mark string
-	code int
-	pipe *os.File
-	gone chan struct{} // closed when the group is empty, after which its number may be another's
+	pid   int
+	mark  string
+	code  int
+	ended time.Time
+	pipe  *os.File
+	gone  chan struct{} // closed when the group is empty, after which its number may be another's
 }
 
 // ExitCode is valid once Exited is closed. A signal gives 128 plus its number, as in a shell.
 func (p *Process) ExitCode() int { return p.code }
+
+// Ended is valid once Done is closed.
+func (p *Process) Ended() time.Time { return p.ended }
 
 // Running reports whether the command, or a child that holds its output, is still there.
 func (p *Process) Running() bool { return !closed(p.Done) }
@@ -90,10 +94,15 @@ func (p *Process) follow(cmd *exec.Cmd, exited, done chan<- struct{}) {
 			p.code = 128 + int(status.Signal())
 		}
 	}
-	if wait(drained, lingering) {
+	end := func() {
+		<-drained
+		p.ended = time.Now()
 		close(done)
+	}
+	if wait(drained, lingering) {
+		end()
 	} else {
-		go func() { <-drained; close(done) }()
+		go end()
 	}
 	close(exited)
 	for syscall.Kill(-p.pid, 0) == nil {

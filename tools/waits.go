@@ -1,0 +1,66 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+var errMoved = errors.New("moved to the background")
+
+// waits are the calls that are waiting for a command, which the person may send to the background.
+type waits struct {
+	mu  sync.Mutex
+	all []wait
+}
+
+type wait struct {
+	personal bool
+	moved    chan struct{}
+}
+
+func (ws *waits) enter(personal bool) (moved <-chan struct{}, leave func()) {
+	w := wait{personal, make(chan struct{})}
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.all = append(ws.all, w)
+	return w.moved, func() {
+		ws.mu.Lock()
+		defer ws.mu.Unlock()
+		ws.all = slices.DeleteFunc(ws.all, func(other wait) bool { return other == w })
+	}
+}
+
+// Background makes a job of the person's running command or, if there is none, of each of the model's. It reports
+// whether there was any, and does not wait.
+func (x *Executor) Background() bool {
+	ws := &x.waits
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	personal, before := slices.ContainsFunc(ws.all, func(w wait) bool { return w.personal }), len(ws.all)
+	ws.all = slices.DeleteFunc(ws.all, func(w wait) bool {
+		if w.personal == personal {
+			close(w.moved)
+		}
+		return w.personal == personal
+	})
+	return len(ws.all) < before
+}
+
+// moveToBackground answers a call whose command runs on as a job, without its time limit.
+func (c call) moveToBackground(j *job) Outcome {
+	j.moved = true
+	id, out := c.keep(j), c.output(j)
+	out.Text = joinLines(out.Text, fmt.Sprintf("[the user moved this to the background, where it runs on as job %d. "+
+		"You will be told when it ends; the job tool gives its output, or waits for it]", id))
+	out.Effect.Summary = fmt.Sprintf("job %d, running", id)
+	return out
+}
+
+// RecordMovedJobs hands the recorder what those jobs have changed so far. A scan would otherwise wait for their end.
+func (x *Executor) RecordMovedJobs() {
+	if x.opts.Recorder != nil && slices.ContainsFunc(x.jobs.list(), func(j *job) bool { return j.moved }) {
+		x.opts.Recorder.ScanRunning()
+	}
+}
