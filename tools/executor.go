@@ -72,6 +72,8 @@ type Caller struct {
 	Changed func(checkpoint.Delta)
 	Skill   func(ctx context.Context, skill, task string) (report string, err error)
 	Recall  func(query string) string
+	// Searcher gives the way to search the web, or says how to get one.
+	Searcher func() (Searcher, error)
 }
 
 // Outcome is a call's result. Text is never empty, is valid UTF-8, holds no secret and has at most 50 KB.
@@ -98,6 +100,7 @@ type Executor struct {
 	end        context.CancelFunc
 	finishing  sync.WaitGroup // jobs whose changes are yet to be looked at
 	told       sync.Map       // the hints that the model has had, and the files that the person has kept from commands
+	webAsking  sync.Mutex     // so that an Always spares the questions of the fetches beside it
 	writing    sync.Mutex     // between reading a file and replacing it
 }
 

@@ -10,6 +10,9 @@ func Meant(name string) string {
 	if strings.HasPrefix(name, "mcp__") {
 		return MCP
 	}
+	if SearchesWeb(name) {
+		return Fetch
+	}
 	key := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(name, "functions."), "_", ""))
 	switch key {
 	case "askuser", "askuserquestion", "question":
