@@ -73,6 +73,9 @@ func (q *Queue) Enter(in input.Input, afterTurn bool) {
 // Submit runs an input now if it can. During a turn, unless afterTurn is set, a prompt steers it and a shell line runs
 // beside it. All else waits.
 func (q *Queue) Submit(in input.Input, afterTurn bool) {
+	if invocation, ok := in.(Invocation); ok && givesWay(q.session.Project(), invocation.Command.Name) {
+		in = input.NewPrompt(invocation.Line(), "")
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	prompt, isPrompt := in.(input.Prompt)
