@@ -82,6 +82,7 @@ func (r *callRunner) storeShellLines(midturn bool) error {
 		if err := r.appendWithChanges(shellNode(body, midturn), body); err != nil {
 			return err
 		}
+		r.env.shellLines.dropFirst()
 	}
 	return nil
 }

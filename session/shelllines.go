@@ -56,6 +56,12 @@ func (s *shellLines) first() *store.Body {
 	return s.lines[0].body
 }
 
+func (s *shellLines) dropFirst() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lines = s.lines[1:]
+}
+
 // share gives the changes that the conversation's next node is to hold, and a function to call once that is stored.
 // ofFirst says that the node is the oldest command's.
 func (s *shellLines) share(recorded checkpoint.Delta, ofFirst bool) (own checkpoint.Delta, stored func()) {
@@ -64,20 +70,20 @@ func (s *shellLines) share(recorded checkpoint.Delta, ofFirst bool) (own checkpo
 	if len(s.lines) == 0 {
 		return recorded, func() {}
 	}
-	done := 0
+	toCome := s.lines
 	if ofFirst {
-		done = 1
+		toCome = toCome[1:]
 	}
 	own.Add(s.withheld)
 	own.Add(recorded)
 	later := checkpoint.Delta{Commit: own.Commit, Heads: own.Heads}
 	own.Changes, later.Changes = putOff(own.Changes, func(change checkpoint.Change) bool {
-		return slices.ContainsFunc(s.lines[done:], func(line *shellLine) bool { return line.changes[change] })
+		return slices.ContainsFunc(toCome, func(line *shellLine) bool { return line.changes[change] })
 	})
 	return own, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.lines, s.withheld = s.lines[done:], later
+		s.withheld = later
 	}
 }
 

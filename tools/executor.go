@@ -39,7 +39,7 @@ type Options struct {
 	Policy   *permit.Policy
 	Sandbox  *sandbox.Sandbox
 	Secrets  *secrets.Set    // what to blank; nil blanks only what gives itself away
-	KeyVars  []string        // variables that commands do not get
+	KeyVars  func() []string // variables that commands do not get; may be nil
 	Env      func() []string // variables that they get besides; may be nil
 	MCP      MCP             // may be nil
 	// InCopy says that Root is one of several copies of the project, whose servers must stay off the person's ports.
@@ -204,10 +204,14 @@ func (x *Executor) bound(out *Outcome, text string) {
 
 // environ is the environment of commands.
 func (x *Executor) environ() []string {
-	if x.opts.Env == nil {
-		return shell.Env(x.opts.KeyVars)
+	return shell.Env(listOf(x.opts.KeyVars), listOf(x.opts.Env)...)
+}
+
+func listOf(get func() []string) []string {
+	if get == nil {
+		return nil
 	}
-	return shell.Env(x.opts.KeyVars, x.opts.Env()...)
+	return get()
 }
 
 func attempt(ctx context.Context, handle func() (Outcome, error)) (out Outcome, err error) {
