@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
@@ -25,7 +26,8 @@ const (
 // briefer gathers the facts that a branch's model is told in notices.
 type briefer struct {
 	*cursor
-	copy *workspace.Copy
+	copy  *workspace.Copy
+	since time.Time // by the real clock; a job that ended earlier was another conversation's
 }
 
 // standing lists the facts that every branch needs from its start.
@@ -76,6 +78,7 @@ func (b *briefer) beforePrompt(prompt string) []notice.Fact {
 	}
 	facts = append(facts, b.remembered(prompt)...)
 	facts = append(facts, b.fittingSkills(prompt)...)
+	facts = append(facts, b.jobs()...)
 	if branch.Interrupted {
 		facts = append(facts, notice.Fact{Text: "The person interrupted your last reply."})
 	}

@@ -136,7 +136,7 @@ func (r *callRunner) answer(out tools.Outcome, facts []notice.Fact) error {
 	result := &llm.Result{CallID: call.ID, Tool: call.Tool, Text: notice.Defuse(out.Text), Images: out.Images, Failed: out.Failed}
 	body := &store.Body{Result: result, Effect: &out.Effect}
 	if len(r.branch.Open) == 1 {
-		result.Notices, body.State.Told = notice.Untold(r.branch.Told, slices.Concat(facts, r.hooks.facts(), []notice.Fact{r.briefer.mode()}))
+		result.Notices, body.State.Told = notice.Untold(r.branch.Told, slices.Concat(facts, r.hooks.facts(), r.briefer.jobs(), []notice.Fact{r.briefer.mode()}))
 	}
 	return r.appendWithChanges(&store.Node{Kind: store.KindResult, Title: toolinfo.Meant(call.Tool) + " " + tools.Describe(call)}, body)
 }

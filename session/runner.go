@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"stet/internal/llm"
 	"stet/session/notice"
@@ -46,7 +47,7 @@ func newRunner(env *environment, c *conversation, files *workspace.Copy, as role
 	at.keepAlive = &keepAlive{cursor: at}
 	r := &runner{cursor: at, role: as, conversation: c, copy: files}
 	r.hooks = newHooks(at, files, as)
-	r.briefer = &briefer{cursor: at, copy: files}
+	r.briefer = &briefer{cursor: at, copy: files, since: time.Now()}
 	r.requester = &requester{cursor: at, kind: as.kind, onResponse: as.onResponse}
 	r.compactor = &compactor{cursor: at, requester: r.requester, briefer: r.briefer, hooks: r.hooks}
 	r.calls = &callRunner{

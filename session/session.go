@@ -56,6 +56,8 @@ type environment struct {
 	reporter   reporter // of no session; each branch has a copy that names its own
 	operations operations
 	steering   steering
+	shellLines shellLines
+	runs       liveRuns
 	renewals   *renewals
 }
 

@@ -35,7 +35,7 @@ func newFixture(t testing.TB, mode config.Mode) *fixture {
 	executor := New(Options{
 		Root: dir, SpillDir: filepath.Join(t.TempDir(), "out"), Policy: policy,
 		Secrets: secrets.New(secrets.Options{Keys: func() []string { return []string{"", "none", secret} }, Environ: os.Environ, Roots: []string{dir}}),
-		KeyVars: []string{"TEST_API_KEY"},
+		KeyVars: func() []string { return []string{"TEST_API_KEY"} },
 	})
 	t.Cleanup(executor.Close)
 	return &fixture{t, executor, Caller{Known: NewKnown()}, t.Context(), dir}

@@ -101,6 +101,10 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 		m.queue.ApprovePlan()
 	case action == keymap.Expand:
 		m.queue.Submit(m.commands.unfoldBranch(), false)
+	case action == keymap.Background:
+		return nil, m.session.Background()
+	case action == keymap.Agents:
+		m.queue.Submit(command.Parse("/agents", ""), false)
 	case action == keymap.Clear:
 		// Inline, Bubble Tea's own clearing covers no more than its frame.
 		cmd = tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)

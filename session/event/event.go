@@ -42,6 +42,7 @@ type TurnEnded struct {
 // RunStarted opens the events of a sub-agent or a side question.
 type RunStarted struct {
 	Title  string
+	Number int    // among the sub-agents of its reply, from 1; 0 for a side question
 	CallID string // of the call that started a sub-agent
 }
 
@@ -72,8 +73,19 @@ type CallStarted struct{ Call llm.Call }
 
 // Printed is the end of what a running command has printed.
 type Printed struct {
-	CallID string // empty for the person's own command
+	CallID string // or the ID of a ShellStarted; empty for a command in a skill's text
 	Tail   string
+}
+
+// ShellStarted is the person's own command, which may run beside a turn and outlast it.
+type ShellStarted struct{ ID, Command string }
+
+// ShellEnded closes it. The node is a copy without an id: the command is Stored once the model can be told of it.
+type ShellEnded struct {
+	ID   string
+	Node *store.Node
+	Body *store.Body
+	Seen bool // it had the terminal, so the person has seen its output
 }
 
 // Asked is a question that has been put to the person.
@@ -116,6 +128,8 @@ func (Billed) detail()          {}
 func (Stored) detail()          {}
 func (CallStarted) detail()     {}
 func (Printed) detail()         {}
+func (ShellStarted) detail()    {}
+func (ShellEnded) detail()      {}
 func (Asked) detail()           {}
 func (Answered) detail()        {}
 func (Compacting) detail()      {}

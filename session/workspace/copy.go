@@ -38,7 +38,7 @@ func (w *Workspace) newCopy(root string, extraDirs []string, confinement *sandbo
 	c.Recorder = checkpoint.NewRecorder(c.Checkpoints)
 	c.Tools = tools.New(tools.Options{
 		Root: root, SpillDir: w.Store.SpillDir(), Policy: w.Policy, Sandbox: c.Sandbox, Recorder: c.Recorder, InCopy: w.scratch != "",
-		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars(), MCP: w.MCP, Env: w.Hooks.Env,
+		Secrets: newSecrets(w.Config, append([]string{root}, extraDirs...)), KeyVars: w.Config.KeyVars, MCP: w.MCP, Env: w.Hooks.Env,
 	})
 	return c
 }
