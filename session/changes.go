@@ -62,7 +62,7 @@ func (r *callRunner) storeChanges(title string, all bool) error {
 		if d.Empty() {
 			return nil
 		}
-		return r.appendWith(d, &store.Node{Kind: store.KindMark, Title: title}, &store.Body{})
+		return r.appendWith(d, &store.Node{Kind: store.KindMark, Title: title, OfTurn: true}, &store.Body{})
 	})
 }
 

@@ -157,6 +157,7 @@ func (j Jumps) bringSettings(c *conversation, left *history.Branch) error {
 	if model, effort := left.Prefix.Settings.Model, effortOf(left); model != r.branch.Prefix.Settings.Model || effort != effortOf(r.branch) {
 		reset, err := resets.planner(c).settings(model, effort)
 		if err == nil {
+			reset.Confirmed = c.reporter.canAsk() // the jump has said what continuing costs
 			err = resets.apply(c, reset)
 		}
 		if err != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,18 +16,23 @@ import (
 	"stet/internal/llm/cache"
 )
 
+// indexVersion rises when a summary gains a field, so that those of an older stet are made again.
+const indexVersion = 1
+
 // Summary is a session as pickers and totals see it.
 type Summary struct {
-	ID      string    `json:"id"`
-	Folder  string    `json:"folder"`
-	Title   string    `json:"title"` // of its first prompt
-	Prompts int       `json:"prompts"`
-	Updated time.Time `json:"updated"`
-	Size    int64     `json:"size"`
-	// Checkpoints is the space that its saved files take, which other sessions may share. It is nil in an old index.
-	Checkpoints *int64  `json:"checkpoints"`
-	Spent       []Spent `json:"spent"`
-	Problem     string  `json:"problem,omitempty"` // why it cannot be read
+	ID          string    `json:"id"`
+	Folder      string    `json:"folder"`
+	Version     int       `json:"version"`
+	Title       string    `json:"title"`
+	Renamed     bool      `json:"renamed,omitzero"` // the person gave the title
+	ForkOf      string    `json:"fork_of,omitempty"`
+	Prompts     int       `json:"prompts"`
+	Updated     time.Time `json:"updated"`
+	Size        int64     `json:"size"`
+	Checkpoints int64     `json:"checkpoints"` // the space that its saved files take, which other sessions may share
+	Spent       []Spent   `json:"spent"`
+	Problem     string    `json:"problem,omitempty"` // why it cannot be read
 }
 
 // Spent is what a session spent on one model in one day.
@@ -47,7 +51,7 @@ func (s Summary) Total() (total cache.Total) {
 }
 
 // Bytes is the space that the session takes, with its checkpoints.
-func (s Summary) Bytes() int64 { return s.Size + *cmp.Or(s.Checkpoints, new(int64)) }
+func (s Summary) Bytes() int64 { return s.Size + s.Checkpoints }
 
 // Sessions summarises the project's sessions, the last used first. The index is only a cache of this: an entry
 // is rebuilt whenever its file has changed, so no step has to maintain it.
@@ -61,13 +65,12 @@ func (p *Project) Sessions() []Summary {
 	lasting, changed := map[string]Summary{}, false
 	for _, file := range p.files() {
 		s, ok := index[idOf(file.Name())]
-		stale := !ok || s.Checkpoints == nil || !s.Updated.Equal(file.ModTime()) || s.Size != file.Size()
+		stale := !ok || s.Version != indexVersion || !s.Updated.Equal(file.ModTime()) || s.Size != file.Size()
 		if stale {
 			s = p.summarise(file)
 		}
-		// A file written within this tick of the clock could change again without showing it.
 		list = append(list, s)
-		if s.Problem == "" && time.Since(s.Updated) > time.Second {
+		if s.Problem == "" && s.cacheable() {
 			lasting[s.ID], changed = s, changed || stale
 		}
 	}
@@ -119,19 +122,17 @@ func (p *Project) firstPrompt(id string) (title string) {
 }
 
 func (p *Project) summarise(file fs.FileInfo) Summary {
-	s := Summary{ID: idOf(file.Name()), Folder: p.Folder, Updated: file.ModTime(), Size: file.Size(), Checkpoints: new(int64)}
+	s := Summary{ID: idOf(file.Name()), Folder: p.Folder, Updated: file.ModTime(), Size: file.Size(), Version: indexVersion}
 	t, err := p.Open(s.ID)
 	if err != nil {
 		s.Problem = err.Error()
 		return s
 	}
-	s.Folder, *s.Checkpoints = t.Folder, p.checkpoints().SizeOf(Changes(t.Nodes()))
+	s.Folder, s.Checkpoints = t.Folder, p.Checkpoints().SizeOf(Changes(t.Nodes()))
+	s.Title, s.Renamed, s.ForkOf = t.Title(), t.GivenTitle != "", t.ForkOf
 	for _, n := range t.Nodes() {
 		if n.Kind == KindPrompt {
 			s.Prompts++
-			if s.Title == "" {
-				s.Title = n.Title
-			}
 		}
 	}
 	for _, r := range t.Requests() {

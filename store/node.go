@@ -5,6 +5,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,6 +63,8 @@ type Node struct {
 	Overwritten bool `json:"overwritten,omitzero"`
 	// Carried is set on the mark that holds the changes which a jump left on disk, carried over from the branch that it left.
 	Carried bool `json:"carried,omitzero"`
+	// OfTurn is set on the mark that holds what a turn's jobs or hooks changed after its last result.
+	OfTurn bool `json:"of_turn,omitzero"`
 	// Confirmed is set on a reset whose price the person saw and agreed to.
 	Confirmed bool `json:"confirmed,omitzero"`
 
@@ -82,6 +85,12 @@ func Changes(nodes []*Node) (changes []checkpoint.Change) {
 		changes = append(changes, n.Changes...)
 	}
 	return changes
+}
+
+// TurnChanges lists what a turn's own work did to the files. A sub-agent's changes are in its call's result already, and
+// what a jump left in a mark is no part of the turn that it landed on.
+func TurnChanges(nodes []*Node) []checkpoint.Change {
+	return Changes(slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return n.InRun || n.Kind == KindMark && !n.OfTurn }))
 }
 
 // Body is a node's content.

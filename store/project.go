@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -72,7 +73,11 @@ func (p *Project) files() (found []fs.FileInfo) {
 	return found
 }
 
-// Locate finds a session by its id or the start of it, here or else in any project. An empty ref is the latest here.
+// ErrNoSession is a reference that no session answers to.
+var ErrNoSession = errors.New("no session")
+
+// Locate finds a session by its id, by the title that it was given here, or by the start of its id, here or else in any
+// project. An empty ref is the latest here.
 func (p *Project) Locate(ref string) (*Project, string, error) {
 	if ref == "" {
 		if files := p.files(); len(files) > 0 {
@@ -80,6 +85,21 @@ func (p *Project) Locate(ref string) (*Project, string, error) {
 		}
 		return nil, "", fmt.Errorf("no session in %s yet; `stet sessions --all` lists those of other folders", p.Folder)
 	}
+	in, id, err := p.locateID(ref)
+	if strings.EqualFold(id, ref) {
+		return in, id, err
+	}
+	switch ids := p.titled(ref); len(ids) {
+	case 0:
+		return in, id, err
+	case 1:
+		return p, ids[0], nil
+	default:
+		return nil, "", fmt.Errorf("%q is the title of %s; give one's id", ref, strings.Join(ids[:min(len(ids), 5)], ", "))
+	}
+}
+
+func (p *Project) locateID(ref string) (*Project, string, error) {
 	for _, in := range append([]*Project{p}, Projects(filepath.Dir(p.Dir))...) {
 		var ids []string
 		for _, file := range in.files() {
@@ -93,7 +113,7 @@ func (p *Project) Locate(ref string) (*Project, string, error) {
 			return nil, "", fmt.Errorf("%q could be any of %s; give more of the id", ref, strings.Join(ids[:min(len(ids), 5)], ", "))
 		}
 	}
-	return nil, "", fmt.Errorf("no session %q; `stet sessions --all` lists them", ref)
+	return nil, "", fmt.Errorf("%w %q; `stet sessions --all` lists them", ErrNoSession, ref)
 }
 
 // Load opens the session that Locate finds.

@@ -13,15 +13,16 @@ import (
 	"stet/store/checkpoint"
 )
 
-func (p *Project) checkpoints() *checkpoint.Pool { return checkpoint.Open(p.CheckpointDir(), p.Folder) }
+// Checkpoints opens the project's saved files.
+func (p *Project) Checkpoints() *checkpoint.Pool { return checkpoint.Open(p.CheckpointDir(), p.Folder) }
 
 // Remove deletes a session that no live process holds. Collect then frees what only it referred to.
 func (p *Project) Remove(id string) error {
 	return p.exclusively(id, func() error {
 		_ = os.Remove(p.path(id) + damagedSuffix)
 		_ = os.Remove(p.path(id) + forgottenSuffix)
-		p.checkpoints().Forget(id)
-		return os.Remove(p.path(id))
+		p.Checkpoints().Forget(id)
+		return errors.Join(os.Remove(p.path(id)), os.RemoveAll(p.searchPath(id)))
 	})
 }
 
@@ -29,7 +30,7 @@ func (p *Project) Remove(id string) error {
 func (p *Project) Collect() (freed int64, err error) {
 	started := time.Now()
 	var r references
-	collected, err := p.checkpoints().Collect(0, func() (checkpoint.Needs, error) { return r.gather(p) })
+	collected, err := p.Checkpoints().Collect(0, func() (checkpoint.Needs, error) { return r.gather(p) })
 	if err != nil {
 		return collected.Freed, err
 	}
@@ -56,7 +57,7 @@ type Dropped struct {
 // Trim gets the checkpoints within limit, by dropping those of the oldest turns of the sessions that were used longest ago.
 func (p *Project) Trim(limit int64) (d Dropped, err error) {
 	var r references
-	collected, err := p.checkpoints().Collect(limit, func() (checkpoint.Needs, error) { return r.gather(p) })
+	collected, err := p.Checkpoints().Collect(limit, func() (checkpoint.Needs, error) { return r.gather(p) })
 	for _, turn := range slices.Backward(collected.Dropped) {
 		d.Turns, d.Sessions = d.Turns+1, append(d.Sessions, r.owners[turn])
 	}

@@ -42,7 +42,7 @@ func (c contents) write(path string) error {
 			}
 			err = errors.Join(err, put(tx, tableRequests, i, &r))
 		}
-		for i, name := range slices.DeleteFunc(c.names, func(n Name) bool { return !kept[n.Node] }) {
+		for i, name := range slices.DeleteFunc(c.names, func(n Name) bool { return n.Node != 0 && !kept[n.Node] }) {
 			err = errors.Join(err, put(tx, tableNames, i, &name))
 		}
 		return err
@@ -51,7 +51,11 @@ func (c contents) write(path string) error {
 
 // Fork copies the branch that ends at id into a session of its own, and returns that one's id.
 func (t *Tree) Fork(id ID) (string, error) {
-	c := contents{meta: t.Meta, nodes: t.Lineage(id), head: id, body: t.Body}
+	c := contents{meta: t.meta(), nodes: t.Lineage(id), head: id, body: t.Body}
+	c.meta.ForkOf = t.ID
+	if c.meta.GivenTitle != "" {
+		c.meta.GivenTitle += " (fork)"
+	}
 	on := map[ID]bool{}
 	for _, n := range c.nodes {
 		on[n.ID] = true
@@ -80,16 +84,17 @@ func (t *Tree) Purge(id ID) (gone []*Node, err error) {
 			_, found := slices.BinarySearchFunc(gone, n.ID, func(g *Node, id ID) int { return int(g.ID - id) })
 			return found
 		}
-		c := contents{meta: t.Meta, nodes: slices.DeleteFunc(t.Nodes(), purged), names: t.Names(), head: t.Head(), body: t.Body}
+		c := contents{meta: t.meta(), nodes: slices.DeleteFunc(t.Nodes(), purged), names: t.Names(), head: t.Head(), body: t.Body}
 		if purged(t.Node(c.head)) {
 			c.head = t.Node(id).Parent
 		}
 		for _, r := range t.Requests() {
 			c.requests = append(c.requests, *r)
 		}
-		t.project.checkpoints().Forget(t.ID)
+		t.project.Checkpoints().Forget(t.ID)
 		_ = os.Remove(t.Path() + damagedSuffix) // the copy that a repair kept, if any
-		return c.write(t.Path())
+		// Both caches quote the session, and are made again as needed.
+		return errors.Join(c.write(t.Path()), os.RemoveAll(t.project.indexPath()), os.RemoveAll(t.project.searchPath(t.ID)))
 	})
 	return gone, err
 }

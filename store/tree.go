@@ -18,6 +18,9 @@ type Meta struct {
 	Format   int    `json:"format"`
 	Folder   string `json:"folder"`
 	Affinity string `json:"affinity"` // the routing key, which forks keep
+	ForkOf   string `json:"fork_of,omitempty"`
+	// GivenTitle is the one field that changes, so an open session's is read with Tree.Title.
+	GivenTitle string `json:"title,omitempty"`
 }
 
 func (m Meta) tooNew() error {

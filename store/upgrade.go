@@ -6,13 +6,15 @@ import (
 	"stet/store/checkpoint"
 )
 
-// The first release kept some facts only inside texts. They are filled in as its records are read, so that nothing
+// Earlier versions kept some facts only inside texts. They are filled in as records are read, so that nothing
 // else has to look into a text for them. The file is left as it is.
 
 func upgradeNode(n *Node) {
 	switch {
 	case n.Kind == KindResult && n.Tool == "":
 		n.Tool, _, _ = strings.Cut(n.Title, " ")
+	case n.Kind == KindMark && strings.HasPrefix(n.Title, "files changed by a "):
+		n.OfTurn = true
 	case n.Kind == KindMark && n.Title == "changes that a jump overwrote":
 		n.Overwritten = true
 		for i := range n.Changes {

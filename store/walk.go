@@ -155,15 +155,16 @@ func (t *Tree) Boundary(id ID) ID {
 	return t.Above(id, func(n *Node) bool { return n.Open == 0 })[0].ID
 }
 
-// Names lists the names in use, the last given first. Giving a name again moves it.
+// Names lists the names in use, the last given first. Giving a name again moves it, and giving it to no node ends it.
 func (t *Tree) Names() (names []Name) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	seen := map[string]bool{}
 	for _, name := range slices.Backward(t.names) {
 		if !seen[name.Text] && t.node(name.Node) != nil {
-			seen[name.Text], names = true, append(names, name)
+			names = append(names, name)
 		}
+		seen[name.Text] = true
 	}
 	return names
 }

@@ -59,6 +59,8 @@ func (s screenCommands) show(out command.Output) {
 	case command.Resumed:
 		last := transcript.LoadLastTurns(tree, tree.Head())
 		s.inbox.apply(func(m *model) tea.Cmd { m.display.resumed(tree.ID, last); return nil })
+	case command.Sessions:
+		s.inbox.apply(func(m *model) tea.Cmd { s.chooseSession(m, out); return nil })
 	case command.Trying:
 		s.inbox.apply(func(m *model) tea.Cmd {
 			m.display.note(out.Price)
@@ -92,7 +94,7 @@ func (s screenCommands) tree(_ context.Context, c *command.Call) error {
 	s.inbox.apply(func(m *model) tea.Cmd {
 		m.panels.screens = append(m.panels.screens, treeview.New(treeview.Source{
 			Tree: tree, Now: time.Now(), Outlook: s.session.Outlook, Diff: s.session.Project().Diff,
-			Later:  s.later,
+			Count: tree.Project().Checkpoints().Count, Relabel: s.session.Relabel, Later: s.later,
 			OnPick: func(p treeview.Pick) { m.queue.Submit(command.GoTo(p.Node, p.Before), false) },
 			OnOpen: func(title string, nodes []*store.Node) { m.queue.Submit(s.unfold(title, nodes, false), false) },
 		}))

@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,7 +27,7 @@ func sessionsCommand() *cobra.Command {
 		if len(sessions) == 0 {
 			return printLines("No sessions yet.")
 		}
-		rows := [][]string{{"ID", "AGE", "PROMPTS", "HIT", "COST", "SIZE", "FIRST PROMPT"}}
+		rows := [][]string{{"ID", "AGE", "PROMPTS", "HIT", "COST", "SIZE", "TITLE"}}
 		if all {
 			rows[0] = slices.Insert(rows[0], 6, "FOLDER")
 		}
@@ -46,8 +48,21 @@ func sessionsCommand() *cobra.Command {
 		return printLines("", spaceUsed(all))
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "list those of every folder")
-	cmd.AddCommand(removeCommand(), pruneCommand(), purgeCommand(), repairCommand())
+	cmd.AddCommand(renameCommand(), removeCommand(), pruneCommand(), purgeCommand(), repairCommand())
 	return jsonFlag(cmd, &asJSON)
+}
+
+func renameCommand() *cobra.Command {
+	return completing(sessionIDs, subcommand("rename ID TITLE", "Give a session a title", 2, math.MaxInt, func(_ *cobra.Command, args []string) error {
+		tree, err := here().Load(args[0])
+		if err != nil {
+			return err
+		}
+		if err := tree.Rename(strings.Join(args[1:], " ")); err != nil {
+			return err
+		}
+		return printLines("Session " + tree.ID + " is now “" + tree.Title() + "”.")
+	}))
 }
 
 // spaceUsed gives the whole, since sessions share checkpoints and their sizes do not add up to it.

@@ -22,9 +22,15 @@ func treeCommand() *cobra.Command {
 		if asJSON {
 			return writeNodes(tree, "[", ",", "]\n")
 		}
-		rows := [][]string{{"NODE", "END", "AGE", "FILES", "TURN"}}
+		rows := [][]string{{"NODE", "END", "AGE", "FILES", "COST", "TURN"}}
+		files, spent := tree.Project().Checkpoints(), report.TurnTotals(tree)
 		add := func(n *store.Node, end string, changes []checkpoint.Change, lead, text string) {
-			rows = append(rows, []string{n.ID.String(), end, report.Span(time.Since(n.Time)), report.Changed(changes), lead + plain.Line(text, max(width()-42, 20))})
+			cost := ""
+			if end != "" {
+				cost = report.KnownCost(spent[n.ID])
+			}
+			rows = append(rows, []string{n.ID.String(), end, report.Span(time.Since(n.Time)), report.Changed(files.Count(changes)), cost,
+				lead + plain.Line(text, max(width()-51, 20))})
 		}
 		add(tree.Node(store.Root), "", nil, "", "· start")
 		for _, row := range report.Outline(tree) {

@@ -2,11 +2,12 @@ package command
 
 import (
 	"context"
-	"strings"
+	"errors"
 	"time"
 
 	"stet/internal/text/plain"
 	"stet/session/report"
+	"stet/store"
 )
 
 func fork(_ context.Context, c *Call) error {
@@ -26,26 +27,64 @@ func newSession(_ context.Context, c *Call) error {
 	return nil
 }
 
-func resume(ctx context.Context, c *Call) error {
-	enter := func(ref string) error {
-		if err := c.Session.Resume(ref); err != nil {
-			return err
-		}
-		c.Show(Resumed{})
-		return nil
+func rename(_ context.Context, c *Call) error {
+	tree := c.Session.Tree()
+	switch {
+	case c.Args != "":
+		err := tree.Rename(c.Session.Project().Redact(c.Args))
+		return c.noteUnless(err, "This session is now “"+tree.Title()+"”.")
+	case tree.Title() == "":
+		return c.usage()
 	}
+	c.Show(Note("This session is “" + tree.Title() + "”. /rename TITLE changes that."))
+	return nil
+}
+
+// Resume is a change to the stored session that a reference names, as an input.
+func Resume(ref string) Invocation {
+	return Invocation{Command: Command{Name: "resume", Run: func(_ context.Context, c *Call) error { return c.enter(ref) }}}
+}
+
+func (c *Call) enter(ref string) error {
+	if err := c.Session.Resume(ref); err != nil {
+		return err
+	}
+	c.Show(Resumed{})
+	return nil
+}
+
+// Sessions offers stored sessions to search and choose from. The one chosen is submitted with Resume.
+type Sessions struct {
+	List  []store.Summary // never empty
+	Query string
+}
+
+func (Sessions) output() {}
+
+// resume goes to the session that its argument names. Any other argument is words to search for.
+func resume(_ context.Context, c *Call) error {
+	var unknown error
 	if c.Args != "" {
-		return enter(c.Args)
+		unknown = c.enter(c.Args)
+		if !errors.Is(unknown, store.ErrNoSession) || !c.queue.hasScreen() {
+			return unknown
+		}
 	}
 	sessions := c.Session.Project().OtherSessions()
-	if len(sessions) == 0 {
-		c.Show(Note("This folder has no other session."))
+	switch {
+	case len(sessions) == 0:
+		return c.noteUnless(unknown, "This folder has no other session.")
+	case c.queue.hasScreen():
+		c.Show(Sessions{sessions, c.Args})
 		return nil
 	}
 	var rows []Row
 	for _, s := range sessions {
-		facts := []string{report.Span(time.Since(s.Updated)) + " ago", plain.Count(s.Prompts, "prompt"), report.Cost(s.Total()), s.ID}
-		rows = append(rows, row(plain.Line(report.Title(s), 50), strings.Join(facts, " · ")))
+		rows = append(rows, row(plain.Line(report.Title(s), 50), report.Facts(s, time.Now())))
 	}
-	return c.pick(ctx, "Resume", rows, 0, func(i int) error { return enter(sessions[i].ID) })
+	c.list("Sessions (/resume ID goes to one)", rows)
+	return nil
 }
+
+// hasScreen reports whether the front end can show the views that fill a screen, of which the tree is one.
+func (q *Queue) hasScreen() bool { return q.front.Handlers["tree"] != nil }

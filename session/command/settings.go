@@ -78,6 +78,7 @@ func (c *Call) apply(ctx context.Context, reset session.Reset) error {
 			return ErrDismissed
 		}
 	}
+	reset.Confirmed = c.Session.CanAsk()
 	leavesNode := c.Session.Tree().Saved()
 	switch err := c.Session.Resets().Apply(reset); {
 	case err != nil:

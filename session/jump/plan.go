@@ -4,10 +4,8 @@ package jump
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
-	"stet/internal/files/home"
 	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
 	"stet/session/input"
@@ -48,12 +46,6 @@ type Plan struct {
 	Leaves bool
 
 	then gitHeads // when the files changed
-}
-
-// gitHeads is where git's HEAD is: in the project's repository, and by folder in others, such as submodules.
-type gitHeads struct {
-	commit string
-	others map[string]string
 }
 
 // Default is the safe scope: the files move only if all of them can.
@@ -98,38 +90,13 @@ func (pl Planner) to(id store.ID, keep bool) (Plan, error) {
 	p.Files = pl.Checkpoints.Plan(store.Changes(up), store.Changes(down))
 	passed := slices.Concat(up, down)
 	var moved bool
-	p.then, moved = pl.gitThen(passed)
+	p.then, moved = pl.gitThen(p, up, down)
 	p.Continues = keep && len(up) == 0
 	p.Leaves = slices.ContainsFunc(up, func(n *store.Node) bool { return n.Kind == store.KindReply })
-	p.GitMoved = moved && !p.Continues && slices.ContainsFunc(p.Files.Steps, func(s checkpoint.Step) bool { return s.Group != checkpoint.GitState })
+	p.GitMoved = moved && !p.Continues
 	p.JobsRunning = slices.ContainsFunc(pl.Jobs, func(j tools.Job) bool { return j.Running })
 	p.Cautions = pl.cautions(passed, p)
 	return p, nil
-}
-
-// gitThen gives the heads as they were when the nodes changed files, and whether any has moved since.
-func (pl Planner) gitThen(nodes []*store.Node) (then gitHeads, moved bool) {
-	headOf := func(folder string) string { return checkpoint.GitHead(home.Resolve(pl.Root, folder)).Commit }
-	own, now := headOf("."), map[string]string{}
-	then = gitHeads{own, map[string]string{}}
-	for _, n := range nodes {
-		if len(checkpoint.Files(n.Changes)) == 0 {
-			continue
-		}
-		if n.Commit != own {
-			then.commit, moved = n.Commit, true
-		}
-		for folder, commit := range n.Heads {
-			if _, seen := now[folder]; !seen {
-				now[folder], then.others[folder] = headOf(folder), commit
-			}
-			// A repository that is gone or has been moved has no newer commit for its files to belong to.
-			if _, err := os.Lstat(home.Resolve(pl.Root, folder+"/.git")); err == nil && commit != now[folder] {
-				then.others[folder], moved = commit, true
-			}
-		}
-	}
-	return then, moved
 }
 
 func (pl Planner) destination(id store.ID) string {

@@ -64,6 +64,14 @@ func Cost(t cache.Total) string {
 	return Dollars(&t.Cost) + "+"
 }
 
+// KnownCost is Cost, or empty where no request had a price.
+func KnownCost(t cache.Total) string {
+	if t.Priced == 0 {
+		return ""
+	}
+	return Cost(t)
+}
+
 // Percent rounds down, so that 100% means that nothing missed. Nil is unknown.
 func Percent(share *float64) string {
 	if share == nil {

@@ -112,23 +112,21 @@ func (r *Row) Title() string {
 	return title
 }
 
-// Changes is what a turn did to the files. Its sub-agents' changes are among its own.
+// Changes is what a turn did to the files.
 func (r *Row) Changes() []checkpoint.Change {
 	if r.Tip {
 		return nil
 	}
-	own := slices.DeleteFunc(append([]*store.Node{r.Node}, r.Steps...), func(n *store.Node) bool { return n.InRun || n.Kind == store.KindMark })
-	return store.Changes(own)
+	return store.TurnChanges(append([]*store.Node{r.Node}, r.Steps...))
 }
 
-// Changed sums up changes as "2 files +10 -3", or is empty.
-func Changed(changes []checkpoint.Change) string {
-	files, added, removed := checkpoint.Files(checkpoint.Net(changes)), 0, 0
-	for _, c := range files {
-		added, removed = added+c.Added, removed+c.Removed
-	}
-	if len(files) == 0 {
+// Changed is a size as "2 files +10 -3", or is empty. Files that are not text, or whose copies are gone, add no lines.
+func Changed(size checkpoint.Size) string {
+	switch {
+	case size.Files == 0:
 		return ""
+	case size.Added+size.Removed == 0:
+		return plain.Count(size.Files, "file")
 	}
-	return fmt.Sprintf("%s +%d -%d", plain.Count(len(files), "file"), added, removed)
+	return fmt.Sprintf("%s +%d -%d", plain.Count(size.Files, "file"), size.Added, size.Removed)
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"stet/internal/llm/cache"
+	"stet/internal/text/plain"
 	"stet/store"
 )
 
@@ -31,6 +33,15 @@ func Title(s store.Summary) string {
 		return "(unreadable; opening it says why)"
 	}
 	return cmp.Or(s.Title, "(no prompt)")
+}
+
+// Facts is a session's age, size, cost and id on one line.
+func Facts(s store.Summary, now time.Time) string {
+	facts := []string{Span(now.Sub(s.Updated)) + " ago", plain.Count(s.Prompts, "prompt"), KnownCost(s.Total()), s.ID}
+	if s.ForkOf != "" {
+		facts = append(facts, "forked from "+s.ForkOf)
+	}
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
 }
 
 // TotalsOf groups what sessions spent.

@@ -56,15 +56,14 @@ func Files(changes []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Folder() || gitFolder(c.Path) != "" })
 }
 
-// Net composes changes, oldest first, into one a path, and drops those that end as they began. Line counts add up.
+// Net composes changes, oldest first, into one a path, and drops those that end as they began. Line counts cannot be
+// added up, so a composed change has none: see Pool.Count.
 func Net(changes []Change) []Change {
 	var net []Change
 	at := map[string]int{}
 	for _, c := range changes {
 		if i, ok := at[c.Path]; ok {
-			net[i].After = c.After
-			net[i].Added += c.Added
-			net[i].Removed += c.Removed
+			net[i].After, net[i].Added, net[i].Removed = c.After, 0, 0
 			continue
 		}
 		at[c.Path] = len(net)

@@ -81,7 +81,7 @@ func (p *planner) splitOffGit(all []*route) (others []*route, repositories []*re
 			}
 		}
 		if byDir[dir] == nil {
-			byDir[dir] = &repository{planner: p, dir: dir, top: top, routes: map[string]*route{}, git: &git{dir: p.abs(dir), project: slices.DeleteFunc(slices.Clone(p.places().watched), holdsHome)}}
+			byDir[dir] = &repository{planner: p, dir: dir, top: top, routes: map[string]*route{}, git: p.gitIn(p.abs(dir))}
 			repositories = append(repositories, byDir[dir])
 		}
 		byDir[dir].routes[strings.TrimPrefix(r.path[len(dir):], "/")] = r

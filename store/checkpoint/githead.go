@@ -47,6 +47,27 @@ func GitHead(dir string) (head Head) {
 	return head
 }
 
+// CommitsDiffer gives a test for the paths that differ between two commits of the repository that holds a folder.
+// Where git cannot tell, all do.
+func (p *Pool) CommitsDiffer(folder, a, b string) func(path string) bool {
+	all := func(string) bool { return true }
+	repo, found := walk.FindRepo(p.abs(folder))
+	if !found || !isCommit(a) || !isCommit(b) {
+		return all
+	}
+	g := p.gitIn(repo.Common)
+	defer g.close()
+	listed, err := g.run("", "diff-tree", "-r", "-z", "--name-only", a, b)
+	if err != nil {
+		return all
+	}
+	differs := map[string]bool{}
+	for name := range strings.SplitSeq(listed, "\x00") {
+		differs[filepath.Join(repo.Top, name)] = true
+	}
+	return func(path string) bool { return differs[p.abs(path)] }
+}
+
 // heads is where git stood before some changes.
 type heads struct {
 	pool   *Pool

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,10 @@ type git struct {
 	project []string // where commands write, so no program is taken from there
 	scratch string
 	needed  []string // objects that the planned steps refer to
+}
+
+func (p *Pool) gitIn(dir string) *git {
+	return &git{dir: dir, project: slices.DeleteFunc(slices.Clone(p.places().watched), holdsHome)}
 }
 
 func (g *git) close() {

@@ -173,8 +173,9 @@ diff --git a/text b/text
 +B
  c
 `)
-	if c := Net(changes)[4]; c.Path != "text" || c.Added != 2 || c.Removed != 1 {
-		t.Errorf("%+v", c)
+	text := slices.DeleteFunc(changes, func(c Change) bool { return c.Path != "text" })
+	if size := p.Count(text); size != (Size{1, 2, 1}) {
+		t.Errorf("%+v", size)
 	}
 }
 

@@ -1,8 +1,11 @@
 package treeview
 
 import (
+	"cmp"
+	"maps"
+
 	"stet/internal/text/plain"
-	"stet/store"
+	"stet/store/checkpoint"
 	"stet/tools/toolinfo"
 	"stet/tui/diffview"
 	"stet/tui/theme"
@@ -22,23 +25,41 @@ type preview struct {
 	lines         []string // as last drawn, at that size
 }
 
-// loadPreview reads the selected item. One is read at a time, so holding a key down skips those in between.
-func (s *Screen) loadPreview() {
-	if s.loading || len(s.items) == 0 || s.preview.of == s.items[s.selected] {
+// firstPage stands for the rows on show until the screen has been drawn.
+const firstPage = 60
+
+// load reads the selected item, and measures the changes of those around it. One load runs at a time, so holding a key
+// down skips the items in between.
+func (s *Screen) load() {
+	if s.loading || len(s.items) == 0 {
 		return
 	}
-	it := s.items[s.selected]
+	it, unmeasured := s.items[s.selected], map[itemKey][]checkpoint.Change{}
+	reach := cmp.Or(s.page, firstPage)
+	for _, near := range s.items[max(s.selected-reach, 0):min(s.selected+reach, len(s.items))] {
+		if _, known := s.sizes[near.key()]; !known {
+			unmeasured[near.key()] = near.changes()
+		}
+	}
+	if s.preview.of.same(it) && len(unmeasured) == 0 {
+		return
+	}
 	nodes := s.nodes(it)
 	s.loading = true
 	s.source.Later(func() func() {
 		p := preview{of: it, recap: transcript.LoadRecap(s.tree, nodes)}
 		// A single edit is drawn with its diff already.
-		if changes := store.Changes(nodes); len(changes) > 0 && !toolinfo.Of(nodes[0].Tool).EditsFiles {
+		if changes := checkpoint.Files(checkpoint.Net(it.changes())); len(changes) > 0 && !toolinfo.Of(nodes[0].Tool).EditsFiles {
 			p.diff = s.source.Diff(changes[:min(len(changes), previewedFiles)])
 		}
+		sizes := map[itemKey]checkpoint.Size{}
+		for key, changes := range unmeasured {
+			sizes[key] = s.source.Count(changes)
+		}
 		return func() {
+			maps.Copy(s.sizes, sizes)
 			s.preview, s.loading = p, false
-			s.loadPreview()
+			s.load()
 		}
 	})
 }

@@ -3,7 +3,6 @@ package treeview
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
@@ -22,7 +21,10 @@ type Source struct {
 	Tree    *store.Tree
 	Now     time.Time
 	Outlook func(store.ID) cache.Outlook
-	Diff    func([]checkpoint.Change) string // reads files, so it is called through Later
+	// These three read or write files, so they are called through Later.
+	Diff    func([]checkpoint.Change) string
+	Count   func([]checkpoint.Change) checkpoint.Size
+	Relabel func(id store.ID, old, text string) error
 	// Later runs load elsewhere, and then what it returns on the screen's goroutine.
 	Later  func(load func() (apply func()))
 	OnPick func(Pick)
@@ -35,21 +37,29 @@ type Pick struct {
 	Before bool // the node is a prompt, to be edited and sent again
 }
 
-// Screen lists the tree. Only the rows on show are priced, and only the selected one is read.
+// Screen lists the tree. Only the rows on show are priced and measured, and only the selected one is read.
 type Screen struct {
-	source   Source
-	tree     *store.Tree
-	outline  []*report.Row
-	unfolded map[*report.Row]bool
+	source  Source
+	tree    *store.Tree
+	outline []*report.Row
+	// These are by the node of a turn's prompt.
+	unfolded map[store.ID]bool
+	spent    map[store.ID]cache.Total
+	alerted  map[store.ID]bool
+
 	outlooks map[store.ID]cache.Outlook
+	sizes    map[itemKey]checkpoint.Size
 
 	items         []item
 	selected, top int
 	page          int
 	search        *textinput.Model
 	query         string
+	filter        int // in filters
+	label         *labelling
+	problem       string // shown until the next key
 	preview       preview
-	loading       bool // a preview is being read
+	loading       bool // a preview or sizes are being read
 }
 
 // item is a row of the outline, or one step of an unfolded turn.
@@ -58,11 +68,42 @@ type item struct {
 	step *store.Node
 }
 
+// itemKey identifies an item, also after the outline has been laid out anew.
+type itemKey struct {
+	node store.ID
+	tip  bool
+}
+
+func (it item) key() itemKey {
+	if it.row == nil {
+		return itemKey{}
+	}
+	return itemKey{it.node().ID, it.row.Tip}
+}
+
+func (it item) same(other item) bool { return it.key() == other.key() }
+
+func (it item) isTurn() bool { return it.step == nil && !it.row.Tip }
+
+// changes are what both the item's row and its preview show.
+func (it item) changes() []checkpoint.Change {
+	if it.step != nil {
+		return it.step.Changes
+	}
+	return it.row.Changes()
+}
+
 // New opens the screen at the last prompt of the current branch.
 func New(source Source) *Screen {
 	s := &Screen{
 		source: source, tree: source.Tree,
-		unfolded: map[*report.Row]bool{}, outlooks: map[store.ID]cache.Outlook{},
+		unfolded: map[store.ID]bool{}, spent: report.TurnTotals(source.Tree), alerted: map[store.ID]bool{},
+		outlooks: map[store.ID]cache.Outlook{}, sizes: map[itemKey]checkpoint.Size{},
+	}
+	for _, r := range s.tree.Requests() {
+		if r.Verdict.Alert() {
+			s.alerted[r.Turn] = true
+		}
 	}
 	s.outline = report.Outline(s.tree)
 	s.list()
@@ -71,64 +112,24 @@ func New(source Source) *Screen {
 			s.selected = i
 		}
 	}
-	s.loadPreview()
+	s.load()
 	return s
-}
-
-// list rebuilds the items for the query and the unfolded turns, keeping the selection where it can.
-func (s *Screen) list() {
-	var was item
-	if s.selected < len(s.items) {
-		was = s.items[s.selected]
-	}
-	words := strings.Fields(strings.ToLower(s.query))
-	matches := func(text string) bool {
-		text = strings.ToLower(text)
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-	}
-	s.items = s.items[:0]
-	for _, row := range s.outline {
-		whole := len(words) == 0 || matches(row.Title())
-		if whole {
-			s.items = append(s.items, item{row: row})
-		}
-		steps := row.Steps
-		if s.unfolded[row] {
-			steps = s.byRun(steps)
-		}
-		for _, step := range steps {
-			if whole && s.unfolded[row] && step.Title != "" || !whole && matches(step.Title) {
-				s.items = append(s.items, item{row, step})
-			}
-		}
-	}
-	s.selected = slices.Index(s.items, was)
-	if s.selected < 0 {
-		s.selected = max(len(s.items)-1, 0)
-	}
-}
-
-// byRun keeps each sub-agent's steps together, although several ran at once.
-func (s *Screen) byRun(steps []*store.Node) (ordered []*store.Node) {
-	for _, n := range steps {
-		if !n.InRun {
-			ordered = append(ordered, n)
-		} else if !s.tree.Node(n.Parent).InRun {
-			ordered = append(ordered, s.tree.Subtree(n.ID)...)
-		}
-	}
-	return ordered
 }
 
 // Update handles a key, and reports whether the screen is closed.
 func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	key, _ := msg.(tea.KeyPressMsg)
 	name := key.String()
-	defer s.loadPreview()
+	defer s.load()
+	s.problem = ""
 	switch {
-	case name == "esc" && (s.search != nil || s.query != ""):
-		s.search, s.query = nil, ""
+	case s.label != nil:
+		s.editLabel(msg, name)
+	case name == "esc" && (s.search != nil || s.narrowed()):
+		s.search, s.query, s.filter = nil, "", 0
 		s.list()
+	case name == "tab" && s.search != nil:
+		s.search = nil // the matches stay, and the other keys work on them
 	case name == "ctrl+c", s.search == nil && (name == "esc" || name == "q"):
 		return nil, true
 	case s.search != nil && name != "up" && name != "down" && name != "enter":
@@ -137,6 +138,12 @@ func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 		s.list()
 	case name == "/":
 		s.search = dialog.Input(dialog.Field{Prompt: "/", Value: s.query})
+	case name == "f":
+		s.filter = (s.filter + 1) % len(filters)
+		s.list()
+	case name == "F":
+		s.filter = (s.filter + len(filters) - 1) % len(filters)
+		s.list()
 	case len(s.items) > 0:
 		return nil, s.act(name, s.items[s.selected])
 	}
@@ -148,11 +155,15 @@ func (s *Screen) act(key string, it item) (done bool) {
 	case key == "o", key == "ctrl+o", key == "enter" && it.node().InRun:
 		s.source.OnOpen("#"+it.node().ID.String()+" "+it.node().Title, s.nodes(it))
 	case key == "enter":
-		s.source.OnPick(Pick{it.node().ID, it.step == nil && !it.row.Tip})
+		s.source.OnPick(Pick{it.node().ID, it.isTurn()})
 		return true
+	case key == "L" && it.node().InRun:
+		s.problem = "A sub-agent's steps cannot be continued, so they take no label"
+	case key == "L":
+		s.startLabel(it)
 	case key == "right", key == "l", key == "left", key == "h", key == "tab":
-		s.unfolded[it.row] = key == "right" || key == "l" || key == "tab" && !s.unfolded[it.row]
-		if !s.unfolded[it.row] {
+		s.unfolded[it.row.Node.ID] = key == "right" || key == "l" || key == "tab" && !s.unfolded[it.row.Node.ID]
+		if !s.unfolded[it.row.Node.ID] {
 			s.items[s.selected].step = nil
 		}
 		s.list()
@@ -183,7 +194,7 @@ func (s *Screen) nodes(it item) []*store.Node {
 // outlook prices what Enter would do.
 func (s *Screen) outlook(it item) cache.Outlook {
 	id := it.node().ID
-	if it.step == nil && !it.row.Tip {
+	if it.isTurn() {
 		id = it.node().Parent
 	}
 	o, ok := s.outlooks[id]

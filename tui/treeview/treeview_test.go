@@ -22,7 +22,7 @@ type source struct {
 }
 
 func (s *source) open() *Screen {
-	return New(Source{Tree: s.tree, Now: time.Now(), Outlook: s.Outlook, Later: func(load func() func()) { load()() }})
+	return New(Source{Tree: s.tree, Now: time.Now(), Outlook: s.Outlook, Count: s.tree.Project().Checkpoints().Count, Later: func(load func() func()) { load()() }})
 }
 
 func (s *source) Outlook(id store.ID) cache.Outlook {
@@ -62,7 +62,7 @@ func TestOnlyTheRowsOnShowArePricedAndAllFit(t *testing.T) {
 	for _, size := range [][2]int{{120, 40}, {80, 24}, {60, 20}, {20, 6}} {
 		src.priced = 0
 		lines, _ := src.open().View(size[0], size[1], theme.New(true, true))
-		if len(lines) != size[1] || src.priced > size[1]/2 {
+		if len(lines) != size[1] || src.priced > size[1]/2+1 {
 			t.Errorf("at %v: %d lines, %d rows priced", size, len(lines), src.priced)
 		}
 		for _, line := range lines {

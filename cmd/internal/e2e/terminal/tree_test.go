@@ -71,7 +71,7 @@ func TestForkNewAndResume(t *testing.T) {
 		t.Error("the new session has the old one's history")
 	}
 	d.send("/resume").see("Resume", "1 prompt", "2 prompts")
-	d.send("2 prompts").see("resumed session")
+	d.send("pears").see("resumed session")
 	d.ask("more")
 	d.sent("Heard about pears")
 }
