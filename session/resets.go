@@ -27,6 +27,8 @@ type Reset struct {
 	Instead  *float64      // and without
 	Appended bool          // the model takes the change at the tail, so nothing is lost
 
+	Confirmed bool // set by whoever has shown the person its price, so that paying it raises no alert
+
 	session string
 	from    store.ID // the head that it was planned for
 	prefix  *llm.Prefix
@@ -91,7 +93,7 @@ func (r Resets) apply(c *conversation, reset Reset) error {
 	if reset.prefix.Project != main.branch.Prefix.Project {
 		body.State.Told = map[string]string{notice.TopicProject: reset.prefix.Project}
 	}
-	return main.append(&store.Node{Kind: store.KindReset}, body, nil)
+	return main.append(&store.Node{Kind: store.KindReset, Confirmed: reset.Confirmed}, body, nil)
 }
 
 // resetPlanner plans from one snapshot of a branch, and changes nothing.

@@ -20,7 +20,7 @@ func arguments(root *cobra.Command, args []string) []string {
 	if len(args) > 1 && args[0] == "mcp" && args[1] == "add" {
 		return args // a -p among them is the server's, and its keys must not become a prompt
 	}
-	args = withWorktreeName(args)
+	args = withResumeValue(withWorktreeName(args))
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
 		switch {

@@ -50,6 +50,11 @@ func rootCommand() *cobra.Command {
 				}
 				defer leave()
 			}
+			if f.resume == anySession {
+				if err := f.chooseSession(cmd.Context()); err != nil || f.resume == "" {
+					return err
+				}
+			}
 			if f.print {
 				return printAnswer(cmd.Context(), f, text)
 			}
@@ -76,7 +81,7 @@ func rootCommand() *cobra.Command {
 	set.StringArrayVar(&f.deny, "deny", nil, "refuse the calls that match `RULE`, in this run")
 	set.StringVar(&f.instructions, "instructions", "", "further standing instructions, as `TEXT`, for this run")
 	set.BoolVarP(&f.latest, "continue", "c", false, "continue the latest session of this folder")
-	set.StringVarP(&f.resume, "resume", "r", "", "continue the session `ID`")
+	set.StringVarP(&f.resume, "resume", "r", "", "continue the session with this `ID` or title; without one, search for it")
 	set.StringVar(&f.from, "from", "", "branch after `NODE`, leaving the files alone")
 	set.BoolVar(&f.longCache, "long-cache", false, "use the provider's long cache lifetime for this session")
 	set.Float64Var(&f.maxCost, "max-cost", 0, "stop a turn once it has cost so many `DOLLARS`")

@@ -157,7 +157,7 @@ func (p *Printer) emit(e event.Event) {
 	case event.Billed:
 		write(p, line{Type: "request", Run: name(e.Run), Request: new(report.RequestOf(d.Request))})
 		if d.Request.Verdict.Alert() {
-			p.note("cache miss, " + strings.Join(report.Explain(d.Request.Verdict), "\n  "))
+			p.note(strings.Join(report.Explain(d.Request.Verdict), "\n  "))
 		}
 	case event.Noted:
 		write(p, line{Type: "note", Text: string(d)})
