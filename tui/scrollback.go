@@ -6,6 +6,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"stet/tui/theme"
 )
 
 // unstyled is text that shows nothing.
@@ -24,6 +26,9 @@ type scrollback struct {
 
 func (s *scrollback) print(lines []string) tea.Cmd {
 	s.printing = true
+	for i, line := range lines {
+		lines[i] = theme.Unpad(line)
+	}
 	text := cmp.Or(strings.Join(lines, "\n"), unstyled) // an empty print is dropped
 	return tea.Sequence(tea.Println(text), func() tea.Msg { return printed{} })
 }

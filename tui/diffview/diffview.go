@@ -2,9 +2,10 @@
 package diffview
 
 import (
-	"slices"
+	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"stet/internal/text/plain"
 	"stet/tui/theme"
@@ -13,6 +14,7 @@ import (
 // Render returns the lines of an untrusted diff of one or many files. Hunks without file names get no heading.
 func Render(unified string, width int, t *theme.Theme) []string {
 	var out []string
+	colorable := maxColored
 	for _, f := range parse(unified) {
 		if f.from != "" || f.to != "" {
 			if len(out) > 0 {
@@ -20,9 +22,25 @@ func Render(unified string, width int, t *theme.Theme) []string {
 			}
 			out = append(out, theme.Wrap(f.heading(t), width)...)
 		}
-		out = f.appendBody(out, width, t)
+		rows, _ := f.rows(math.MaxInt, colorable, width, t)
+		out, colorable = append(out, rows...), colorable-len(f.lines)
 	}
 	return out
+}
+
+// Hunks is Render for a file that has been named already.
+func Hunks(unified string, width int, t *theme.Theme) []string {
+	rows, _ := Start(unified, math.MaxInt, width, t)
+	return rows
+}
+
+// Start gives the first limit rows of Hunks, and counts the lines that those do not show whole.
+func Start(unified string, limit, width int, t *theme.Theme) (rows []string, hidden int) {
+	for _, f := range parse(unified) {
+		more, left := f.rows(limit-len(rows), maxColored, width, t)
+		rows, hidden = append(rows, more...), hidden+left
+	}
+	return rows, hidden
 }
 
 func (f *file) heading(t *theme.Theme) string {
@@ -45,47 +63,55 @@ func (f *file) heading(t *theme.Theme) string {
 	return heading
 }
 
-func (f *file) appendBody(out []string, width int, t *theme.Theme) []string {
-	f.style(t)
+// rows draws at most limit rows, with syntax colour in the first so many lines, and counts the lines that are left.
+func (f *file) rows(limit, colorable, width int, t *theme.Theme) (out []string, left int) {
+	f.prepare(limit)
 	digits := 3
 	for _, l := range f.lines {
 		digits = max(digits, len(strconv.Itoa(l.number)))
 	}
-	blank := strings.Repeat(" ", digits)
-	for _, l := range f.lines {
-		number, sign, style := strconv.Itoa(l.number), string(l.kind), t.Plain
+	blank, room := strings.Repeat(" ", digits), max(width-digits-3, 1)
+	code := newSides(f, t)
+	for i, l := range f.lines {
+		if len(out) >= limit {
+			return out, len(f.lines) - i
+		}
+		text := l.text
+		if left := limit - len(out); len(text)/utf8.UTFMax/room > left {
+			text = plain.Valid(text[:(left+1)*room*utf8.UTFMax])
+		}
+		if i < colorable {
+			text = code.color(l.kind, text)
+		}
+		number, sign, ink, band := strconv.Itoa(l.number), string(l.kind), t.Dim, theme.Style(nil)
 		switch l.kind {
 		case '+':
-			style = t.Added
+			text, ink, band = marked(text, l.changed, t.AddedWord), t.Added, t.AddedBand
 		case '-':
-			style = t.Removed
+			text, ink, band = marked(text, l.changed, t.RemovedWord), t.Removed, t.RemovedBand
 		case skip:
 			out = append(out, blank[1:]+t.Dim("⋮"))
 			continue
 		case note:
-			number, sign, style = "", " ", t.Dim
+			number, sign, text = "", " ", t.Dim(text)
 		}
-		gutter := blank[len(number):] + t.Dim(number)
 		// Every row of a wrapped line has the sign, so that none is told by colour alone.
-		for _, row := range theme.HardWrap(l.text, width-digits-3) {
-			out, gutter = append(out, gutter+" "+style(sign+" "+row)), blank
+		for _, row := range theme.HardWrap(text, room) {
+			if len(out) == limit {
+				return out, len(f.lines) - i
+			}
+			row, number = ink(blank[len(number):]+number+" "+sign)+" "+row, ""
+			if band != nil {
+				row = t.Band(band, row, width)
+			}
+			out = append(out, row)
 		}
 	}
-	return out
+	return out, 0
 }
 
-// style makes each line's text visible, and marks the changed words.
-func (f *file) style(t *theme.Theme) {
-	// Carriage returns are shown only where lines differ in having one.
-	mixed := slices.ContainsFunc(f.lines, func(l line) bool {
-		return (l.kind == '+' || l.kind == '-') && !strings.HasSuffix(l.text, "\r")
-	})
-	for i, l := range f.lines {
-		if !mixed || l.kind == ' ' {
-			l.text = strings.TrimSuffix(l.text, "\r")
-		}
-		f.lines[i].text = plain.Visible(l.text)
-	}
+// prepare makes the text of the first so many lines visible, and finds the changed words in them.
+func (f *file) prepare(limit int) {
 	leading := func(lines []line, kind byte) (run, rest []line) {
 		n := 0
 		for n < len(lines) && lines[n].kind == kind {
@@ -93,15 +119,33 @@ func (f *file) style(t *theme.Theme) {
 		}
 		return lines[:n], lines[n:]
 	}
-	for rest := f.lines; len(rest) > 0; {
-		var removed, added []line
-		removed, rest = leading(rest, '-')
-		if len(removed) == 0 {
-			rest = rest[1:]
-			continue
+	for rest := f.lines; len(rest) > 0 && len(f.lines)-len(rest) < limit; {
+		removed, after := leading(rest, '-')
+		_, after = leading(after, note)
+		added, after := leading(after, '+')
+		run := rest[:max(len(rest)-len(after), 1)]
+		showReturns := endsDiffer(removed, added)
+		for i, l := range run {
+			if !showReturns {
+				l.text = strings.TrimSuffix(l.text, "\r")
+			}
+			run[i].text = plain.Visible(l.text)
 		}
-		_, rest = leading(rest, note)
-		added, rest = leading(rest, '+')
-		markWords(removed, added, t)
+		findChanges(removed[:min(len(removed), limit)], added)
+		rest = rest[len(run):]
 	}
+}
+
+// endsDiffer reports whether a change is one of line ends, so that its carriage returns are worth showing.
+func endsDiffer(removed, added []line) bool {
+	ends := func(lines []line) (crlf, lf bool) {
+		for _, l := range lines {
+			returns := strings.HasSuffix(l.text, "\r")
+			crlf, lf = crlf || returns, lf || !returns && !l.unended
+		}
+		return crlf, lf
+	}
+	wasCRLF, wasLF := ends(removed)
+	isCRLF, isLF := ends(added)
+	return (wasCRLF && isLF) != (wasLF && isCRLF)
 }

@@ -16,6 +16,9 @@ type line struct {
 	kind   byte
 	number int // in the old file for a removed line, else in the new
 	text   string
+
+	unended bool  // it is the last, and has no line end
+	changed []int // where each stretch of changed words starts and ends in the text
 }
 
 type file struct {
@@ -59,13 +62,16 @@ func parse(unified string) []*file {
 				f.lines = append(f.lines, line{kind: skip})
 			}
 		case kind == '-':
-			f.lines, f.removed = append(f.lines, line{kind, from.next(), body}), f.removed+1
+			f.lines, f.removed = append(f.lines, line{kind: kind, number: from.next(), text: body}), f.removed+1
 		case kind == '+':
-			f.lines, f.added = append(f.lines, line{kind, to.next(), body}), f.added+1
+			f.lines, f.added = append(f.lines, line{kind: kind, number: to.next(), text: body}), f.added+1
 		case kind == ' ' && inHunk:
 			from.next()
-			f.lines = append(f.lines, line{kind, to.next(), body})
+			f.lines = append(f.lines, line{kind: kind, number: to.next(), text: body})
 		case word != "index" && strings.TrimSpace(text) != "":
+			if kind == note && len(f.lines) > 0 {
+				f.lines[len(f.lines)-1].unended = true
+			}
 			f.lines = append(f.lines, line{kind: note, text: strings.TrimPrefix(text, `\ `)})
 		}
 	}

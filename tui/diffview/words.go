@@ -14,11 +14,11 @@ const (
 	lookAhead   = 4    // added lines tried as the new form of a removed one
 )
 
-// markWords styles the words that differ, in those removed and added lines that are forms of one another.
-func markWords(removed, added []line, t *theme.Theme) {
+// findChanges notes the words that differ, in those removed and added lines that are forms of one another.
+func findChanges(removed, added []line) {
 	for i := range removed {
 		for j := range min(lookAhead, len(added)) {
-			if markPair(&removed[i].text, &added[j].text, t) {
+			if compare(&removed[i], &added[j]) {
 				added = added[j+1:]
 				break
 			}
@@ -26,25 +26,57 @@ func markWords(removed, added []line, t *theme.Theme) {
 	}
 }
 
-// markPair leaves alone two lines that have less than half in common, since marks would then be noise.
-func markPair(before, after *string, t *theme.Theme) bool {
-	if max(len(*before), len(*after)) > maxCompared {
+// compare leaves alone two lines that have less than half in common, since marks would then be noise.
+func compare(before, after *line) bool {
+	if max(len(before.text), len(after.text)) > maxCompared {
 		return false
 	}
-	a, b := words(*before), words(*after)
-	var from, to strings.Builder
-	atA, atB, changed := 0, 0, 0
+	a, b := words(before.text), words(after.text)
+	startA, startB := starts(a), starts(b)
+	var gone, come []int
+	changed := 0
 	for _, d := range lcs.DiffLines(a, b) {
-		gone, come := strings.Join(a[d.Start:d.End], ""), strings.Join(b[d.ReplStart:d.ReplEnd], "")
-		from.WriteString(strings.Join(a[atA:d.Start], "") + t.RemovedWord(gone))
-		to.WriteString(strings.Join(b[atB:d.ReplStart], "") + t.AddedWord(come))
-		atA, atB, changed = d.End, d.ReplEnd, changed+len(strings.TrimSpace(gone))+len(strings.TrimSpace(come))
+		gone, come = append(gone, startA[d.Start], startA[d.End]), append(come, startB[d.ReplStart], startB[d.ReplEnd])
+		changed += len(strings.TrimSpace(before.text[startA[d.Start]:startA[d.End]]))
+		changed += len(strings.TrimSpace(after.text[startB[d.ReplStart]:startB[d.ReplEnd]]))
 	}
-	if 2*changed > len(strings.TrimSpace(*before))+len(strings.TrimSpace(*after)) {
+	if 2*changed > len(strings.TrimSpace(before.text))+len(strings.TrimSpace(after.text)) {
 		return false
 	}
-	*before, *after = from.String()+strings.Join(a[atA:], ""), to.String()+strings.Join(b[atB:], "")
+	before.changed, after.changed = gone, come
 	return true
+}
+
+// starts gives the offset of each word, and then that of the end.
+func starts(words []string) []int {
+	offsets := make([]int, len(words)+1)
+	for i, word := range words {
+		offsets[i+1] = offsets[i] + len(word)
+	}
+	return offsets
+}
+
+// marked styles the stretches between pairs of offsets, which count the bytes of a styled line's text alone.
+func marked(styled string, offsets []int, style theme.Style) string {
+	var out strings.Builder
+	at := 0
+	for i, offset := range offsets {
+		end := 0
+		for ; at < offset && end < len(styled); end++ {
+			if styled[end] == '\x1b' {
+				end += strings.IndexByte(styled[end:], 'm')
+			} else {
+				at++
+			}
+		}
+		if i%2 == 0 {
+			out.WriteString(styled[:end])
+		} else {
+			out.WriteString(style(styled[:end]))
+		}
+		styled = styled[end:]
+	}
+	return out.String() + styled
 }
 
 // words splits s into runs of letters and digits, and single other characters.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stet/internal/text/plain"
+	"stet/tui/syntax"
 	"stet/tui/theme"
 )
 
@@ -24,7 +25,7 @@ type container struct {
 type fence struct {
 	mark   string
 	indent int
-	code   highlighter
+	code   syntax.Highlighter
 }
 
 // blocks turns source lines into screen lines, holding only what a later line may still change.
@@ -152,7 +153,7 @@ func (b *blocks) leaf(line string, kept int) {
 	case mark != "" && (indent < 4 || kept > 0):
 		b.close(kept)
 		name := info[:strings.IndexAny(info+" ", " \t,:{")]
-		b.fence = fence{mark, indent, newHighlighter(name)}
+		b.fence = fence{mark, indent, syntax.For(name)}
 		b.fenceRule(info)
 	case indent >= 4 && len(b.paragraph) == 0:
 		b.close(kept)
@@ -183,7 +184,7 @@ func (b *blocks) fenced(line string) {
 		b.close(len(b.open))
 		return
 	}
-	b.code(b.fence.code.line(outdent(line, b.fence.indent), b.t))
+	b.code(b.fence.code.Line(outdent(line, b.fence.indent), b.t))
 }
 
 func (b *blocks) fenceRule(info string) {

@@ -1,7 +1,10 @@
 // Package theme styles text with plain SGR sequences, and fits styled text to a terminal's columns.
 package theme
 
-import "strings"
+import (
+	"image/color"
+	"strings"
+)
 
 // Style returns its text styled. Styles nest, and each line of the result stands alone.
 type Style func(string) string
@@ -11,38 +14,39 @@ type Theme struct {
 	Dark, Color bool
 
 	Plain, Dim, Bold, Italic, Underline, Strike Style
-	Reverse                                     Style
+	Reverse, Faint                              Style // Faint is for lines and bars, never for words
 	Accent, Good, Warn, Bad, Selected           Style
 	Heading, Link, Code                         Style
 
-	// Lines of a diff, and the changed words within them.
-	Added, Removed, AddedWord, RemovedWord Style
+	// The signs and counts of a diff.
+	Added, Removed Style
+
+	// Backgrounds: of the person's words, of a diff's lines, and of the changed words within those.
+	PromptBand, AddedBand, RemovedBand, AddedWord, RemovedWord Style
 
 	// Tokens of source code.
 	Keyword, Type, Function, String, Number, Comment Style
 }
 
-// New returns the theme for a dark or a light background. Without color it uses only weight, slant and lines.
-func New(dark, color bool) *Theme {
+// New returns the theme for a dark or a light background. Without colour it uses only weight, slant and lines.
+func New(dark, colored bool) *Theme {
 	plain := Style(func(s string) string { return s })
 	bold, underline, reverse := sgr("1", "22"), sgr("4", "24"), sgr("7", "27")
 	// Colours come from the fixed part of the 256, whose contrast does not depend on the user's palette.
-	paint := func(set, unset string) func(onDark, onLight string, without Style) Style {
-		return func(onDark, onLight string, without Style) Style {
-			switch {
-			case !color:
-				return without
-			case dark:
-				return sgr(set+onDark, unset)
-			}
-			return sgr(set+onLight, unset)
+	fg := func(onDark, onLight string, without Style) Style {
+		switch {
+		case !colored:
+			return without
+		case dark:
+			return sgr("38;5;"+onDark, "39")
 		}
+		return sgr("38;5;"+onLight, "39")
 	}
-	fg, bg := paint("38;5;", "39"), paint("48;5;", "49")
 	t := &Theme{
-		Dark: dark, Color: color,
+		Dark: dark, Color: colored,
 		Plain: plain, Bold: bold, Italic: sgr("3", "23"), Underline: underline, Strike: sgr("9", "29"), Reverse: reverse,
-		Dim:    fg("245", "242", sgr("2", "22")),
+		Dim:    fg("247", "241", sgr("2", "22")),
+		Faint:  fg("240", "249", sgr("2", "22")),
 		Accent: fg("75", "25", plain),
 		Good:   fg("114", "28", plain),
 		Warn:   fg("179", "130", bold),
@@ -54,12 +58,15 @@ func New(dark, color bool) *Theme {
 		Function: fg("111", "26", plain),
 		String:   fg("150", "28", plain),
 		Number:   fg("215", "130", plain),
-		Comment:  fg("245", "242", plain),
+		Comment:  fg("247", "241", plain),
 	}
 	t.Heading, t.Selected, t.Link = both(bold, t.Accent), both(bold, t.Accent), both(underline, t.Accent)
 	t.Added, t.Removed = fg("114", "22", plain), fg("210", "124", plain)
-	t.AddedWord = both(fg("194", "22", plain), bg("22", "157", reverse))
-	t.RemovedWord = both(fg("224", "88", plain), bg("88", "224", reverse))
+	paper := color.Gray{Y: 255}
+	if dark {
+		paper.Y = 28
+	}
+	t.SetPaper(paper)
 	return t
 }
 

@@ -2,6 +2,8 @@ package theme
 
 import "strings"
 
+const reset = "\x1b[m"
+
 // Wrap breaks styled text into lines of at most width columns, between words where it can, and expands tabs.
 // Unlike ansi.Wrap it ends and resumes styles at each break, so that lines can be prefixed or printed apart.
 func Wrap(s string, width int) []string { return wrap(s, width, true) }
@@ -20,7 +22,7 @@ func wrap(s string, width int, words bool) []string {
 			open.follow(line[:end])
 			row := resume + line[:end]
 			if open != (pen{}) {
-				row += "\x1b[m"
+				row += reset
 			}
 			lines, line = append(lines, row), line[next:]
 		}

@@ -65,10 +65,10 @@ func LoadLastTurns(tree *store.Tree, head store.ID) Excerpt {
 func (l Look) Excerpt(e Excerpt) []string {
 	var page Page
 	for _, entry := range e.entries {
-		page.add(spacing(entry.Node, entry.Body), l.Node(entry))
+		page.addNode(entry, l.Node(entry))
 	}
 	if e.err != nil {
-		page.add("", l.Note(l.Theme.Bad, e.err.Error()))
+		page.add(l.Note(l.Theme.Bad, e.err.Error()))
 	}
 	return page.Take()
 }

@@ -3,11 +3,13 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
 	"stet/session/report"
-	"stet/store"
 	"stet/tui/theme"
 )
 
@@ -36,17 +38,19 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	if len(lines) > 0 && !t.reply.printed {
 		lines = append([]string{""}, lines...)
 	}
-	// The gap that the finished lines will have, so that nothing jumps when they are printed.
-	if len(t.calls)+len(t.runs) > 0 && (len(lines) > 0 || t.last != store.KindResult) {
-		lines = append(lines, "")
-	}
+	// The gaps are those that the finished lines will have, so that nothing jumps when they are printed.
+	afterLookUp := t.lookUp && len(lines) == 0
 	for _, c := range t.calls {
 		if c.title != "" {
+			if !afterLookUp || !looksUp(c.tool) {
+				lines = append(lines, "")
+			}
 			lines = append(lines, t.Call(spinner, c.title, report.Span(now.Sub(c.since))))
 		}
-		if c.tail != "" {
-			lines = append(lines, t.quote(c.tail, outputLines)...)
-		}
+		lines, afterLookUp = append(lines, t.lastLines(c.tail)...), looksUp(c.tool)
+	}
+	if len(t.runs) > 0 {
+		lines = append(lines, "")
 	}
 	for _, r := range t.runs {
 		lines = append(lines, t.Call(spinner, r.title, report.Counts(r.total, " ")))
@@ -57,11 +61,29 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	switch {
 	case !t.retryAt.IsZero():
 		wait := max(t.retryAt.Sub(now)+time.Second-1, 0) / time.Second
-		text := fmt.Sprintf("Retry %d of %d in %ds · Esc cancels · %s", t.retry.Attempt, t.retry.Of, wait, plain.Line(t.retry.Reason, t.Width))
+		retry := fmt.Sprintf("Retry %d of %d in %ds", t.retry.Attempt, t.retry.Of, wait)
+		text := Joined(retry, t.Keys.Hint(keymap.Interrupt, "cancels"), plain.Line(t.retry.Reason, t.Width))
 		lines = append(lines, "", theme.Truncate(spinner+" "+t.Theme.Warn(text), t.Width))
 	case !since.IsZero():
-		text := fmt.Sprintf("%s · %s · Esc interrupts", plain.Line(cmp.Or(t.activity, "Waiting"), 60), now.Sub(since).Truncate(time.Second))
-		lines = append(lines, "", theme.Truncate(spinner+" "+t.Theme.Dim(text), t.Width))
+		lines = append(lines, "", theme.Truncate(spinner+" "+t.progress(now.Sub(since)), t.Width))
 	}
 	return lines[max(len(lines)-height, 0):]
+}
+
+// bytesAToken turns what has streamed into tokens, until the provider has counted them.
+const bytesAToken = 4
+
+// progress says what the model is doing, for how long the work has gone on, and how much it has written.
+func (t *Transcript) progress(elapsed time.Duration) string {
+	written := ""
+	if tokens := t.tally.output + (t.reply.bytes+t.reply.callBytes)/bytesAToken; tokens > 0 {
+		written = "↓ " + report.Tokens(tokens) + " tokens"
+	}
+	figures := Joined(elapsed.Truncate(time.Second).String(), written, t.Keys.Hint(keymap.Interrupt, "interrupts"))
+	return t.Theme.Accent(plain.Line(cmp.Or(t.activity, "Waiting"), 60)) + t.Theme.Dim(" · "+figures)
+}
+
+// Joined puts a dot between the parts that are not empty.
+func Joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }

@@ -1,31 +1,34 @@
 package transcript
 
-import "stet/store"
+import (
+	"stet/store"
+	"stet/tools/toolinfo"
+)
 
-// Page gathers finished lines, with a blank one between blocks. Results stand close together.
+// Page gathers finished lines, with a blank one between blocks. Only look-ups of one line each stand close together.
 type Page struct {
 	lines   []string
-	last    store.Kind
+	lookUp  bool // the last block was one
 	started bool
 }
 
-func (p *Page) add(kind store.Kind, lines []string) {
+func (p *Page) add(lines []string) { p.addBlock(lines, false) }
+
+func (p *Page) addNode(entry Entry, lines []string) {
+	p.addBlock(lines, len(lines) == 1 && entry.Node.Kind == store.KindResult && looksUp(entry.Body.Result.Tool))
+}
+
+func (p *Page) addBlock(lines []string, lookUp bool) {
 	if len(lines) == 0 {
 		return
 	}
-	if p.started && (kind != store.KindResult || p.last != kind) {
+	if p.started && (!lookUp || !p.lookUp) {
 		p.lines = append(p.lines, "")
 	}
-	p.lines, p.last, p.started = append(p.lines, lines...), kind, true
+	p.lines, p.lookUp, p.started = append(p.lines, lines...), lookUp, true
 }
 
-// spacing is the kind by which a node is set apart. A reply that only thinks and calls stands among the results.
-func spacing(n *store.Node, body *store.Body) store.Kind {
-	if n.Kind == store.KindReply && body.Reply.Text == "" && len(body.Reply.Calls) > 0 {
-		return store.KindResult
-	}
-	return n.Kind
-}
+func looksUp(tool string) bool { return toolinfo.Of(toolinfo.Meant(tool)).ReadsFiles }
 
 // Take returns the lines that are waiting to be printed.
 func (p *Page) Take() (lines []string) {

@@ -3,7 +3,6 @@
 package transcript
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -31,19 +30,21 @@ type Transcript struct {
 	activity string
 	retry    llm.Retry
 	retryAt  time.Time
-	causes   []string // the quiet ones of this turn
+	tally    tally
 }
 
 // reply is the one that is streaming.
 type reply struct {
-	thinking strings.Builder
-	text     markdown.Stream
-	speaking bool // its text has begun
-	printed  bool // some of that is in the scrollback
+	thinking         strings.Builder
+	text             markdown.Stream
+	bytes, callBytes int  // of all but the call that is being written, and of that
+	speaking         bool // its text has begun
+	printed          bool // some of that is in the scrollback
 }
 
 type call struct {
-	id, title, tail string
+	id, tool, title string
+	tail            []string
 	since           time.Time
 }
 
@@ -59,7 +60,7 @@ func (t *Transcript) Print(lines ...string) {
 	if t.reply.printed {
 		t.held = append(t.held, lines)
 	} else {
-		t.add("", lines)
+		t.add(lines)
 	}
 }
 
@@ -75,6 +76,7 @@ func (t *Transcript) Handle(e event.Event, now time.Time) {
 	case event.RunStarted:
 		t.runs = append(t.runs, &run{id: e.Run, title: d.Title, callID: d.CallID})
 	default:
+		t.tally.note(d)
 		if e.Run == 0 {
 			t.handleOwn(d, now)
 		} else if r := t.run(e.Run); r != nil {
@@ -93,14 +95,14 @@ func (t *Transcript) handleOwn(detail event.Detail, now time.Time) {
 	case event.CallStarted:
 		t.activity = "Working"
 		if d.Call.Tool != toolinfo.InvokeSkill { // which has a line as a run
-			t.calls = append(t.calls, &call{id: d.Call.ID, title: titleOf(d.Call), since: now})
+			t.calls = append(t.calls, &call{id: d.Call.ID, tool: d.Call.Tool, title: titleOf(d.Call), since: now})
 		}
 	case event.Printed:
 		if d.CallID == "" && len(t.calls) == 0 {
 			t.calls = []*call{{since: now}} // the person's own command
 		}
 		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.id == d.CallID }); i >= 0 {
-			t.calls[i].tail = d.Tail
+			t.calls[i].tail = printed(d.Tail)
 		}
 	case event.Compacting:
 		t.activity = "Compacting " + report.Tokens(d.Sum.Before) + " tokens"
@@ -138,11 +140,16 @@ func (t *Transcript) streamed(progress llm.Progress, now time.Time) {
 	case llm.ThinkingDelta:
 		t.activity = "Thinking"
 		t.reply.thinking.WriteString(string(p))
+		t.reply.bytes += len(p)
 	case llm.TextDelta:
 		t.activity, t.reply.speaking = "Writing", true
 		t.reply.text.Write(string(p))
+		t.reply.bytes += len(p)
 	case llm.CallDelta:
-		t.activity = "Preparing " + p.Tool
+		if p.Bytes < t.reply.callBytes { // the next call has begun
+			t.reply.bytes += t.reply.callBytes
+		}
+		t.activity, t.reply.callBytes = "Preparing "+p.Tool, p.Bytes
 		if p.Bytes > 2000 {
 			t.activity += " (" + report.Bytes(int64(p.Bytes)) + ")"
 		}
@@ -165,8 +172,8 @@ func (t *Transcript) say(lines []string) {
 	case t.reply.printed:
 		t.lines = append(t.lines, lines...)
 	default:
-		t.add(store.KindReply, t.thinking(t.reply.thinking.String()))
-		t.add(store.KindReply, lines)
+		t.add(t.thinking(t.reply.thinking.String()))
+		t.add(lines)
 		t.reply.printed = true
 	}
 }
@@ -174,14 +181,14 @@ func (t *Transcript) say(lines []string) {
 // drop ends a reply that will not be stored. Printed lines cannot be taken back, so a divider voids them.
 func (t *Transcript) drop(why string) {
 	if t.reply.printed {
-		t.add("", t.Divider(why))
+		t.add(t.Divider(why))
 	}
 	t.endReply()
 }
 
 func (t *Transcript) endReply() {
 	for _, lines := range t.held {
-		t.add("", lines)
+		t.add(lines)
 	}
 	t.reply, t.held = reply{}, nil
 }
@@ -194,7 +201,8 @@ func (t *Transcript) stored(e event.Stored) {
 		if e.Node.Kind != store.KindReply {
 			t.drop("the reply broke off")
 		}
-		t.add(spacing(e.Node, e.Body), t.Node(Entry{Node: e.Node, Body: t.withFigures(e)}))
+		entry := Entry{Node: e.Node, Body: t.withFigures(e)}
+		t.addNode(entry, t.Node(entry))
 	}
 	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
 	t.endReply()
@@ -221,11 +229,12 @@ func (t *Transcript) billed(run store.ID, request *store.Request) {
 	if r := t.run(run); r != nil {
 		r.total = r.total.Plus(request.Total())
 	}
-	verdict := request.Verdict
-	if verdict.Alert() {
-		t.Print(t.Note(t.Theme.Warn, "! cache miss, "+strings.Join(report.Explain(verdict), "\n  "))...)
-	} else if cause := strings.ReplaceAll(string(verdict.Cause), "_", " "); cause != "" && !slices.Contains(t.causes, cause) {
-		t.causes = append(t.causes, cause)
+	t.tally.bill(request)
+	if run == 0 {
+		t.reply.bytes, t.reply.callBytes = 0, 0 // the provider's count replaces the estimate
+	}
+	if request.Verdict.Alert() {
+		t.Print(t.alert(report.Explained(request.Verdict))...)
 	}
 }
 
@@ -233,17 +242,7 @@ func (t *Transcript) billed(run store.ID, request *store.Request) {
 func (t *Transcript) End(total cache.Total, took time.Duration) {
 	t.drop("the reply broke off")
 	if total.Requests > 0 {
-		parts := []string{report.Span(took), report.Counts(total, "  ")}
-		if took < 10*time.Second {
-			parts[0] = fmt.Sprintf("%.1fs", took.Seconds())
-		}
-		if len(t.causes) > 0 {
-			parts[1] += " (" + strings.Join(t.causes, ", ") + ")"
-		}
-		if total.Priced > 0 {
-			parts = append(parts, report.Cost(total))
-		}
-		t.add("", t.Note(t.Theme.Dim, strings.Join(parts, " · ")))
+		t.add(t.Note(t.Theme.Dim, t.tally.summary(total, took)))
 	}
-	t.calls, t.ended, t.activity, t.retryAt, t.causes = nil, nil, "", time.Time{}, nil
+	t.calls, t.ended, t.activity, t.retryAt, t.tally = nil, nil, "", time.Time{}, tally{}
 }

@@ -1,7 +1,9 @@
-package markdown
+// Package syntax colours source code.
+package syntax
 
 import (
 	"embed"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -24,7 +26,7 @@ type language struct{ names, openers, nested string }
 var languages = [...]language{
 	{"bash sh shell zsh console", "", ""},
 	{"c h", "/*", ""},
-	{"cpp c++ cc cxx hpp", "/*", ""},
+	{"cpp c++ cc cxx hh hpp", "/*", ""},
 	{"csharp c# cs", "/*", ""},
 	{"css scss less", "/*", ""},
 	{"diff patch", "", ""},
@@ -40,13 +42,13 @@ var languages = [...]language{
 	{"lua", "", ""},
 	{"makefile make mk", "", "bash"},
 	{"php", "/*", ""},
-	{"python py python3", `""" '''`, ""},
+	{"python py python3 pyi", `""" '''`, ""},
 	{"ruby rb", "", ""},
 	{"rust rs", "/*", ""},
 	{"sql mysql postgresql sqlite", "/*", ""},
 	{"swift", `/* """`, ""},
 	{"toml", `""" '''`, ""},
-	{"typescript ts tsx", "/* `", ""},
+	{"typescript ts tsx mts cts", "/* `", ""},
 	{"xml svg", "<!--", ""},
 	{"yaml yml", "", ""},
 }
@@ -72,22 +74,29 @@ func (l language) lexer() chroma.Lexer {
 	return lexers.byFile[own]
 }
 
-// highlighter colours code a line at a time, since a printed line cannot wait for those after it.
+// Highlighter colours code a line at a time, since a printed line cannot wait for those after it.
 // Chroma cannot resume, so the only state carried over is an open comment or string.
-type highlighter struct {
+type Highlighter struct {
 	lexer   chroma.Lexer
 	openers []string
 	open    string
 }
 
-func newHighlighter(name string) highlighter {
+// ForFile is For the language that a file's name tells of.
+func ForFile(name string) Highlighter {
+	base := path.Base(name)
+	return For(base[strings.LastIndexByte(base, '.')+1:])
+}
+
+// For gives the highlighter of a language. That of an unknown one, like the zero value, colours nothing.
+func For(name string) Highlighter {
 	name = strings.ToLower(name)
 	for _, l := range languages {
 		if slices.Contains(strings.Fields(l.names), name) {
-			return highlighter{lexer: l.lexer(), openers: strings.Fields(l.openers)}
+			return Highlighter{lexer: l.lexer(), openers: strings.Fields(l.openers)}
 		}
 	}
-	return highlighter{}
+	return Highlighter{}
 }
 
 func closing(opener string, t *theme.Theme) (string, theme.Style) {
@@ -100,7 +109,8 @@ func closing(opener string, t *theme.Theme) (string, theme.Style) {
 	return opener, t.String
 }
 
-func (h *highlighter) line(code string, t *theme.Theme) string {
+// Line colours the next line, which must be safe to print.
+func (h *Highlighter) Line(code string, t *theme.Theme) string {
 	if h.lexer == nil || !t.Color || code == "" || len(code) > maxHighlight {
 		return code
 	}
@@ -111,7 +121,7 @@ func (h *highlighter) line(code string, t *theme.Theme) string {
 			return style(code)
 		}
 		h.open = ""
-		return style(inside+closer) + h.line(after, t)
+		return style(inside+closer) + h.Line(after, t)
 	}
 	next, err := h.lexer.Tokenise(nil, code+"\n")
 	if err != nil {

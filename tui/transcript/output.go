@@ -1,0 +1,129 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+
+	"stet/internal/config/keymap"
+	"stet/internal/text/plain"
+	"stet/tools/lean"
+	"stet/tui/theme"
+)
+
+const (
+	gutter = "  │ "
+	// keyLines is how many of a failure's key lines stay in view wherever they are, of the first searchedLines.
+	keyLines, searchedLines = 5, 2000
+)
+
+// printed gives the lines of a command's output as a terminal would have left them.
+func printed(output string) []string {
+	if text := lean.Screen(output, len(output)); strings.TrimSpace(text) != "" {
+		return strings.Split(text, "\n")
+	}
+	return nil
+}
+
+// linesOf splits a text at every kind of line end.
+func linesOf(text string) []string {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n"), "\n")
+}
+
+func blank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// quote draws lines behind a bar, in at most so many rows each while they are folded.
+func (l Look) quote(lines []string, rowsEach int, bar, paint theme.Style) (rows []string) {
+	room := l.Width - theme.Width(gutter)
+	for _, line := range lines {
+		if !l.Whole && len(line) > 4*(rowsEach+1)*room {
+			line = plain.Valid(line[:4*(rowsEach+1)*room])
+		}
+		parts := theme.HardWrap(plain.Visible(line), room)
+		if !l.Whole && len(parts) > rowsEach {
+			parts = append(parts[:rowsEach-1], theme.Truncate(parts[rowsEach-1]+parts[rowsEach], room))
+		}
+		for _, part := range parts {
+			rows = append(rows, bar(gutter)+paint(part))
+		}
+	}
+	return rows
+}
+
+// aside draws lines of no great weight, each in one row while they are folded.
+func (l Look) aside(lines []string) []string { return l.quote(lines, 1, l.Theme.Faint, l.Theme.Dim) }
+
+// lastLines draws the end of an output that went well.
+func (l Look) lastLines(lines []string) []string {
+	shown := slices.DeleteFunc(slices.Clone(lines), blank)
+	switch hidden := len(shown) - outputLines; {
+	case l.Whole:
+		return l.quote(lines, 1, l.Theme.Faint, l.Theme.Plain)
+	case hidden > 1:
+		return append([]string{l.Theme.Faint(gutter) + l.more(hidden)}, l.aside(shown[hidden:])...)
+	}
+	return l.aside(shown)
+}
+
+// firstLines draws the start of an answer.
+func (l Look) firstLines(lines []string) []string {
+	shown := slices.DeleteFunc(slices.Clone(lines), blank)
+	if hidden := len(shown) - outputLines; !l.Whole && hidden > 1 {
+		return append(l.aside(shown[:outputLines]), l.Theme.Faint(gutter)+l.more(hidden))
+	}
+	return l.lastLines(lines)
+}
+
+// keyed draws the end of an output in full ink, after the first of the lines that name a failure. Those are red.
+func (l Look) keyed(lines []string, limit int, bar theme.Style) (rows []string) {
+	t, keep := l.Theme, l.keptOf(lines, limit)
+	for at := 0; at < len(lines); {
+		if hidden := slices.Index(keep[at:], true); hidden > 1 {
+			rows, at = append(rows, bar(gutter)+l.more(hidden)), at+hidden
+		}
+		paint := t.Plain
+		if lean.IsKeyLine(lines[at]) {
+			paint = t.Bad
+		} else if strings.Trim(lines[at], "=-_⎯ ") == "" {
+			paint = t.Faint
+		}
+		rows, at = append(rows, l.quote(lines[at:at+1], 8, bar, paint)...), at+1
+	}
+	return rows
+}
+
+// keptOf chooses at most limit lines. The last is always among them.
+func (l Look) keptOf(lines []string, limit int) []bool {
+	keep := make([]bool, len(lines))
+	if l.Whole {
+		limit = len(lines)
+	}
+	for i, found := 0, 0; i < min(len(lines)-limit, searchedLines) && found < keyLines; i++ {
+		if lean.IsKeyLine(lines[i]) {
+			keep[i], found, limit = true, found+1, limit-1
+		}
+	}
+	for i := max(len(lines)-limit, 0); i < len(lines); i++ {
+		keep[i] = true
+	}
+	return keep
+}
+
+// head folds lines after the first so many.
+func (l Look) head(lines []string, limit int) []string {
+	if hidden := len(lines) - limit; !l.Whole && hidden > 1 {
+		return append(lines[:limit], l.more(hidden))
+	}
+	return lines
+}
+
+// more stands for lines that are folded away.
+func (l Look) more(hidden int) string {
+	text := "… " + plain.Count(hidden, "more line")
+	if key := l.Keys.Name(keymap.Expand); key != "" {
+		text += " (" + key + ")"
+	}
+	return l.Theme.Dim(theme.Truncate(text, l.Width-theme.Width(gutter)))
+}
