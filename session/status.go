@@ -13,6 +13,7 @@ import (
 // Status is the session at a glance.
 type Status struct {
 	ID            string
+	Branch        string // the name of the one that the head is on, if it has any
 	Model         llm.Model
 	Effort        string
 	Mode          config.Mode
@@ -38,7 +39,7 @@ func (s *Session) Status() Status {
 	c := s.conversation()
 	now, counts := c.main.snapshot(), c.meter.read()
 	st := Status{
-		ID: c.tree.ID, Model: now.model, Effort: effortOf(&now.branch), Mode: s.workspace.Policy.Mode(),
+		ID: c.tree.ID, Branch: c.branchName(), Model: now.model, Effort: effortOf(&now.branch), Mode: s.workspace.Policy.Mode(),
 		Budget: c.main.compactor.budget(now), Outlook: now.outlook(s.now()), Started: now.survey.Previous != nil,
 		Turn: counts.turn, Session: counts.session, FirstByte: counts.firstByte, Jobs: c.main.copy.Tools.RunningJobs(),
 		Plan: now.branch.Plan, Pins: now.branch.Pins, Steering: s.steering.list(),

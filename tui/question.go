@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"strings"
-
 	tea "charm.land/bubbletea/v2"
 
 	"stet/internal/text/plain"
@@ -11,10 +9,12 @@ import (
 	"stet/tui/diffview"
 	"stet/tui/picker"
 	"stet/tui/theme"
+	"stet/tui/transcript"
 )
 
 // panelFor draws any question of the engine's: a list as a menu, and the rest as a dialog.
-func panelFor(q asked, t *theme.Theme) panel {
+func panelFor(q asked, look transcript.Look) panel {
+	t := look.Theme
 	dismiss := func() tea.Cmd { q.answer <- question.Answer{}; return nil }
 	if q.Topic == question.Pick {
 		items := make([]picker.Item, len(q.Options))
@@ -25,7 +25,10 @@ func panelFor(q asked, t *theme.Theme) panel {
 			choose: func(i int) tea.Cmd { q.answer <- question.Answer{Option: q.Options[i].ID}; return nil }, cancel: dismiss,
 		})
 	}
-	d := &dialog.Dialog{Title: plain.Visible(q.Title), Cancel: dismiss, Selected: q.Current}
+	d := &dialog.Dialog{Title: plain.Visible(q.Title), Cancel: dismiss, Selected: q.Current, Keys: look.Keys}
+	if q.Topic == question.Approval || q.Topic == question.Choice {
+		d.Escape = "interrupts the turn"
+	}
 	if len(q.Body) > 0 || q.Diff != "" {
 		d.Body = func(width int) []string { return questionBody(q.Question, width, t) }
 	}
@@ -35,38 +38,37 @@ func panelFor(q asked, t *theme.Theme) panel {
 			return nil
 		}}
 		if option.Prompt != "" {
-			choice.Ask = &dialog.Field{Prompt: option.Prompt}
+			choice.Ask = &dialog.Field{Prompt: option.Prompt, Open: q.Topic == question.Choice}
 		}
 		d.Choices = append(d.Choices, choice)
 	}
 	return d
 }
 
+// questionBody leaves a line free around what is asked about, so that it stands apart from the reasons.
 func questionBody(q question.Question, width int, t *theme.Theme) (lines []string) {
-	item := func(text string) {
-		for _, line := range theme.Wrap(text, width-2) {
-			lines = append(lines, "  "+line)
+	item := func(rows []string) {
+		for _, row := range rows {
+			lines = append(lines, "  "+row)
 		}
 	}
 	for _, line := range q.Body {
-		switch text := plain.Visible(line.Text); line.Style {
-		case question.Plain:
-			lines = append(lines, theme.Wrap(text, width)...)
-		case question.Remark:
+		switch text := plain.Visible(line.Text); {
+		case text == "" && line.Style != question.Plain:
+		case line.Style == question.Subject:
+			lines = append(lines, "")
+			item(theme.HardWrap(t.Bold(text), width-2))
+		case line.Style == question.Remark:
 			lines = append(lines, theme.Wrap(t.Dim(text), width)...)
-		case question.Subject:
-			for part := range strings.SplitSeq(text, "\n") {
-				lines = append(lines, theme.HardWrap(t.Bold(theme.ExpandTabs(part, 4)), width)...)
-			}
-		case question.Item:
-			item(text)
-		case question.Problem:
-			item(t.Bad(text))
+		case line.Style == question.Item:
+			item(theme.Wrap(text, width-2))
+		case line.Style == question.Problem:
+			item(theme.Wrap(t.Bad(text), width-2))
+		default:
+			lines = append(lines, theme.Wrap(text, width)...)
 		}
 	}
-	if _, hunks, ok := strings.Cut(q.Diff, "\n@@"); ok {
-		lines = append(lines, diffview.Render("@@"+hunks, width, t)...)
-	}
+	item(diffview.Hunks(q.Diff, width-2, t))
 	return lines
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/config/keymap"
 	"stet/internal/files/home"
 	"stet/internal/text/plain"
 	"stet/session"
@@ -16,6 +18,7 @@ import (
 	"stet/store/effect"
 	"stet/tui/statusbar"
 	"stet/tui/theme"
+	"stet/tui/transcript"
 )
 
 func (m *model) View() tea.View {
@@ -51,36 +54,49 @@ func (m *model) title() string {
 	return title
 }
 
-// foot is all below the scrollback: what is going on, then the editor or a question, then the bar.
+// footRows is the rows of the foot that are always there, beside the editor's and the bar's: a gap and two rules.
+const footRows = 3
+
+// foot is all below the scrollback: what is going on, then the editor or a question between two rules, then the bar.
 func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 	width, t, bar := m.transcript.Width, m.transcript.Theme, m.bar(now)
-	below := bar.Lines(width, t)
+	below, ink := bar.Lines(width, t), t.Rule
 	var entry, above []string
 	var cursor *tea.Cursor
 	var since time.Time
 	if p := m.panels.focus(); p != nil {
-		entry, cursor = p.View(width, m.display.height-len(below)-3, t)
+		entry, cursor = p.View(width, m.display.height-len(below)-footRows-1, t)
+		if p == m.panels.question && t.Color {
+			ink = t.Warn
+		}
 	} else {
-		m.composer.SetPlaceholder("Ask anything · / commands · @ files · ? keys")
-		if m.activity.lengthy() {
+		if m.activity.lengthy() && m.board == nil { // the board shows what is going on
 			since = m.activity.since
-			m.composer.SetPlaceholder("Enter steers · Alt+Enter queues for after the turn")
 		}
-		if m.board != nil {
-			since = time.Time{} // the board shows what is going on
-			m.composer.SetPlaceholder(m.board.Placeholder())
-		}
+		m.composer.SetPlaceholder(m.placeholder())
 		entry, cursor = strings.Split(m.composer.View(), "\n"), m.composer.Cursor()
 		above = m.pending(bar.Status)
 	}
-	room := max(m.display.height-len(entry)-len(below)-3, 0)
+	room := max(m.display.height-len(entry)-len(below)-footRows-1, 0)
 	above = above[max(len(above)-room/2, 0):]
 	if m.board != nil {
 		above = append(m.board.View(width, room-len(above), t, now), above...)
 	}
-	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{""})
+	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{"", ink(strings.Repeat("─", width))})
 	cursor.Y += len(lines)
-	return slices.Concat(lines, entry, []string{""}, below), cursor
+	return slices.Concat(lines, entry, []string{bar.Rule(width, ink, t)}, below), cursor
+}
+
+// placeholder says what typing would do.
+func (m *model) placeholder() string {
+	switch keys := m.opts.Keys; {
+	case m.board != nil:
+		return m.board.Placeholder()
+	case m.activity.lengthy():
+		return transcript.Joined(keys.Hint(keymap.Send, "steers"), keys.Hint(keymap.Queue, "queues for after the turn"))
+	default:
+		return transcript.Joined("Ask anything", "/ commands", "@ files", keys.Hint(keymap.Help, "keys"))
+	}
 }
 
 // pending lists the plan, the messages that wait, and what the person could do next.
@@ -91,8 +107,11 @@ func (m *model) pending(st session.Status) (lines []string) {
 			lines = append(lines, "  "+line)
 		}
 	}
+	back, approve := m.opts.Keys.Hint(keymap.TakeBack, "takes it back"), cmp.Or(m.opts.Keys.Name(keymap.Approve), "The key for approve")
+	if back != "" {
+		back = " · " + strings.Replace(back, "Up ", "↑ ", 1)
+	}
 	waiting := func(kind, text string) {
-		const back = " · ↑ takes it back"
 		lines = append(lines, theme.Truncate(t.Accent("↳ "+kind+": ")+plain.Line(text, width), width-theme.Width(back))+t.Dim(back))
 	}
 	for _, p := range st.Steering {
@@ -107,10 +126,10 @@ func (m *model) pending(st session.Status) (lines []string) {
 	note := m.composer.hint
 	switch offer := st.Offer; {
 	case m.panels.question != nil:
-		note = "A question is waiting (Tab shows it): " + plain.Line(m.panels.questionTitle, 300)
+		note = "A question is waiting (" + approve + " shows it): " + plain.Line(m.panels.questionTitle, 300)
 	case note != "" || m.activity.running > 0:
 	case m.queue.PlanReady():
-		note = "Tab approves this plan and starts the work in " + string(m.session.Project().WorkMode()) + " mode"
+		note = approve + " approves this plan and starts the work in " + string(m.session.Project().WorkMode()) + " mode"
 	case offer != nil:
 		note = fmt.Sprintf("The cache has gone cold. Going on costs %s; /compact costs %s, then saves %s a step.",
 			report.Dollars(st.Outlook.Cost), report.Dollars(offer.Cost), report.Dollars(offer.PerStep))
@@ -122,11 +141,15 @@ func (m *model) pending(st session.Status) (lines []string) {
 }
 
 func (m *model) bar(now time.Time) statusbar.Bar {
-	return statusbar.Bar{Status: m.session.Status(), Label: m.opts.Label, Now: now}
+	return statusbar.Bar{Status: m.session.Status(), Label: m.opts.Label, Folder: m.folder(), GitBranch: m.gitBranch, Now: now}
 }
 
-// banner has no colour, since the background is not known yet.
+func (m *model) folder() string { return home.Shorten(m.session.Project().Root()) }
+
+// banner has no colour, since the background is not known yet. Dots under a word are the proofreader's mark for stet.
 func (m *model) banner() {
-	text := m.transcript.Theme.Bold("stet") + " " + m.opts.Version + " · " + plain.Line(home.Shorten(m.session.Project().Root()), 300)
-	m.transcript.Print(theme.Truncate(text, m.transcript.Width))
+	t, width := m.transcript.Theme, m.transcript.Width
+	m.transcript.Print(
+		theme.Truncate(t.Bold("stet")+" "+m.opts.Version+" · "+plain.Line(m.folder(), 300), width),
+		theme.Truncate(t.Bold("····")+" /help lists the commands · /undo takes a turn back", width))
 }

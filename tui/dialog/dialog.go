@@ -2,13 +2,13 @@
 package dialog
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"stet/tui/theme"
+	"stet/internal/config/keymap"
 )
 
 // Choice is an answer.
@@ -23,6 +23,7 @@ type Choice struct {
 type Field struct {
 	Prompt, Value string
 	Secret        bool
+	Open          bool // it takes text as soon as it is selected, or as soon as anything is typed
 }
 
 // Dialog is a question. With one choice that asks for text, it starts at the text.
@@ -31,21 +32,21 @@ type Dialog struct {
 	Body     func(width int) []string // styled and safe; may be nil
 	Choices  []Choice
 	Cancel   func() tea.Cmd // on Esc; may be nil
+	Escape   string         // what Esc does, where that is more than "cancels"
+	Keys     keymap.Map     // for the hints
 	Selected int
 
-	input *textinput.Model
-	width int
-	body  []string
+	fields []*textinput.Model // by choice
+	input  *textinput.Model   // the one that has the keys, or nil
+	width  int
+	body   []string
 }
 
 // Update handles a key or a paste, and reports whether the question is closed.
 func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	d.start()
-	name := ""
-	if key, ok := msg.(tea.KeyPressMsg); ok {
-		name = key.String()
-	}
-	switch {
+	key, _ := msg.(tea.KeyPressMsg)
+	switch name := key.String(); {
 	case name == "esc" && d.input != nil && len(d.Choices) > 1:
 		d.input = nil
 	case name == "esc", name == "ctrl+c":
@@ -53,31 +54,66 @@ func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 			cmd = d.Cancel()
 		}
 		return cmd, true
-	case name == "enter" && d.input != nil:
-		return d.finish(strings.TrimSpace(d.input.Value()))
-	case d.input != nil:
-		*d.input, _ = d.input.Update(msg)
 	case name == "up", name == "shift+tab", name == "ctrl+p":
-		d.Selected = (d.Selected + len(d.Choices) - 1) % len(d.Choices)
+		d.move(-1)
 	case name == "down", name == "tab", name == "ctrl+n":
-		d.Selected = (d.Selected + 1) % len(d.Choices)
+		d.move(1)
+	case d.input == nil:
+		return d.choose(msg)
+	case name != "enter":
+		*d.input, _ = d.input.Update(msg)
 	default:
-		for i, choice := range d.Choices {
-			if name == "enter" && i == d.Selected || name != "" && strings.EqualFold(name, choice.Key) {
-				d.Selected = i
-				if choice.Ask == nil {
-					return d.finish("")
-				}
-				d.input = Input(*choice.Ask)
-			}
+		if text := strings.TrimSpace(d.input.Value()); text != "" || !d.Choices[d.Selected].isOpen() {
+			return d.finish(text)
 		}
 	}
 	return nil, false
 }
 
+func (c Choice) isOpen() bool { return c.Ask != nil && c.Ask.Open }
+
+func (d *Dialog) move(by int) {
+	d.Selected, d.input = (d.Selected+by+len(d.Choices))%len(d.Choices), nil
+	if d.Choices[d.Selected].isOpen() {
+		d.edit(d.Selected)
+	}
+}
+
+// choose takes the choice that a key stands for. Any other text starts the open one, if there is one.
+func (d *Dialog) choose(msg tea.Msg) (cmd tea.Cmd, done bool) {
+	key, pressed := msg.(tea.KeyPressMsg)
+	i := slices.IndexFunc(d.Choices, func(c Choice) bool { return pressed && strings.EqualFold(key.String(), c.Key) })
+	if key.String() == "enter" {
+		i = d.Selected
+	}
+	_, pasted := msg.(tea.PasteMsg)
+	switch open := slices.IndexFunc(d.Choices, Choice.isOpen); {
+	case i >= 0 && d.Choices[i].Ask == nil:
+		d.Selected = i
+		return d.finish("")
+	case i >= 0:
+		d.edit(i)
+	case open >= 0 && (pasted || strings.TrimSpace(key.Text) != ""):
+		d.edit(open)
+		*d.input, _ = d.input.Update(msg)
+	}
+	return nil, false
+}
+
+// edit turns to a choice's line of text, as the person left it.
+func (d *Dialog) edit(i int) {
+	if d.fields == nil {
+		d.fields = make([]*textinput.Model, len(d.Choices))
+	}
+	if d.fields[i] == nil {
+		d.fields[i] = Input(*d.Choices[i].Ask)
+	}
+	d.Selected, d.input = i, d.fields[i]
+}
+
 func (d *Dialog) start() {
 	if only := d.Choices[0]; d.input == nil && len(d.Choices) == 1 && only.Ask != nil {
-		d.input = Input(*only.Ask)
+		d.edit(0)
 	}
 }
 
@@ -100,41 +136,4 @@ func Input(f Field) *textinput.Model {
 	}
 	input.Focus()
 	return &input
-}
-
-// View draws the question in at most height lines. A body that does not fit is cut, and says so.
-func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) {
-	d.start()
-	if d.Body != nil && d.width != width {
-		d.width, d.body = width, d.Body(width)
-	}
-	var foot []string
-	cursor := tea.NewCursor(0, 0) // at the selected choice, where a screen reader looks
-	if d.input != nil {
-		d.input.SetWidth(max(width-theme.Width(d.input.Prompt)-2, 8))
-		foot = []string{strings.TrimRight(d.input.View(), " "), t.Dim("Enter confirms · Esc goes back")}
-		cursor.X = min(d.input.Cursor().X, width-1)
-	} else {
-		for i, choice := range d.Choices {
-			lead, paint := "  ", t.Plain
-			if i == d.Selected {
-				lead, paint, cursor.X, cursor.Y = "❯ ", t.Bold, 1, len(foot)
-			}
-			for j, line := range theme.Wrap(paint(choice.Label), max(width-5, 10)) {
-				if j == 0 {
-					foot = append(foot, t.Accent(lead+choice.Key)+"  "+line)
-				} else {
-					foot = append(foot, "     "+line)
-				}
-			}
-		}
-	}
-	lines := theme.Wrap(t.Warn(t.Bold(d.Title)), width)
-	if room := max(height-len(lines)-len(foot), 2); len(d.body) > room {
-		lines = append(append(lines, d.body[:room-1]...), t.Warn(fmt.Sprintf("… %d more lines; Ctrl+O shows all", len(d.body)-room+1)))
-	} else {
-		lines = append(lines, d.body...)
-	}
-	cursor.Y += len(lines)
-	return append(lines, foot...), cursor
 }

@@ -29,7 +29,7 @@ var examples = []struct{ name, diff, want string }{
 
 func TestRender(t *testing.T) {
 	for _, e := range examples {
-		if got := ansi.Strip(strings.Join(Render(e.diff, 20, dark), "\n")); got != e.want {
+		if got := ansi.Strip(strings.Join(Render(e.diff, 20, theme.New(true, false)), "\n")); got != e.want {
 			t.Errorf("%s:\n%s\nwant:\n%s", e.name, got, e.want)
 		}
 	}

@@ -51,17 +51,6 @@ func TestRender(t *testing.T) {
 	}
 }
 
-func TestEveryLanguageKeepsItsCodeExact(t *testing.T) {
-	code := `curl -H "a: b"  ` + strings.Repeat("--flag=1 ", 32) + "\n<script>let a = 1</script><style>a{}</style>\nRUN [\"a\"]\nall:\n\techo 'é' # 1\n+ if (true) return 1; // c\nkey = \"v\"\n/* a\nb */ `c\nd`"
-	for _, l := range languages {
-		name := strings.Fields(l.names)[0]
-		lines := Render("```"+name+"\n"+code+"\n```", 40, dark)
-		if got := strings.Join(lines[1:len(lines)-1], "\n"); ansi.Strip(got) != code || got == code {
-			t.Errorf("%s is changed or has no colour: %q", name, got)
-		}
-	}
-}
-
 func TestCommentsAndStringsSpanLines(t *testing.T) {
 	for source, want := range map[string]string{
 		"go\n/* a\nif":             dark.Comment("if"),

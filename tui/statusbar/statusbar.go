@@ -1,4 +1,4 @@
-// Package statusbar draws the two lines under the editor: the model and the cache's state, then the figures.
+// Package statusbar draws the lines under the editor: where the work is, the model and the cache's state, then the figures.
 package statusbar
 
 import (
@@ -17,8 +17,9 @@ import (
 // Bar is what the lines are drawn from.
 type Bar struct {
 	session.Status
-	Label string // such as "simulated"
-	Now   time.Time
+	Label             string // such as "simulated"
+	Folder, GitBranch string
+	Now               time.Time
 }
 
 // part is a piece of a line. Where the line is too long, those of the highest rank go first; rank 0 never does.
@@ -27,7 +28,7 @@ type part struct {
 	rank int
 }
 
-// Lines draws the bar.
+// Lines draws the two lines under the rule.
 func (b Bar) Lines(width int, t *theme.Theme) []string {
 	mode := t.Dim
 	switch b.Mode {
@@ -96,7 +97,7 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		}
 	}
 	session := " · "
-	if b.Session.Requests > 0 {
+	if b.Session.Requests > b.Turn.Requests { // or else the turn's share is the session's
 		session = " · session " + report.Percent(b.Session.Hit()) + " · "
 	}
 	wide, narrow := report.Counts(b.Turn, "  "), report.Counts(b.Turn, " ")
@@ -107,19 +108,25 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		"turn: " + wide + session + cost + saved, "turn: " + narrow + session + cost + saved, "turn: " + wide + session + cost,
 		narrow + session + cost, "turn: " + narrow + " · " + cost, narrow + " · " + cost, narrow + " " + cost,
 	}
-	for _, form := range forms {
-		if theme.Width(form) <= width {
-			return paint(form, t)
+	// The shares give way before the counts and the cost do, but after all else.
+	for _, lead := range []string{shares(b.Turn, t) + " ", ""} {
+		for _, form := range forms {
+			if theme.Width(lead)+theme.Width(form) <= width {
+				return lead + paint(form, t)
+			}
 		}
 	}
 	return paint(theme.Truncate(forms[len(forms)-1], width), t)
 }
 
-// paint lets the figures stand out from their names.
+// paint lets the figures stand out from their names. A count that is not 0 has its name in the colour of its share.
 func paint(line string, t *theme.Theme) string {
-	words := strings.Split(line, " ")
+	words, shares := strings.Split(line, " "), map[string]theme.Style{"read": t.Good, "write": t.Warn, "miss": t.Bad}
 	for i, word := range words {
-		if !strings.ContainsAny(word, "0123456789") {
+		switch ink := shares[word]; {
+		case ink != nil && t.Color && i+1 < len(words) && words[i+1] != "0" && words[i+1] != "?":
+			words[i] = ink(word)
+		case !strings.ContainsAny(word, "0123456789"):
 			words[i] = t.Dim(word)
 		}
 	}

@@ -34,8 +34,8 @@ func (t *Theme) SetPaper(paper color.Color) {
 	}
 	blue, green, red := color.RGBA{R: 80, G: 140, B: 240}, color.RGBA{R: 40, G: 190, B: 80}, color.RGBA{R: 250, G: 70, B: 70}
 	t.PromptBand = tint(blue, 20, 237, 189, t.Plain)
-	t.AddedBand, t.AddedWord = tint(green, 16, 22, 194, t.Plain), tint(green, 36, 28, 157, t.Reverse)
-	t.RemovedBand, t.RemovedWord = tint(red, 16, 52, 224, t.Plain), tint(red, 36, 88, 217, t.Reverse)
+	t.AddedBand, t.AddedWord = tint(green, 16, 22, 194, t.Plain), tint(green, 33, 28, 157, t.Reverse)
+	t.RemovedBand, t.RemovedWord = tint(red, 16, 52, 224, t.Plain), tint(red, 33, 88, 217, t.Reverse)
 }
 
 // Band gives one line of styled text a background up to width.

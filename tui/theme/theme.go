@@ -14,7 +14,7 @@ type Theme struct {
 	Dark, Color bool
 
 	Plain, Dim, Bold, Italic, Underline, Strike Style
-	Reverse, Faint                              Style // Faint is for lines and bars, never for words
+	Reverse, Rule, Faint                        Style // the last two are for lines and bars, never for words
 	Accent, Good, Warn, Bad, Selected           Style
 	Heading, Link, Code                         Style
 
@@ -46,6 +46,7 @@ func New(dark, colored bool) *Theme {
 		Dark: dark, Color: colored,
 		Plain: plain, Bold: bold, Italic: sgr("3", "23"), Underline: underline, Strike: sgr("9", "29"), Reverse: reverse,
 		Dim:    fg("247", "241", sgr("2", "22")),
+		Rule:   fg("67", "110", sgr("2", "22")),
 		Faint:  fg("240", "249", sgr("2", "22")),
 		Accent: fg("75", "25", plain),
 		Good:   fg("114", "28", plain),

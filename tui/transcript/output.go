@@ -32,7 +32,8 @@ func linesOf(text string) []string {
 	return strings.Split(strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n"), "\n")
 }
 
-func blank(line string) bool { return strings.TrimSpace(line) == "" }
+// wordless reports whether a line is empty, or only a rule.
+func wordless(line string) bool { return strings.Trim(line, "=-_⎯─ \t") == "" }
 
 // quote draws lines behind a bar, in at most so many rows each while they are folded.
 func (l Look) quote(lines []string, rowsEach int, bar, paint theme.Style) (rows []string) {
@@ -57,7 +58,7 @@ func (l Look) aside(lines []string) []string { return l.quote(lines, 1, l.Theme.
 
 // lastLines draws the end of an output that went well.
 func (l Look) lastLines(lines []string) []string {
-	shown := slices.DeleteFunc(slices.Clone(lines), blank)
+	shown := slices.DeleteFunc(slices.Clone(lines), wordless)
 	switch hidden := len(shown) - outputLines; {
 	case l.Whole:
 		return l.quote(lines, 1, l.Theme.Faint, l.Theme.Plain)
@@ -69,7 +70,7 @@ func (l Look) lastLines(lines []string) []string {
 
 // firstLines draws the start of an answer.
 func (l Look) firstLines(lines []string) []string {
-	shown := slices.DeleteFunc(slices.Clone(lines), blank)
+	shown := slices.DeleteFunc(slices.Clone(lines), wordless)
 	if hidden := len(shown) - outputLines; !l.Whole && hidden > 1 {
 		return append(l.aside(shown[:outputLines]), l.Theme.Faint(gutter)+l.more(hidden))
 	}
@@ -86,7 +87,7 @@ func (l Look) keyed(lines []string, limit int, bar theme.Style) (rows []string) 
 		paint := t.Plain
 		if lean.IsKeyLine(lines[at]) {
 			paint = t.Bad
-		} else if strings.Trim(lines[at], "=-_⎯ ") == "" {
+		} else if wordless(lines[at]) {
 			paint = t.Faint
 		}
 		rows, at = append(rows, l.quote(lines[at:at+1], 8, bar, paint)...), at+1

@@ -32,11 +32,11 @@ func TestCallsDiffsAndFailures(t *testing.T) {
 	d := newFixture(t, call("read", `{"file":"a.txt"}`), call("edit", `{"file":"a.txt","find":"old","replace":"new"}`),
 		bash("seq 101 130"), bash("seq 201 208; exit 3"), say("Finished."))
 	d.write("a.txt", "kept\nthe old word\n")
-	shot := d.start().send("start").see("✓ read a.txt · 2 lines\n✓ edit", "2 - the old word", "2 + the new word",
+	shot := d.start().send("start").see("✓ read a.txt · 2 lines\n\n✓ edit", "2 - the old word", "2 + the new word",
 		"│ 130", "· exit 3\n  │ 201", "Finished.", idle)
 	d.lacks(shot, "│ 101")
-	if shot.Style("new").Bg == nil || shot.Style("the new").Bg != nil {
-		t.Error("the changed word is not the one that is marked")
+	if band := shot.Style("the new").Bg; band == nil || shot.Style("new").Bg == band || shot.Rows[shot.Row("the new")][79].Style.Bg != band {
+		t.Error("the line has no band to the edge, or its changed word does not stand out of it")
 	}
 	d.press(screen.Ctrl('o')).send("/│ 101").see("│ 101")
 }
@@ -59,7 +59,7 @@ func TestHelpAndClearing(t *testing.T) {
 	d.press("?").see("Shift+Tab", "Ctrl+R")
 	d.send("/help").see("Commands", "/undo", "/quit")
 	d.press(screen.Ctrl('l')).until("only the editor and the bar are left", func(s screen.Shot) bool {
-		return s.Row(idle) == 1 && s.Shows("miss") && !s.Shows("/undo")
+		return s.Row(idle) == 2 && s.Shows("miss") && !s.Shows("/undo")
 	})
 }
 
