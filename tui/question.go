@@ -33,10 +33,11 @@ func panelFor(q asked, look transcript.Look) panel {
 		d.Body = func(width int) []string { return questionBody(q.Question, width, t) }
 	}
 	for _, option := range q.Options {
-		choice := dialog.Choice{Key: option.ID, Label: plain.Line(option.Label, 420), Do: func(text string) tea.Cmd {
+		choice := dialog.Choice{Key: option.ID, Label: plain.Line(option.Label, 420), Detail: plain.Line(option.Detail, 420)}
+		choice.Do = func(text string) tea.Cmd {
 			q.answer <- question.Answer{Option: option.ID, Text: text}
 			return nil
-		}}
+		}
 		if option.Prompt != "" {
 			choice.Ask = &dialog.Field{Prompt: option.Prompt, Open: q.Topic == question.Choice}
 		}

@@ -13,10 +13,11 @@ import (
 
 // Choice is an answer.
 type Choice struct {
-	Key   string
-	Label string
-	Ask   *Field                    // if set, a line of text is taken first
-	Do    func(text string) tea.Cmd // may be nil
+	Key    string
+	Label  string
+	Detail string                    // stands beside the label, or below it
+	Ask    *Field                    // if set, a line of text is taken first
+	Do     func(text string) tea.Cmd // may be nil
 }
 
 // Field describes a line of text.
@@ -29,6 +30,7 @@ type Field struct {
 // Dialog is a question. With one choice that asks for text, it starts at the text.
 type Dialog struct {
 	Title    string
+	Calm     bool                     // the title is no warning
 	Body     func(width int) []string // styled and safe; may be nil
 	Choices  []Choice
 	Cancel   func() tea.Cmd // on Esc; may be nil

@@ -22,7 +22,11 @@ func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 	if d.Body != nil && d.width != width {
 		d.width, d.body = width, d.Body(width)
 	}
-	title := theme.Wrap(t.Warn(t.Bold(d.Title)), width)
+	ink := t.Warn
+	if d.Calm {
+		ink = t.Accent
+	}
+	title := theme.Wrap(ink(t.Bold(d.Title)), width)
 	choices, cursor := d.choices(width, t)
 	gap, hint, body := []string{""}, []string{"", t.Dim(theme.Truncate(d.hint(), width))}, d.body
 	room := height - len(title) - len(choices)
@@ -47,6 +51,10 @@ func (d *Dialog) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor)
 // choices draws a line of text in the place of its choice's label. The cursor is at the selected choice, where a
 // screen reader looks.
 func (d *Dialog) choices(width int, t *theme.Theme) (lines []string, cursor *tea.Cursor) {
+	labels, details := 0, 0
+	for _, choice := range d.Choices {
+		labels, details = max(labels, theme.Width(choice.Label)), max(details, theme.Width(choice.Detail))
+	}
 	for i, choice := range d.Choices {
 		margin, paint := "  "+t.Accent(theme.Pad(choice.Key, 1))+"  ", t.Plain
 		if i == d.Selected {
@@ -61,7 +69,15 @@ func (d *Dialog) choices(width int, t *theme.Theme) (lines []string, cursor *tea
 			lines = append(lines, theme.Truncate(margin+strings.TrimRight(d.input.View(), " "), width))
 			continue
 		}
-		for _, row := range theme.Wrap(paint(choice.Label), max(width-lead, 10)) {
+		text := paint(choice.Label)
+		switch {
+		case choice.Detail == "":
+		case lead+labels+2+details <= width:
+			text = theme.Pad(text, labels+2) + t.Dim(choice.Detail)
+		default:
+			text += "\n" + t.Dim(choice.Detail)
+		}
+		for _, row := range theme.Wrap(text, max(width-lead, 10)) {
 			lines, margin = append(lines, margin+row), strings.Repeat(" ", lead)
 		}
 	}
