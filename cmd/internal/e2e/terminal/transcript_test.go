@@ -57,9 +57,9 @@ func TestLongCommandIsPrintedAndCopiedWhole(t *testing.T) {
 func TestHelpAndClearing(t *testing.T) {
 	d := newFixture(t).start()
 	d.press("?").see("Shift+Tab", "Ctrl+R")
-	d.send("/help").see("Commands", "/undo", "/quit")
+	d.send("/help").see("/compact", "/quit")
 	d.press(screen.Ctrl('l')).until("only the editor and the bar are left", func(s screen.Shot) bool {
-		return s.Row(idle) == 2 && s.Shows("miss") && !s.Shows("/undo")
+		return s.Row(idle) == 2 && s.Shows("miss") && !s.Shows("/compact")
 	})
 }
 
