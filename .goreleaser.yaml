@@ -21,7 +21,7 @@ archives:
       - README*
       - CHANGELOG*
       - docs/*
-      - { src: tui/markdown/lexers/LICENSE, dst: LICENSE.chroma }
+      - { src: tui/syntax/lexers/LICENSE, dst: LICENSE.chroma }
       - { src: internal/config/models.LICENSE, dst: LICENSE.models }
       - { src: .ci/out/stet.1.gz, dst: man/stet.1.gz }
       - { src: .ci/out/stet.*sh, dst: completions, strip_parent: true }
@@ -36,7 +36,7 @@ nfpms:
     recommends: [bubblewrap, ca-certificates]
     contents:
       - { src: LICENSE, dst: /usr/share/doc/stet/copyright }
-      - { src: tui/markdown/lexers/LICENSE, dst: /usr/share/doc/stet/LICENSE.chroma }
+      - { src: tui/syntax/lexers/LICENSE, dst: /usr/share/doc/stet/LICENSE.chroma }
       - { src: internal/config/models.LICENSE, dst: /usr/share/doc/stet/LICENSE.models }
       - { src: .ci/out/stet.1.gz, dst: /usr/share/man/man1/stet.1.gz }
       - { src: .ci/out/stet.bash, dst: /usr/share/bash-completion/completions/stet }

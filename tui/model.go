@@ -36,6 +36,7 @@ type model struct {
 	clock      clock
 
 	lastBusy  time.Time // when a key or an event last came
+	gitBranch string
 	unfocused bool
 	quitting  bool
 }
@@ -75,8 +76,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.resized(msg)
 	case tea.BackgroundColorMsg:
-		if t := m.transcript.Theme; m.opts.Theme == "auto" && msg.IsDark() != t.Dark {
+		if t := m.transcript.Theme; m.opts.Theme == "auto" || msg.IsDark() == t.Dark {
 			*t = *theme.New(msg.IsDark(), t.Color)
+			t.SetPaper(msg)
 			m.composer.SetTheme(t)
 		}
 	case tea.FocusMsg, tea.BlurMsg:
@@ -101,7 +103,7 @@ func (m *model) receive() tea.Cmd {
 		case event.Event:
 			m.event(msg)
 		case asked:
-			m.panels.ask(msg.Title, panelFor(msg, m.transcript.Theme), !m.composer.Empty())
+			m.panels.ask(msg.Title, panelFor(msg, m.transcript.Look), !m.composer.Empty())
 			cmds = append(cmds, m.ring(notification(msg.Topic)))
 		case command.Progress:
 			cmds = append(cmds, m.progress(msg))

@@ -56,6 +56,7 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 	context.AfterFunc(ctx, func() { inbox.apply((*model).quit) })
 	program := newProgram(showing, m)
 	go inbox.deliver(showing, program.Send)
+	go followGitBranch(ctx, s.Project(), inbox)
 	_, err := program.Run()
 	stop()
 	m.queue.Wait() // so that every call has its result
@@ -65,6 +66,7 @@ func Run(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) er
 
 func newModel(ctx context.Context, s *session.Session, inbox *Inbox, opts Options) *model {
 	look, height := firstLook(opts.Theme)
+	look.Keys = opts.Keys
 	m := &model{
 		session: s, commands: screenCommands{s, inbox}, inbox: inbox, opts: opts,
 		transcript: &transcript.Transcript{Look: look}, panels: &panels{},
