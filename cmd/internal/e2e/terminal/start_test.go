@@ -64,7 +64,7 @@ func TestDemoTour(t *testing.T) {
 	d.press(screen.Enter).see("10 or more", "5/7")
 	d.press(screen.Enter).see("Keep which attempt?", "Keep 2: passed, 1 file +1 -0", "Keep 3: failed")
 	d.press(screen.Enter).see("The others stay", "6/7")
-	d.press(screen.Enter).see("! cache miss", "7/7")
+	d.press(screen.Enter).see("! Cache lost", "7/7")
 	d.press(screen.Enter).see("requests cost")
 	if len(d.Sim.Ledger()) > 0 {
 		t.Error("the demo reached the person's own provider")
