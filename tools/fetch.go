@@ -31,21 +31,25 @@ const (
 )
 
 type fetchArgs struct {
-	URL    string `json:"url" also:"uri link"`
+	Query  string `json:"query,omitempty" also:"q search_query search_term"`
+	URL    string `json:"url,omitempty" also:"uri link"`
 	Prompt string `json:"prompt,omitempty" also:"format" jsonschema:"-"` // the model gets the page itself
 }
 
 // fetch follows redirects by hand, so that each is judged and a wait for approval is not on the clock.
 func (c call) fetch(ctx context.Context, args fetchArgs) (Outcome, error) {
+	if args.URL == "" && strings.TrimSpace(args.Query) != "" {
+		return c.searchWeb(ctx, args.Query)
+	}
 	address, err := url.Parse(strings.TrimSpace(args.URL))
 	approved := ""
 	for range maxRedirects + 1 {
-		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-			return Outcome{}, errors.New("only a whole http:// or https:// address can be fetched")
+		if err != nil || !isWeb(address) {
+			return Outcome{}, errors.New("only a whole http:// or https:// address can be fetched; to search the web, give query in place of url")
 		}
 		// The person's approval covers a host, but a rule may still deny one of its pages.
-		if d := c.judge(permit.Fetch, address.String()); d.Verdict == permit.Deny || address.Host != approved {
-			if err := c.obey(ctx, d, address.String(), ""); err != nil {
+		if address.Host != approved || c.judge(permit.Fetch, address.String()).Verdict == permit.Deny {
+			if err := c.mayFetch(ctx, address.String(), address.String()); err != nil {
 				return Outcome{}, fmt.Errorf("%s: %w", address.Host, err)
 			}
 		}
@@ -60,6 +64,10 @@ func (c call) fetch(ctx context.Context, args fetchArgs) (Outcome, error) {
 		address = p.next
 	}
 	return Outcome{}, fmt.Errorf("more than %d redirects", maxRedirects)
+}
+
+func isWeb(address *url.URL) bool {
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 type page struct {

@@ -1,0 +1,209 @@
+package config
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"stet/internal/text/redact"
+)
+
+// Collector is where traces go. Only stet's own environment says that, so no file of a project's can redirect them.
+type Collector struct {
+	URL     string
+	Headers map[string]string
+	Timeout time.Duration
+	Gzip    bool
+	// Files in PEM: an authority to trust, and the certificate and key with which stet identifies itself.
+	Authority, Certificate, Key string
+}
+
+const (
+	langfuseSecret   = "LANGFUSE_SECRET_KEY"
+	collectorTimeout = 10 * time.Second
+)
+
+// otlpVars are the names of one of the exporter's variables, the one that wins first.
+func otlpVars(suffix string) []string {
+	return []string{"OTEL_EXPORTER_OTLP_TRACES_" + suffix, "OTEL_EXPORTER_OTLP_" + suffix}
+}
+
+// firstSet gives the first of the variables that has a value, or else the last.
+func firstSet(names ...string) (name, value string) {
+	for _, name = range names {
+		if value = env(name); value != "" {
+			break
+		}
+	}
+	return name, value
+}
+
+func otlp(suffix string) string {
+	_, value := firstSet(otlpVars(suffix)...)
+	return value
+}
+
+func (c *Config) exportsTraces() bool { return *c.merged.ExportTraces }
+
+// Collector gives where to send traces, or nil if they are off. Its errors quote no value, since any may be secret.
+func (c *Config) Collector() (*Collector, error) {
+	exporters := strings.ToLower(cmp.Or(env("OTEL_TRACES_EXPORTER"), "otlp"))
+	if !c.exportsTraces() || strings.EqualFold(env("OTEL_SDK_DISABLED"), "true") || exporters == "none" {
+		return nil, nil
+	}
+	if !strings.Contains(exporters, "otlp") {
+		return nil, errors.New("OTEL_TRACES_EXPORTER does not include otlp, which is all that stet speaks")
+	}
+	if otlp("ENDPOINT") == "" {
+		return langfuse()
+	}
+	if name, protocol := firstSet(otlpVars("PROTOCOL")...); strings.EqualFold(protocol, "grpc") {
+		return nil, fmt.Errorf("%s asks for gRPC, and stet speaks OTLP over HTTP; set it to http/json, and use the collector's HTTP port, usually 4318", name)
+	}
+	name, address := firstSet(otlpVars("ENDPOINT")...)
+	to := &Collector{Gzip: strings.EqualFold(otlp("COMPRESSION"), "gzip"), Authority: otlp("CERTIFICATE"), Certificate: otlp("CLIENT_CERTIFICATE"), Key: otlp("CLIENT_KEY")}
+	path := "v1/traces"
+	if name == otlpVars("ENDPOINT")[0] {
+		path = ""
+	}
+	var urlErr, headerErr, timeoutErr error
+	to.URL, urlErr = joinURL(name, address, path)
+	to.Headers, headerErr = otlpHeaders()
+	to.Timeout, timeoutErr = otlpTimeout()
+	if err := cmp.Or(urlErr, headerErr, timeoutErr); err != nil {
+		return nil, err
+	}
+	return to, nil
+}
+
+// langfuse has no default address, which would send the keys of a self-hosted Langfuse to the hosted one.
+func langfuse() (*Collector, error) {
+	name, address := firstSet("LANGFUSE_BASE_URL", "LANGFUSE_HOST")
+	var missing []string
+	for variable, value := range map[string]string{"LANGFUSE_BASE_URL": address, "LANGFUSE_PUBLIC_KEY": env("LANGFUSE_PUBLIC_KEY"), langfuseSecret: env(langfuseSecret)} {
+		if value == "" {
+			missing = append(missing, variable)
+		}
+	}
+	if slices.Sort(missing); len(missing) > 0 {
+		return nil, errors.New("set OTEL_EXPORTER_OTLP_ENDPOINT for a collector, or " + strings.Join(missing, ", ") + " for Langfuse")
+	}
+	address, err := joinURL(name, address, "api/public/otel/v1/traces")
+	if err != nil {
+		return nil, err
+	}
+	headers := map[string]string{"Authorization": "Basic " + langfuseLogin(), "X-Langfuse-Ingestion-Version": "4"}
+	return &Collector{URL: address, Headers: headers, Timeout: collectorTimeout}, nil
+}
+
+func langfuseLogin() string {
+	return base64.StdEncoding.EncodeToString([]byte(env("LANGFUSE_PUBLIC_KEY") + ":" + env(langfuseSecret)))
+}
+
+// joinURL adds a path to the address in a variable, unless it has that ending already.
+func joinURL(variable, address, path string) (string, error) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || !isURL(address):
+		return "", errors.New(variable + " " + urlComplaint)
+	case strings.HasSuffix(u.Path, path):
+		return address, nil
+	}
+	return u.JoinPath(path).String(), nil
+}
+
+func otlpHeaders() (map[string]string, error) {
+	name, list := firstSet(otlpVars("HEADERS")...)
+	headers, ok := pairs(list)
+	for key, value := range headers {
+		ok = ok && httpguts.ValidHeaderFieldName(key) && httpguts.ValidHeaderFieldValue(value)
+	}
+	if !ok {
+		return nil, errors.New(name + " must be a list such as name=value,other=value")
+	}
+	return headers, nil
+}
+
+func otlpTimeout() (time.Duration, error) {
+	name, text := firstSet(otlpVars("TIMEOUT")...)
+	milliseconds, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 31)
+	if err != nil {
+		return 0, errors.New(name + " must be a whole number of milliseconds")
+	}
+	return cmp.Or(time.Duration(milliseconds)*time.Millisecond, collectorTimeout), nil
+}
+
+// pairs reads key=value,key=value. A value may be percent-encoded, and may hold = and +, as base64 does. With a
+// mistake it still gives the rest.
+func pairs(list string) (all map[string]string, ok bool) {
+	all, ok = map[string]string{}, true
+	for pair := range strings.SplitSeq(list, ",") {
+		key, value, cut := strings.Cut(pair, "=")
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		if decoded, err := url.PathUnescape(value); err == nil {
+			value = decoded
+		}
+		switch {
+		case cut && key != "":
+			all[key] = value
+		case cut || key != "":
+			ok = false
+		}
+	}
+	return all, ok
+}
+
+// TraceResource gives the attributes that say whose traces these are.
+func TraceResource() map[string]string {
+	resource, _ := pairs(env("OTEL_RESOURCE_ATTRIBUTES")) // a stray word is no reason to lose the traces
+	resource["service.name"] = cmp.Or(env("OTEL_SERVICE_NAME"), resource["service.name"], "stet")
+	return resource
+}
+
+// traceKeyVars hold the collector's credentials. With traces off they are not stet's: people set them for their own programs.
+func (c *Config) traceKeyVars() []string {
+	if !c.exportsTraces() {
+		return nil
+	}
+	names := append(otlpVars("HEADERS"), langfuseSecret)
+	for _, name := range otlpVars("ENDPOINT") {
+		if u, err := url.Parse(env(name)); err == nil && (u.User != nil || u.RawQuery != "") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// traceSecrets are those credentials as they are sent. A short value under a plain name, such as a tenant's, is an
+// ordinary word, and blanking it would mangle files.
+func (c *Config) traceSecrets() (secrets []string) {
+	const longestWord = 15
+	if !c.exportsTraces() {
+		return nil
+	}
+	if env(langfuseSecret) != "" {
+		secrets = append(secrets, langfuseLogin())
+	}
+	for _, name := range otlpVars("HEADERS") {
+		headers, _ := pairs(env(name))
+		for key, value := range headers {
+			if value = redact.Credential(value); suggestsSecret(key) || len(value) > longestWord {
+				secrets = append(secrets, value, url.QueryEscape(value))
+			}
+		}
+	}
+	return secrets
+}
+
+// suggestsSecret reports whether a header's name is that of a credential.
+func suggestsSecret(header string) bool {
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(hint string) bool { return strings.Contains(strings.ToLower(header), hint) })
+}
