@@ -38,6 +38,7 @@ func (b *briefer) standing(told map[string]string, prefix *llm.Prefix, pins []st
 		notice.Date(b.env.now()), notice.Folder(b.copy.Root, b.copy.ExtraDirs), notice.Git(checkpoint.GitHead(b.copy.Root)), b.mode(),
 		notice.Say("mcp", notice.List("MCP servers", w.MCP.Names())),
 		notice.Project(told, prefix.Project, projectBlock(w)), b.fromCommandLine(told), notice.Pins(told, pins), b.attemptFact(told),
+		notice.Say("tools", tools.Additions(prefix.Tools)),
 	}
 }
 

@@ -89,9 +89,15 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 		}
 		call := tools.Standard(call)
 		caller := r.caller(call.ID)
+		caller.Searcher = r.searcher(call.ID)
 		caller.Skill = r.invoker(agents, caller.Limits, call.ID)
 		r.reporter.emit(event.CallStarted{Call: call})
-		running.Go(func() { outcome <- r.execute(ctx, caller, call) })
+		running.Go(func() {
+			started := r.env.now()
+			out := r.execute(ctx, caller, call)
+			out.Effect.Started, out.Effect.Took = started, r.env.now().Sub(started).Seconds()
+			outcome <- out
+		})
 	}
 	return outcomes, func() { cancel(); running.Wait() }
 }

@@ -140,7 +140,7 @@ func (s *Session) enter(tree *store.Tree, source string) (*conversation, error) 
 		old.main.keepAlive.stop()
 		old.release()
 	}
-	c.reporter.emit(event.Entered{})
+	c.reporter.emit(event.Entered{Tree: tree})
 	if unrecovered != nil {
 		c.reporter.warn("What was running when stet last stopped may not be undoable: " + unrecovered.Error())
 	}

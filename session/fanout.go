@@ -68,6 +68,9 @@ func (f Fanout) Count(branch store.ID, request *store.Request) {
 	to.emit(event.Billed{Request: request})
 }
 
+// Ended tells that the branch which starts at a node is complete.
+func (f Fanout) Ended(branch store.ID) { f.c.reporter.emit(event.AttemptEnded{First: branch}) }
+
 // Allow holds the branches together to the turn's limit on cost.
 func (f Fanout) Allow(ctx context.Context) error { return f.c.meter.allowSpending(ctx, f.c.reporter) }
 

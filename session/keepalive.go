@@ -113,7 +113,7 @@ func (k *keepAlive) send(ctx context.Context, s snapshot, entry cache.Entry) (*s
 		return nil, err
 	}
 	line := s.ledgerLine(store.RequestKeepAlive, end, usage, terms.Now)
-	line.Turn = c.meter.read().prompt
+	line.Turn, line.Took = c.meter.read().prompt, c.env.now().Sub(terms.Now).Seconds()
 	line.Verdict = terms.Diagnose(usage, cache.Expectation{Previous: entry.Tokens, Used: entry.Used, Entry: entry}, "")
 	line.Response = s.survey.Previous.Response // the next step is still compared with the last
 	return line, nil

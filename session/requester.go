@@ -55,7 +55,7 @@ func (r *requester) send(ctx context.Context, kind store.RequestKind, end histor
 		if kind != store.RequestSide {
 			line.Turn = r.meter.read().prompt
 		}
-		line.Response, line.FirstByte = response.ID, response.FirstByte.Seconds()
+		line.Response, line.FirstByte, line.Took = response.ID, response.FirstByte.Seconds(), time.Since(response.Started).Seconds()
 		expected.Unmarked = response.Unmarked
 		line.Verdict = s.terms(line.Time).Diagnose(response.Usage, expected, response.Diagnosis)
 		return line

@@ -32,7 +32,8 @@ type Options struct {
 	Warnings      []string // from start-up, to be told first
 
 	Connect    func(ref string) (llm.Provider, llm.Model, error)
-	ListModels func(provider string) []llm.Model // those that could be used; may be nil
+	ListModels func(provider string) []llm.Model     // those that could be used; may be nil
+	Searcher   func(llm.Model) (llm.Searcher, error) // may be nil
 	// The clock, for those that replay work; nil is the real one. After must not call do before it has returned.
 	Now   func() time.Time
 	After func(wait time.Duration, do func()) (stop func() bool)
@@ -165,6 +166,7 @@ func (s *Session) Close() {
 		}
 		s.renewals.close()
 		s.workspace.Close()
+		s.reporter.emit(event.Closed{})
 	})
 }
 

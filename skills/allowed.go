@@ -47,6 +47,8 @@ func (r reader) translate(entry string, deny bool) (rules []string) {
 	switch {
 	case strings.EqualFold(name, "ls"):
 		return []string{toolinfo.Glob}
+	case toolinfo.SearchesWeb(name):
+		return []string{toolinfo.WebSearch}
 	case !toolinfo.Of(tool).Exists:
 		return nil
 	case !hasPattern && tool != toolinfo.MCP || pattern == "*)":

@@ -19,6 +19,8 @@ func translate(name string, given lenient.Members) lenient.Members {
 		return askFromList(given)
 	case toolinfo.Bash:
 		translateCommand(name, given)
+	case toolinfo.Fetch:
+		translateSearch(given)
 	case toolinfo.InvokeSkill:
 		if agent, ok := as[string](given["subagent_type"]); ok {
 			given["subagent_type"] = jsonOf(strings.TrimSuffix(strings.ToLower(agent), "-purpose"))

@@ -80,7 +80,7 @@ func TestAProjectNeedsTrustToSwitchThePersonsGuardsOff(t *testing.T) {
 
 func TestAMistakeInClaudeSettingsCostsOnlyItself(t *testing.T) {
 	h := newFixture(t)
-	h.claudeOwn("\ufeff{\r\n" + `"permissions": {"deny": [7, "Bash(rm:*)", "WebSearch", "Agent(model:opus)",], /* why not */ "ask": "Edit", "defaultMode": "plan"}, "env": [], "statusLine": {},
+	h.claudeOwn("\ufeff{\r\n" + `"permissions": {"deny": [7, "Bash(rm:*)", "LSP", "Agent(model:opus)",], /* why not */ "ask": "Edit", "defaultMode": "plan"}, "env": [], "statusLine": {},
 		"hooks": {"Setup": [], "PreToolUse": [{"matcher": "ExitPlanMode", "hooks": [{"command": "x"}]}], "stop": [{"matcher": "(", "hooks": []}, {"hooks": [{"type": "prompt"}, {"command": 1}, {"type": "command"}, {"command": "fine"}]}]}}`)
 	h.claudeShared("settings.json", "{\n\"permissions\": {\n\"deny\": [\"Bash\" \"Edit\"]}}")
 	c := h.load()
@@ -88,7 +88,7 @@ func TestAMistakeInClaudeSettingsCostsOnlyItself(t *testing.T) {
 	equal(t, commands(c), []string{"fine"})
 	mentions(t, strings.Join(c.Warnings, "\n"), "each entry of permissions.deny", "env must be", `the matcher "("`, "needs text for its command", "has no command", "Agent(model:opus) is not in force",
 		"settings.json:3: not valid JSON")
-	mentions(t, strings.Join(c.Found.Skipped(), "\n"), "WebSearch: stet has no such tool", "defaultMode", "statusLine", "Setup", "type prompt", "hook for ExitPlanMode")
+	mentions(t, strings.Join(c.Found.Skipped(), "\n"), "LSP: stet has no such tool", "defaultMode", "statusLine", "Setup", "type prompt", "hook for ExitPlanMode")
 	mentions(t, fmt.Sprint(c.Unreadable()), "settings.json:3")
 }
 

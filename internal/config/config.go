@@ -126,7 +126,7 @@ const stetLayers = 2
 // merge derives the settings in force from the layers.
 func (c *Config) merge() {
 	all := settings{Mode: defaultMode, Theme: "auto", KeepAlive: new(true), LongCache: new(false), Notify: new(true), ContextBudget: new(200_000),
-		CheckpointMB: new(2048), OtherAgents: new(true), Vim: new(false)}
+		CheckpointMB: new(2048), OtherAgents: new(true), Vim: new(false), ExportTraces: new(false)}
 	var warnings []error
 	c.layers = c.layers[:stetLayers]
 	for _, l := range c.layers {

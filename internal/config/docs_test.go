@@ -17,12 +17,13 @@ func manual(h fixture) string {
 
 func TestManualListsEveryKey(t *testing.T) {
 	h := newFixture(t)
-	tables := []string{"keys", "permissions", "hooks", "providers", "models", "mcp"}
+	tables := []string{"keys", "search", "permissions", "hooks", "providers", "models", "mcp"}
 	for heading, schema := range map[string]reflect.Type{
 		"## Settings":      reflect.TypeFor[settings](),
 		"### `[permission": reflect.TypeFor[Permissions](),
 		"### `[providers":  reflect.TypeFor[providerSpec](),
 		"### `[models":     reflect.TypeFor[modelSpec](),
+		"### `[search":     reflect.TypeFor[searchSpec](),
 		"### `[mcp":        reflect.TypeFor[MCPServer](),
 	} {
 		_, section, _ := strings.Cut(manual(h), heading)

@@ -24,6 +24,8 @@ type settings struct {
 	Theme         string                  `toml:"theme,omitempty"`
 	Vim           *bool                   `toml:"vim,omitempty"`
 	Keys          keyTable                `toml:"keys,omitempty"`
+	ExportTraces  *bool                   `toml:"export_traces,omitempty"`
+	Search        searchSpec              `toml:"search,omitempty"`
 	Permissions   Permissions             `toml:"permissions,omitempty"`
 	Hooks         hookTable               `toml:"hooks,omitempty"`
 	Providers     map[string]providerSpec `toml:"providers,omitempty"`
@@ -180,6 +182,7 @@ func (l *layer) checkValues() error {
 		complaint := l.MCP[name].complaint(name)
 		c.in("mcp", name).that(complaint == "", "", complaint)
 	}
+	l.Search.check(c.in("search"))
 	l.Hooks.check(c)
 	l.Keys.check(c)
 	return errors.Join(mistakes...)

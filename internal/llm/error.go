@@ -23,6 +23,7 @@ const (
 type Error struct {
 	Fault   Fault
 	Message string
+	Advice  string // the end of Message, which says what to do
 	Repair  *Repair
 	Window  int // the real window, where an overflow states it
 }

@@ -25,7 +25,10 @@ type Event struct {
 type Detail interface{ detail() }
 
 // Entered says that the session is the current one from now on: at the start, and after a new, resumed or forked one.
-type Entered struct{}
+type Entered struct{ Tree *store.Tree }
+
+// Closed is the last event: all work has been stored.
+type Closed struct{}
 
 // ModeChanged gives the mode that holds from the next call on.
 type ModeChanged struct{ Mode config.Mode }
@@ -48,6 +51,9 @@ type RunStarted struct {
 
 // RunEnded closes them.
 type RunEnded struct{ Err error }
+
+// AttemptEnded says that the process of one of a try's attempts has ended. What it stored is all below one node.
+type AttemptEnded struct{ First store.ID }
 
 // RequestStarted is a request that is about to be sent.
 type RequestStarted struct {
@@ -116,6 +122,8 @@ type Warned string
 type Noted string
 
 func (Noted) detail()           {}
+func (Closed) detail()          {}
+func (AttemptEnded) detail()    {}
 func (Entered) detail()         {}
 func (ModeChanged) detail()     {}
 func (TurnStarted) detail()     {}

@@ -63,6 +63,9 @@ func CallOf(call llm.Call, root string) *Call {
 		rename(args, "after", "-A", "before", "-B", "context", "-C", "ignore_case", "-i")
 	case toolinfo.Fetch:
 		c.Name, c.Action.Kind, c.Action.Target = "WebFetch", permit.Fetch, text(args["url"])
+		if c.Action.Target == "" && args["query"] != nil {
+			c.Name, c.Action.Tool = "WebSearch", toolinfo.WebSearch
+		}
 	case toolinfo.InvokeSkill:
 		c.skill(args)
 	case toolinfo.Todo:

@@ -73,6 +73,9 @@ func (p *process) run(ctx context.Context, f session.Fanout, files filecopy.Copy
 	}
 	p.stop()
 	p.replying.Wait()
+	if f.Tree.Refresh() == nil && p.first != 0 {
+		f.Ended(p.first)
+	}
 	if err := files.SaveObjects(f.Place.Root); err != nil {
 		f.Warn(p.name() + ": its commits could not be kept: " + err.Error())
 	}

@@ -2,6 +2,8 @@
 // records, the store keeps them and the screen shows them.
 package effect
 
+import "time"
+
 // Record is one call's effect.
 type Record struct {
 	Summary string   `json:"summary,omitempty"` // the outcome in a few words: "120 lines", "exit 1"
@@ -13,6 +15,9 @@ type Record struct {
 	Paths   []string `json:"paths,omitempty"`   // absolute paths that the call worked on
 	Seen    *Seen    `json:"seen,omitzero"`
 	Plan    *[]Todo  `json:"plan,omitzero"` // the whole new plan
+
+	Started time.Time `json:"started,omitzero"`
+	Took    float64   `json:"took,omitzero"` // seconds, with any wait for an approval
 }
 
 // Seen is what the model knows of a file after a call.

@@ -194,6 +194,9 @@ func (t *trial) fetch() Decision {
 	if u.Port() != "" {
 		name += ":" + port
 	}
+	if t.Tool == toolinfo.WebSearch {
+		return question("no rule allows searching the web, which sends the query to "+name, toolinfo.WebSearch)
+	}
 	return question("no rule allows fetching from "+name, literalRule("fetch", name)...)
 }
 

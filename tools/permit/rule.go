@@ -50,7 +50,7 @@ func parseRule(text, root string) (*rule, error) {
 		r.kind = Read
 	case traits.EditsFiles:
 		r.kind = Write
-	case r.tool == toolinfo.Fetch:
+	case r.tool == toolinfo.Fetch, r.tool == toolinfo.WebSearch:
 		r.kind = Fetch
 	case r.tool == connect:
 		r.kind = Connect
@@ -59,10 +59,12 @@ func parseRule(text, root string) (*rule, error) {
 	case traits.Exists:
 		r.kind = Other
 	default:
-		err = errors.New("it must start with a tool, as in bash(git log *), read(secrets/**), edit(src/**), fetch(example.com), connect(localhost:5432) or mcp(server/*)")
+		err = errors.New("it must start with a tool, as in bash(git log *), read(secrets/**), edit(src/**), fetch(example.com), web_search, connect(localhost:5432) or mcp(server/*)")
 	}
 	switch {
 	case err != nil, !hasPattern:
+	case r.tool == toolinfo.WebSearch:
+		err = errors.New("it takes nothing in brackets")
 	case !closed:
 		err = errors.New("it must end with )")
 	case pattern == "":
@@ -132,7 +134,7 @@ func (r *rule) covers(tool string, kind Kind) bool {
 	if r.pattern == "" && r.tool == tool && kind != Connect { // leave to run a command is none to connect
 		return true
 	}
-	narrow := r.kind == Other || r.pattern == "" && (r.tool == toolinfo.Grep || r.tool == toolinfo.Glob)
+	narrow := r.kind == Other || r.pattern == "" && (r.tool == toolinfo.Grep || r.tool == toolinfo.Glob || r.tool == toolinfo.WebSearch)
 	return r.kind == kind && (!narrow || r.tool == tool)
 }
 

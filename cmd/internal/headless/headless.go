@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,6 +30,8 @@ import (
 type Printer struct {
 	Out, Err io.Writer
 	JSON     bool
+
+	ended atomic.Bool // the result has been written, and stays the last line whatever is heard while closing
 
 	mu     sync.Mutex
 	stop   context.CancelFunc
@@ -83,6 +86,7 @@ func (p *Printer) Run(ctx context.Context, s *session.Session, in input.Input) e
 		last.Error = err.Error()
 	}
 	write(p, last)
+	p.ended.Store(true)
 	if !p.JSON && answer.Text != "" {
 		p.print(strings.TrimRight(plain.Visible(answer.Text), "\n") + "\n")
 	}
@@ -194,7 +198,7 @@ func name(run store.ID) string {
 }
 
 func write[T line | result](p *Printer, value T) {
-	if p.JSON {
+	if p.JSON && !p.ended.Load() {
 		data, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true)) // these types always encode
 		p.print(string(data) + "\n")
 	}

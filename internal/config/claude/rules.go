@@ -22,7 +22,7 @@ type claudeTool struct{ name, tool string }
 func claudeTools() []claudeTool {
 	return []claudeTool{
 		{"Bash", "bash"}, {"Read", "read"}, {"Edit", "edit"}, {"Write", "write"}, {"MultiEdit", "edit"}, {"Glob", "glob"}, {"Grep", "grep"},
-		{"WebFetch", "fetch"}, {"Agent", "invoke_skill"}, {"Task", "invoke_skill"}, {"Skill", "invoke_skill"}, {"TodoWrite", "todo"},
+		{"WebFetch", "fetch"}, {"WebSearch", "web_search"}, {"Agent", "invoke_skill"}, {"Task", "invoke_skill"}, {"Skill", "invoke_skill"}, {"TodoWrite", "todo"},
 		{"AskUserQuestion", "ask"}, {"TaskOutput", "job"}, {"TaskStop", "job"}, {"BashOutput", "job"}, {"KillShell", "job"},
 	}
 }
