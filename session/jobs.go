@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 
 	"stet/internal/text/plain"
@@ -21,6 +22,11 @@ func (p Project) JobPorts(id int) []uint16 { return p.s.workspace.Copy.Tools.Job
 // JobLog gives the last lines that a job has printed, without secrets.
 func (p Project) JobLog(id, lines int) (string, error) {
 	return p.s.workspace.Copy.Tools.JobLog(id, lines)
+}
+
+// LendToJob gives one of the person's jobs the screen, until it ends or they suspend it.
+func (p Project) LendToJob(ctx context.Context, id int) error {
+	return p.s.workspace.Copy.Tools.LendToJob(ctx, id, p.s.reporter.client.Screen)
 }
 
 // StopJob ends a job. The model is told with its next step.

@@ -52,11 +52,11 @@ func (s *Session) runShell(ctx context.Context, c *conversation, line input.Shel
 	c.reporter.emit(event.ShellStarted{ID: id, Command: command})
 	out := run.Shell(ctx, tools.Caller{
 		Output:  func(tail string) { c.reporter.emit(event.Printed{CallID: id, Tail: tail}) },
-		Changed: s.shellLines.begin(),
+		Changed: s.shellLines.begin(), Screen: c.reporter.client.Screen,
 	}, line.Command)
 	text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
 	body := &store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect}
-	c.reporter.emit(event.ShellEnded{ID: id, Node: shellNode(body, false), Body: body})
+	c.reporter.emit(event.ShellEnded{ID: id, Node: shellNode(body, false), Body: body, Seen: out.Seen})
 	s.shellLines.end(body)
 }
 

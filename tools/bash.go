@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,7 @@ func (c call) bash(ctx context.Context, args bashArgs) (out Outcome, err error) 
 func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (out Outcome, err error) {
 	defer j.guard.report(&out)
 	defer j.connections.report(&out)
+	defer func() { out.Seen = j.lent }()
 	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
 	if errors.Is(ended, errMoved) {
@@ -97,6 +99,18 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 
 var errTimeout = errors.New("timed out")
 
+// lend gives a command the person's screen, until it ends or they suspend it.
+func (c call) lend(ctx context.Context, j *job) error {
+	j.lent = true
+	c.Screen.Lend(ctx, c.clean(j.command), j.Terminal)
+	select {
+	case <-j.Exited:
+		return nil
+	default:
+		return cmp.Or(ctx.Err(), errMoved)
+	}
+}
+
 // follow shows a process's output live until done is closed, or else says why it stopped waiting.
 func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout time.Duration) error {
 	deadline, live := time.NewTimer(timeout), time.NewTicker(liveEvery)
@@ -105,6 +119,10 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 	defer live.Stop()
 	moved, leave := c.waits.enter(c.personal)
 	defer leave()
+	var wanted <-chan struct{} // stays nil for the model, whose wait for the person's job lends it nothing
+	if c.personal && j.Terminal != nil {
+		wanted = j.Terminal.Wanted
+	}
 	start, shown := j.Output.Total(), int64(0)
 	for {
 		select {
@@ -121,7 +139,12 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 				return errTimeout
 			}
 			deadline.Reset(max(left, liveEvery))
+		case <-wanted:
+			return c.lend(ctx, j)
 		case <-live.C:
+		}
+		if wanted != nil && j.Terminal.ModesChanged() {
+			return c.lend(ctx, j)
 		}
 		total := j.Output.Total()
 		if total-start > maxPrinted {

@@ -68,6 +68,8 @@ type Caller struct {
 	Ask func(ctx context.Context, question string, responses []string) string
 	// Output gets the last few lines of a running command, now and then.
 	Output func(tail string)
+	// Screen gives the person's own command a terminal, and their screen if it turns out to need that.
+	Screen shell.Screen
 	// Changed is told what the branch's calls, and its jobs, have done to the files.
 	Changed func(checkpoint.Delta)
 	Skill   func(ctx context.Context, skill, task string) (report string, err error)
@@ -81,6 +83,7 @@ type Outcome struct {
 	Text   string
 	Images []llm.Image
 	Failed bool
+	Seen   bool // the command had the person's screen
 	Effect effect.Record
 }
 

@@ -27,6 +27,7 @@ type job struct {
 	connections *connections
 	began       time.Time
 
+	lent     bool        // it has had the person's screen while its call waited
 	moved    bool        // to the background, by the person
 	stopped  atomic.Bool // by the person
 	reported atomic.Bool // a result has told the model of its end
@@ -75,6 +76,9 @@ func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out
 	state, failed := "running", false
 	if ports != "" {
 		state += ", listening on " + ports
+	}
+	if j.Terminal != nil && j.Terminal.Waiting() {
+		state = "waiting for the user's input"
 	}
 	if !j.Running() {
 		j.finish(ctx)

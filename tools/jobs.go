@@ -1,12 +1,14 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"stet/tools/lean"
+	"stet/tools/shell"
 )
 
 // Job describes a background command.
@@ -19,6 +21,8 @@ type Job struct {
 	ExitCode int
 	Printed  int64 // bytes so far
 
+	Terminal bool // it has one, and so can be given the person's screen
+	Waiting  bool // for that
 	Moved    bool // to the background, by the person
 	Stopped  bool // by the person
 	Reported bool // a result has told the model of its end
@@ -74,6 +78,9 @@ func (x *Executor) Jobs() (list []Job) {
 			ID: i + 1, Command: x.clean(j.command), Began: j.began, Running: j.Running(), Printed: j.Output.Total(),
 			Moved: j.moved, Stopped: j.stopped.Load(), Reported: j.reported.Load(),
 		}
+		if j.Terminal != nil {
+			entry.Terminal, entry.Waiting = true, j.Terminal.Waiting()
+		}
 		if !entry.Running {
 			entry.ExitCode, entry.Ended = j.ExitCode(), j.Ended()
 		}
@@ -100,6 +107,24 @@ func (x *Executor) JobLog(id, lines int) (string, error) {
 		return "", err
 	}
 	return x.clean(lean.Screen(x.Redact(j.Output.Log()), lines)), nil
+}
+
+// LendToJob gives one of the person's jobs their screen, until it ends or they suspend it.
+func (x *Executor) LendToJob(ctx context.Context, id int, screen shell.Screen) error {
+	j, err := x.jobs.find(id)
+	if err != nil {
+		return err
+	}
+	if j.Terminal == nil || screen == nil {
+		return fmt.Errorf("job %d has no terminal; only your own ! commands have one", id)
+	}
+	select {
+	case <-j.Exited:
+		return fmt.Errorf("the command of job %d has ended", id)
+	default:
+		screen.Lend(ctx, x.clean(j.command), j.Terminal)
+		return nil
+	}
 }
 
 // StopJob ends a job for the person, and waits until it has.

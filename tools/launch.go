@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stet/tools/permit"
+	"stet/tools/shell"
 	"stet/tools/watch"
 )
 
@@ -66,9 +67,14 @@ func (c call) launch(ctx context.Context, j *job, watched, worthScanning bool) (
 		}
 		start = c.watchedStart(calls)
 	}
-	j.Process, err = c.supervisor.StartWith(start, c.environ(), func(env []string) (*exec.Cmd, error) {
+	build := func(env []string) (*exec.Cmd, error) {
 		return j.guard.command(append(env, j.connections.env()...), watched)
-	})
+	}
+	if c.personal && c.Screen != nil {
+		j.Process, err = c.supervisor.StartOn(c.Screen, shell.TerminalEnv(listOf(c.opts.KeyVars), listOf(c.opts.Env)...), build)
+	} else {
+		j.Process, err = c.supervisor.StartWith(start, c.environ(), build)
+	}
 	if err != nil {
 		end()
 	} else if !watched {

@@ -22,8 +22,8 @@ type Frontend struct {
 	Show func(Output)
 	// Handlers supplies the commands that are about the screen, by name.
 	Handlers map[string]Handler
-	// Watch opens a view that follows the jobs or the sub-agents, at the one with a number or else the latest. Without
-	// it they are listed once.
+	// Watch opens a view that follows the jobs or the sub-agents, starting at the one with a number. Without it
+	// they are listed once.
 	Watch func(subject Subject, number int)
 }
 

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,30 +28,36 @@ const (
 // logLines is how much of a job's output is shown where it cannot be followed.
 const logLines = 100
 
-func jobs(_ context.Context, c *Call) error {
+func jobs(ctx context.Context, c *Call) error {
 	project := c.Session.Project()
-	verb, rest, _ := strings.Cut(c.Args, " ")
-	if strings.EqualFold(verb, "stop") || strings.EqualFold(verb, "kill") {
-		id, err := strconv.Atoi(strings.TrimSpace(rest))
-		if err != nil {
-			return c.usage()
+	if verb, number, ok := strings.Cut(c.Args, " "); ok {
+		id, err := strconv.Atoi(strings.TrimSpace(number))
+		verb = strings.ToLower(verb)
+		switch {
+		case err == nil && (verb == "stop" || verb == "kill"):
+			return c.noteUnless(project.StopJob(id), fmt.Sprintf("Stopped job %d.", id))
+		case err == nil && verb == "fg":
+			return project.LendToJob(ctx, id)
 		}
-		return c.noteUnless(project.StopJob(id), fmt.Sprintf("Stopped job %d.", id))
+		return c.usage()
 	}
 	var rows []Row
-	for _, job := range project.Jobs() {
+	all := project.Jobs()
+	running := slices.IndexFunc(all, func(job tools.Job) bool { return job.Running })
+	for _, job := range all {
 		rows = append(rows, row(fmt.Sprint(job.ID, " ", JobState(job)), job.Command+" · "+JobFigures(job, project.JobPorts(job.ID))))
 	}
-	return c.watch(Jobs, "Background jobs", rows, func(id int) (string, error) { return project.JobLog(id, logLines) })
+	return c.watch(Jobs, "Background jobs", rows, running, func(id int) (string, error) { return project.JobLog(id, logLines) })
 }
 
 func agents(_ context.Context, c *Call) error {
 	runs := c.Session.Runs()
+	running := slices.IndexFunc(runs, func(run session.Run) bool { return run.Running })
 	var rows []Row
 	for i, run := range runs {
 		rows = append(rows, row(fmt.Sprint(i+1, " ", RunState(run)), run.Nodes[0].Title+" · "+RunFigures(run)))
 	}
-	return c.watch(Agents, "Sub-agents", rows, func(number int) (string, error) {
+	return c.watch(Agents, "Sub-agents", rows, running, func(number int) (string, error) {
 		var steps []string
 		for _, n := range runs[number-1].Nodes[1:] {
 			if n.Title != "" {
@@ -60,8 +68,9 @@ func agents(_ context.Context, c *Call) error {
 	})
 }
 
-// watch has the front end follow the rows. If it cannot, they are listed, or the one that the arguments name is with its detail.
-func (c *Call) watch(subject Subject, title string, rows []Row, detail func(number int) (string, error)) error {
+// watch has the front end follow the rows: from the one that the arguments name, or else the one at running, or else
+// the last. If it cannot, they are listed, or the named one is with its detail.
+func (c *Call) watch(subject Subject, title string, rows []Row, running int, detail func(number int) (string, error)) error {
 	number, err := strconv.Atoi(c.Args)
 	switch {
 	case c.Args != "" && err != nil:
@@ -69,7 +78,7 @@ func (c *Call) watch(subject Subject, title string, rows []Row, detail func(numb
 	case c.Args != "" && (number < 1 || number > len(rows)):
 		return UsageError(fmt.Sprintf("there is no number %d among the %s; %d have been started", number, strings.ToLower(title), len(rows)))
 	case len(rows) > 0 && c.queue.front.Watch != nil:
-		c.queue.front.Watch(subject, number)
+		c.queue.front.Watch(subject, cmp.Or(number, running+1, len(rows)))
 		return nil
 	case number == 0:
 		c.list(title, rows)
@@ -83,6 +92,8 @@ func (c *Call) watch(subject Subject, title string, rows []Row, detail func(numb
 // JobState says in a word or two where a job stands.
 func JobState(job tools.Job) string {
 	switch {
+	case job.Waiting:
+		return "needs input"
 	case job.Running:
 		return "running"
 	case job.Stopped:

@@ -16,19 +16,25 @@ const gitEditor = `sh -c 'echo "no editor here, so the text stays as git prepare
 
 // Env is stet's environment with more settings and without the named variables, and with pagers, editors and prompts defused.
 func Env(without []string, more ...string) []string {
-	defused := []string{
-		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
-		"EDITOR=" + noEditor, "VISUAL=" + noEditor, "GIT_EDITOR=" + gitEditor, "GIT_SEQUENCE_EDITOR=" + noPlanEditor,
-		"GIT_MERGE_AUTOEDIT=no", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
-		"GH_PROMPT_DISABLED=1", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "PYTHONUNBUFFERED=1",
-	}
-	// These lead back to the person's terminal or desktop, or name a folder that the command is not in.
-	without = append([]string{"GPG_TTY", "SSH_TTY", "GIT_ASKPASS", "SSH_ASKPASS", "SUDO_ASKPASS", "PWD"}, without...)
-	for _, setting := range defused {
+	// These lead back to the person's terminal or desktop.
+	without = append([]string{"GPG_TTY", "SSH_TTY", "GIT_ASKPASS", "SSH_ASKPASS", "SUDO_ASKPASS"}, without...)
+	return environ(without, more,
+		"TERM=dumb", "EDITOR="+noEditor, "VISUAL="+noEditor, "GIT_EDITOR="+gitEditor, "GIT_SEQUENCE_EDITOR="+noPlanEditor,
+		"GIT_MERGE_AUTOEDIT=no", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+		"GH_PROMPT_DISABLED=1", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "PYTHONUNBUFFERED=1")
+}
+
+// TerminalEnv is Env for a command with a terminal. Only pagers are defused, since the model is to see what they would show.
+func TerminalEnv(without []string, more ...string) []string { return environ(without, more) }
+
+func environ(without, more []string, forced ...string) []string {
+	forced = append(forced, "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=", "GIT_OPTIONAL_LOCKS=0")
+	without = append([]string{"PWD"}, without...) // it names a folder that the command is not in
+	for _, setting := range forced {
 		without = append(without, name(setting))
 	}
 	kept := slices.DeleteFunc(append(os.Environ(), more...), func(setting string) bool { return slices.Contains(without, name(setting)) })
-	return append(kept, defused...)
+	return append(kept, forced...)
 }
 
 func name(setting string) string {

@@ -22,12 +22,28 @@ type Output struct {
 	taken      []byte // the end of what has been taken, for Log
 	dropped    int64
 	total      int64
+	shown      *display // of a process with a terminal, which holds its last lines
 }
 
 func (o *Output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.total += int64(len(p))
+	if o.shown != nil {
+		o.keep(o.shown.write(p))
+	} else {
+		o.keep(p)
+	}
+	return len(p), nil
+}
+
+func (o *Output) withDisplay(do func(*display)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	do(o.shown)
+}
+
+func (o *Output) keep(p []byte) {
 	n := min(len(p), keptHead-len(o.head))
 	if len(o.head)+n > keptTail && cap(o.head) < keptHead {
 		// Once and for all, with room for Take: growing by steps would leave five times as much behind.
@@ -39,7 +55,6 @@ func (o *Output) Write(p []byte) (int, error) {
 		o.dropped += int64(extra)
 		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
 	}
-	return len(p), nil
 }
 
 // Total counts every byte ever printed.
@@ -53,6 +68,7 @@ func (o *Output) Total() int64 {
 func (o *Output) Take() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.keep(o.shown.take())
 	head, tail, dropped := o.head, o.tail, o.dropped
 	o.head, o.tail, o.dropped = nil, nil, 0
 	if dropped > 0 {
@@ -69,14 +85,14 @@ func (o *Output) Take() string {
 func (o *Output) Last(n int) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return string(lastOf(n, o.head, o.tail))
+	return string(lastOf(n, o.head, o.tail, o.shown.text()))
 }
 
 // Log returns the end of all that was printed, taken or not.
 func (o *Output) Log() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return string(lastOf(keptLog, o.taken, o.head, o.tail))
+	return string(lastOf(keptLog, o.taken, o.head, o.tail, o.shown.text()))
 }
 
 // lastOf copies about the last n bytes of the parts.

@@ -19,7 +19,8 @@ var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // Process is a command and all that it starts.
 type Process struct {
-	Output Output
+	Output   Output
+	Terminal *Terminal // nil for a command without one
 	// Exited is closed when the command itself has ended, and Done when nothing holds its output open either.
 	Exited, Done <-chan struct{}
 
@@ -28,6 +29,7 @@ type Process struct {
 	code  int
 	ended time.Time
 	pipe  *os.File
+	wait  func() (code int)
 	gone  chan struct{} // closed when the group is empty, after which its number may be another's
 }
 
@@ -63,6 +65,7 @@ func (p *Process) signal(sig syscall.Signal) {
 	strays := marked(p.mark)
 	if !closed(p.gone) {
 		_ = syscall.Kill(-p.pid, sig)
+		_ = syscall.Kill(-p.pid, syscall.SIGCONT) // one that is stopped could not act on it
 	}
 	for _, pid := range strays {
 		if group, err := syscall.Getpgid(pid); err == nil && group != p.pid {
@@ -72,7 +75,7 @@ func (p *Process) signal(sig syscall.Signal) {
 }
 
 // follow collects the output and the exit status, and returns once the process group is empty.
-func (p *Process) follow(cmd *exec.Cmd, exited, done chan<- struct{}) {
+func (p *Process) follow(exited, done chan<- struct{}) {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -81,19 +84,16 @@ func (p *Process) follow(cmd *exec.Cmd, exited, done chan<- struct{}) {
 		for {
 			n, err := p.pipe.Read(buf[:])
 			_, _ = p.Output.Write(buf[:n])
+			if p.Terminal != nil {
+				p.Terminal.show(buf[:n])
+			}
 			if err != nil {
 				_ = p.pipe.Close()
 				return
 			}
 		}
 	}()
-	_ = cmd.Wait()
-	p.code = cmd.ProcessState.ExitCode()
-	if state := cmd.ProcessState; state != nil {
-		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-			p.code = 128 + int(status.Signal())
-		}
-	}
+	p.code = p.wait()
 	end := func() {
 		<-drained
 		p.ended = time.Now()
@@ -109,6 +109,24 @@ func (p *Process) follow(cmd *exec.Cmd, exited, done chan<- struct{}) {
 		time.Sleep(time.Second)
 	}
 	close(p.gone)
+	if p.Terminal != nil {
+		_ = p.Terminal.leader.Close()
+	}
+}
+
+func waitFor(cmd *exec.Cmd) (code int) {
+	_ = cmd.Wait()
+	if cmd.ProcessState == nil {
+		return -1
+	}
+	return exitCode(cmd.ProcessState.Sys().(syscall.WaitStatus))
+}
+
+func exitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }
 
 func wait(c <-chan struct{}, limit time.Duration) bool {

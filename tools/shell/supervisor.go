@@ -49,6 +49,29 @@ func (s *Supervisor) Start(env []string, build func(env []string) (*exec.Cmd, er
 
 // StartWith is Start with another way to begin the process, such as one that watches it.
 func (s *Supervisor) StartWith(start func(*exec.Cmd) error, env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
+	return s.start(env, build, func(cmd *exec.Cmd, p *Process) error {
+		read, write, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = write.Close() }()
+		cmd.Stdout, cmd.Stderr = write, write
+		if cmd.SysProcAttr == nil {
+			cmd.SysProcAttr = &syscall.SysProcAttr{}
+		}
+		// A session of its own has no /dev/tty, so a password prompt fails at once and cannot draw on the screen.
+		cmd.SysProcAttr.Setsid = true
+		if err := start(cmd); err != nil {
+			_ = read.Close()
+			return err
+		}
+		p.pid, p.pipe, p.wait = cmd.Process.Pid, read, func() int { return waitFor(cmd) }
+		return nil
+	})
+}
+
+// start supervises the process that begin starts. begin sets its pid, pipe and wait.
+func (s *Supervisor) start(env []string, build func(env []string) (*exec.Cmd, error), begin func(*exec.Cmd, *Process) error) (*Process, error) {
 	mark, err := s.nextMark()
 	if err != nil {
 		return nil, err
@@ -57,34 +80,21 @@ func (s *Supervisor) StartWith(start func(*exec.Cmd) error, env []string, build 
 	if err != nil {
 		return nil, err
 	}
-	read, write, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = write.Close() }()
-	cmd.Stdout, cmd.Stderr = write, write
-	if cmd.SysProcAttr == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{}
-	}
-	// A session of its own has no /dev/tty, so a password prompt fails at once and cannot draw on the screen.
-	cmd.SysProcAttr.Setsid = true
+	exited, done := make(chan struct{}), make(chan struct{})
+	p := &Process{Exited: exited, Done: done, mark: mark, gone: make(chan struct{})}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err = errClosed
-	if !s.closed {
-		err = start(cmd)
+	if s.closed {
+		return nil, errClosed
 	}
-	if err != nil {
-		_ = read.Close()
+	if err := begin(cmd, p); err != nil {
 		return nil, err
 	}
-	exited, done := make(chan struct{}), make(chan struct{})
-	p := &Process{Exited: exited, Done: done, pid: cmd.Process.Pid, mark: mark, pipe: read, gone: make(chan struct{})}
 	s.live[p] = true
 	fmt.Fprintf(s.orders, "+%d\n", p.pid)
 	go func() {
-		p.follow(cmd, exited, done)
+		p.follow(exited, done)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.live, p)

@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	ossignal "os/signal"
+	"sync"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/term"
+
+	"stet/internal/text/plain"
+	"stet/tools/shell"
+	"stet/tui/theme"
+)
+
+// lender hands the screen to one of the person's commands. A turn goes on meanwhile, and its events wait in the inbox.
+type lender struct{ inbox *Inbox }
+
+func (lender) Size() (columns, rows int) {
+	columns, rows, err := term.GetSize(os.Stdout.Fd())
+	if err != nil || columns == 0 || rows == 0 {
+		return 80, 24
+	}
+	return columns, rows
+}
+
+func (l lender) Lend(ctx context.Context, command string, t *shell.Terminal) {
+	returned := make(chan struct{})
+	l.inbox.apply(func(m *model) tea.Cmd {
+		heading := theme.Truncate(m.transcript.Theme.Dim("! "+plain.Line(command, 60)+" has the terminal · Ctrl+Z sends it to the background"), m.transcript.Width)
+		return tea.Exec(&loan{ctx: ctx, terminal: t, heading: heading}, func(err error) tea.Msg {
+			if err != nil {
+				l.inbox.apply(func(m *model) tea.Cmd {
+					m.display.problem("The command cannot have the terminal: " + err.Error())
+					return nil
+				})
+			}
+			close(returned)
+			return nil
+		})
+	})
+	select {
+	case <-returned:
+	case <-ctx.Done():
+	}
+}
+
+// loan is a tea.ExecCommand, which runs while Bubble Tea has let go of the terminal.
+type loan struct {
+	ctx      context.Context
+	terminal *shell.Terminal
+	heading  string
+	keys     io.Reader
+	screen   io.Writer
+}
+
+func (l *loan) SetStdin(keys io.Reader)    { l.keys = keys }
+func (l *loan) SetStdout(screen io.Writer) { l.screen = screen }
+func (*loan) SetStderr(io.Writer)          {}
+
+// Run passes every key on as it is, so Ctrl+C reaches the command and not stet.
+func (l *loan) Run() (err error) {
+	file, ok := l.keys.(term.File)
+	if !ok {
+		return errors.New("stet's input is no terminal")
+	}
+	modes, err := term.MakeRaw(file.Fd())
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, term.Restore(file.Fd(), modes)) }()
+	keys, err := uv.NewCancelReader(l.keys)
+	if err != nil {
+		return err
+	}
+	resized := make(chan os.Signal, 1)
+	resized <- syscall.SIGWINCH // it may have been since the command began
+	ossignal.Notify(resized, syscall.SIGWINCH)
+	var passing sync.WaitGroup
+	passing.Go(func() { _, _ = io.Copy(l.terminal, keys) })
+	passing.Go(func() {
+		for range resized {
+			l.terminal.Resize(lender{}.Size())
+		}
+	})
+	fmt.Fprint(l.screen, "\r\n", l.heading, "\r\n")
+	l.terminal.Attach(l.ctx, l.screen)
+	ossignal.Stop(resized)
+	close(resized)
+	keys.Cancel()
+	passing.Wait()
+	return keys.Close()
+}
