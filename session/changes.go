@@ -44,13 +44,22 @@ func (r *callRunner) appendWithChanges(n *store.Node, body *store.Body) error {
 }
 
 func (r *callRunner) appendWith(d checkpoint.Delta, n *store.Node, body *store.Body) error {
+	stored := func() {}
+	if !r.inRun {
+		d, stored = r.env.shellLines.share(d, body.Command != "")
+	}
 	n.Changes, n.Skipped, n.Commit, n.Heads = d.Changes, d.Skipped, d.Commit, d.Heads
-	return r.append(n, body, nil)
+	if err := r.append(n, body, nil); err != nil {
+		return err
+	}
+	stored()
+	return nil
 }
 
 // storeJobChanges ends the conversation's turn with what jobs have changed since its last result, so that this is
 // undone with that turn and not with the next. With all, it includes the files that they are still writing.
 func (r *callRunner) storeJobChanges(all bool) error {
+	r.copy.Tools.RecordMovedJobs()
 	return r.storeChanges("files changed by a job", all)
 }
 
