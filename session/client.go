@@ -8,6 +8,7 @@ import (
 	"stet/session/event"
 	"stet/session/question"
 	"stet/store"
+	"stet/tools/shell"
 )
 
 // Client is whoever listens and answers: the screen, print mode or a test. Its functions are called from several
@@ -20,6 +21,8 @@ type Client struct {
 	Ask func(ctx context.Context, q question.Question) question.Answer
 	// Inspect sees every call of the model's, a sub-agent's too, after hooks and before permissions do.
 	Inspect Inspector
+	// Screen is the terminal that the person's own commands may need. Without it they have no input.
+	Screen shell.Screen
 }
 
 // Inspector looks at a call in its standard form, before it runs.

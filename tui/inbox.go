@@ -40,7 +40,8 @@ type update func(*model) tea.Cmd
 // Client is the session's side of the inbox.
 func (in *Inbox) Client() session.Client {
 	return session.Client{
-		Emit: func(e event.Event) { in.post(e) },
+		Screen: lender{in},
+		Emit:   func(e event.Event) { in.post(e) },
 		Ask: func(ctx context.Context, q question.Question) (answer question.Answer) {
 			answers := make(chan question.Answer, 1)
 			in.postUrgent(asked{q, answers})

@@ -61,7 +61,7 @@ func Table() []Command {
 		{"memory", "", "show and edit preferences, pins and recent history", InTurn, nil},
 		{"permissions", "", "show and remove rules", Anytime, nil},
 		{"mcp", "[SERVER]", "show the MCP servers and their tools, or one in full", Anytime, showServers},
-		{"jobs", "[N|stop N]", "follow the background jobs, or stop one", Anytime, jobs},
+		{"jobs", "[N|stop N|fg N]", "follow the background jobs, stop one, or type into one", Anytime, jobs},
 		{"agents", "[N]", "follow the sub-agents' steps", Anytime, agents},
 		{"status", "", "show the session, the model and the mode", Anytime, showStatus},
 		{"config", "", "show the settings, and where to change them", Anytime, showConfig},
