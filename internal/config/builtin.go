@@ -16,7 +16,7 @@ func builtInRows() []provider {
 		{name: "openai", providerSpec: serves(llm.WireResponses, "gpt-6.2-sol"), vendorURL: "https://api.openai.com/v1"},
 		{
 			name: "chatgpt", providerSpec: serves(llm.WireResponses, "gpt-6.2-sol"), vendorURL: "https://api.openai.com/v1",
-			resells: []string{"openai/gpt-5.6", "openai/gpt-6"}, onPlan: true,
+			resells: []string{"openai/gpt-5.6", "openai/gpt-6"}, onPlan: true, login: chatGPTLogin{},
 		},
 		{name: "deepseek", providerSpec: serves(llm.WireChat, "deepseek-flash"), vendorURL: "https://api.deepseek.com"},
 		{name: "gemini", providerSpec: serves(llm.WireGemini, "gemini-4-hydrogen"), vendorURL: "https://generativelanguage.googleapis.com", vendorKey: "GOOGLE_API_KEY"},

@@ -47,8 +47,11 @@ func classify(status int, header http.Header, data []byte) *failure {
 	if status != 0 {
 		f.reason = strings.TrimSpace(fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))))
 	}
+	if f.recognisePlan() {
+		return f
+	}
 	has := f.mentions
-	if status == 0 && code == 0 && has("invalid_request_error") {
+	if status == 0 && code == 0 && has("invalid_request_error", "unsupported_capability") {
 		code = http.StatusBadRequest
 	}
 	status = cmp.Or(status, code, http.StatusInternalServerError)
