@@ -115,6 +115,40 @@ func TestEachMissHasItsTrueCause(t *testing.T) {
 	}
 }
 
+func TestOnlyTheResetsThatThePersonConfirmedRaiseNoAlert(t *testing.T) {
+	for _, confirmed := range [][]bool{{true}, {true, true}, {true, false}, {false, true}} {
+		d := start(t, sonnet, "")
+		d.say(prose("trunk", 4000))
+		for i, agreed := range confirmed {
+			d.write("AGENTS.md", prose("rule", i+1))
+			reset, err := d.Resets().ForReload()
+			reset.Confirmed = agreed
+			d.apply(reset, err)
+		}
+		d.say("Now.")
+		if v := d.verdict(); v.Lost < 4000 || v.Alert() != slices.Contains(confirmed, false) {
+			t.Errorf("%v: %+v", confirmed, v)
+		}
+		d.sim.Evict()
+		d.say("Later.")
+		if !d.verdict().Alert() {
+			t.Errorf("%v: a later loss raised no alert", confirmed)
+		}
+	}
+}
+
+func TestAnExpiryNamesOnlyASettingThatWouldHaveHelped(t *testing.T) {
+	for pause, want := range map[time.Duration]cache.Prevention{6 * time.Minute: cache.KeepAlive, 55 * time.Minute: cache.LongCache, 3 * time.Hour: ""} {
+		d := start(t, sonnet, "keep_alive = false")
+		d.say(prose("trunk", 4000))
+		d.clock.pass(pause)
+		d.say("Now.")
+		if v := d.verdict(); v.Cause != cache.Expired || v.Prevention != want {
+			t.Errorf("after %s: %+v", pause, v)
+		}
+	}
+}
+
 func TestAPromptBelowTheMinimumAndMissingCountsRaiseNoAlert(t *testing.T) {
 	d := start(t, "anthropic/claude-haiku-4-5", "")
 	d.say("One.")

@@ -23,25 +23,21 @@ func treeCommand() *cobra.Command {
 			return writeNodes(tree, "[", ",", "]\n")
 		}
 		rows := [][]string{{"NODE", "END", "AGE", "FILES", "COST", "TURN"}}
-		files, spent := tree.Project().Checkpoints(), report.TurnTotals(tree)
-		add := func(n *store.Node, end string, changes []checkpoint.Change, lead, text string) {
-			cost := ""
-			if end != "" {
-				cost = report.KnownCost(spent[n.ID])
-			}
+		files := tree.Project().Checkpoints()
+		add := func(n *store.Node, end, cost string, changes []checkpoint.Change, lead, text string) {
 			rows = append(rows, []string{n.ID.String(), end, report.Span(time.Since(n.Time)), report.Changed(files.Count(changes)), cost,
 				lead + plain.Line(text, max(width()-51, 20))})
 		}
-		add(tree.Node(store.Root), "", nil, "", "· start")
+		add(tree.Node(store.Root), "", "", nil, "", "· start")
 		for _, row := range report.Outline(tree) {
 			end := ""
 			if !row.Tip {
 				end = tree.TurnEnd(row.Node.ID).String()
 			}
-			add(row.Node, end, row.Changes(), row.Lead, row.Symbol()+" "+row.Title())
+			add(row.Node, end, report.KnownCost(row.Spent), row.Changes(), row.Lead, row.Symbol()+" "+row.Title())
 			for _, n := range row.Steps {
 				if steps {
-					add(n, "", n.Changes, row.Under+"  ", "· "+string(n.Kind)+" "+n.Title)
+					add(n, "", "", n.Changes, row.Under+"  ", "· "+string(n.Kind)+" "+n.Title)
 				}
 			}
 		}

@@ -21,12 +21,12 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		return []string{"No request has been sent yet."}
 	}
 	var total cache.Total
-	largest := 1
+	turns, largest := map[store.ID]cache.Total{}, 1
 	for _, r := range requests {
-		total, largest = total.Plus(r.Total()), max(largest, r.Usage.Prompt())
+		total, turns[r.Turn], largest = total.Plus(r.Total()), turns[r.Turn].Plus(r.Total()), max(largest, r.Usage.Prompt())
 	}
 	lines := slices.Concat(losses(requests, total, width, p), []string{""}, sums(tree, requests, total, p))
-	turn, turns := store.ID(-1), TurnTotals(tree)
+	turn := store.ID(-1)
 	for _, r := range byTurn(requests) {
 		if r.Turn != turn {
 			turn = r.Turn
@@ -100,15 +100,6 @@ func indented(text string, margin, width int, paint func(string) string) (lines 
 func kindName(kind store.RequestKind) string {
 	names := map[store.RequestKind]string{store.RequestKeepAlive: "keep-alive", store.RequestAgent: "sub-agent", store.RequestSide: "/btw", store.RequestCut: "cut off"}
 	return cmp.Or(names[kind], string(kind))
-}
-
-// TurnTotals gives what each turn spent, with its sub-agents and keep-alives, by the node of its prompt.
-func TurnTotals(tree *store.Tree) map[store.ID]cache.Total {
-	turns := map[store.ID]cache.Total{}
-	for _, r := range paid(tree) {
-		turns[r.Turn] = turns[r.Turn].Plus(r.Total())
-	}
-	return turns
 }
 
 func turnHeading(prompt *store.Node, t cache.Total, width int, p Paint) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
 	"stet/store"
 	"stet/store/checkpoint"
@@ -19,6 +20,8 @@ type Row struct {
 	Under   string        // and to the left of what unfolds beneath it
 	Current bool          // on the branch of the head
 	Names   []string
+	Spent   cache.Total // by a turn's requests, with its sub-agents' and its keep-alives
+	Alerted bool        // one of them lost the cache
 
 	below  []*Row
 	newest store.ID
@@ -53,6 +56,12 @@ func Outline(tree *store.Tree) (rows []*Row) {
 			add(turn, &Row{Node: n, Tip: true, Current: n.ID == head, Names: names[n.ID]})
 		} else {
 			turn.Names = append(turn.Names, names[n.ID]...)
+		}
+	}
+	for _, r := range paid(tree) {
+		if at := cmp.Or(r.Tail, r.Caller); int(at) < len(owner) && owner[at] != nil && r.Kind != store.RequestSide {
+			turn := owner[at]
+			turn.Spent, turn.Alerted = turn.Spent.Plus(r.Total()), turn.Alerted || r.Verdict.Alert()
 		}
 	}
 	for _, row := range slices.Backward(all) {

@@ -141,9 +141,9 @@ func (s *Screen) figures(it item, width int, t *theme.Theme) (past, last string,
 	}
 	past, paint = cells(age, report.Changed(s.sizes[it.key()]), width), t.Dim
 	if it.isTurn() {
-		last = report.KnownCost(s.spent[n.ID])
+		last = report.KnownCost(it.row.Spent)
 	}
-	if it.isTurn() && s.alerted[n.ID] {
+	if it.isTurn() && it.row.Alerted {
 		last, paint = "! "+last, t.Warn
 	}
 	return past, costCell(last), paint

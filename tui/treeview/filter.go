@@ -11,17 +11,17 @@ import (
 // filter is a choice of rows.
 type filter struct {
 	name  string
-	keeps func(*Screen, *report.Row) bool
+	keeps func(*report.Row) bool
 }
 
 // filters are in the order that f goes through them.
 var filters = [...]filter{
-	{"", func(*Screen, *report.Row) bool { return true }},
-	{"this branch", func(_ *Screen, r *report.Row) bool { return r.Current }},
-	{"branch ends", func(_ *Screen, r *report.Row) bool { return r.Tip }},
-	{"labelled", func(_ *Screen, r *report.Row) bool { return len(r.Names) > 0 }},
-	{"changed files", func(_ *Screen, r *report.Row) bool { return len(checkpoint.Files(checkpoint.Net(r.Changes()))) > 0 }},
-	{"lost cache", func(s *Screen, r *report.Row) bool { return !r.Tip && s.alerted[r.Node.ID] }},
+	{"", func(*report.Row) bool { return true }},
+	{"this branch", func(r *report.Row) bool { return r.Current }},
+	{"branch ends", func(r *report.Row) bool { return r.Tip }},
+	{"labelled", func(r *report.Row) bool { return len(r.Names) > 0 }},
+	{"changed files", func(r *report.Row) bool { return len(checkpoint.Files(checkpoint.Net(r.Changes()))) > 0 }},
+	{"lost cache", func(r *report.Row) bool { return r.Alerted }},
 }
 
 // narrowed reports whether rows may be missing from the list.
@@ -36,7 +36,7 @@ func (s *Screen) list() {
 	query := store.ParseQuery(s.query)
 	s.items = s.items[:0]
 	for _, row := range s.outline {
-		if !filters[s.filter].keeps(s, row) {
+		if !filters[s.filter].keeps(row) {
 			continue
 		}
 		whole := len(query) == 0 || query.In(row.Title())

@@ -39,14 +39,10 @@ type Pick struct {
 
 // Screen lists the tree. Only the rows on show are priced and measured, and only the selected one is read.
 type Screen struct {
-	source  Source
-	tree    *store.Tree
-	outline []*report.Row
-	// These are by the node of a turn's prompt.
-	unfolded map[store.ID]bool
-	spent    map[store.ID]cache.Total
-	alerted  map[store.ID]bool
-
+	source   Source
+	tree     *store.Tree
+	outline  []*report.Row
+	unfolded map[store.ID]bool // by a turn's prompt
 	outlooks map[store.ID]cache.Outlook
 	sizes    map[itemKey]checkpoint.Size
 
@@ -97,13 +93,7 @@ func (it item) changes() []checkpoint.Change {
 func New(source Source) *Screen {
 	s := &Screen{
 		source: source, tree: source.Tree,
-		unfolded: map[store.ID]bool{}, spent: report.TurnTotals(source.Tree), alerted: map[store.ID]bool{},
-		outlooks: map[store.ID]cache.Outlook{}, sizes: map[itemKey]checkpoint.Size{},
-	}
-	for _, r := range s.tree.Requests() {
-		if r.Verdict.Alert() {
-			s.alerted[r.Turn] = true
-		}
+		unfolded: map[store.ID]bool{}, outlooks: map[store.ID]cache.Outlook{}, sizes: map[itemKey]checkpoint.Size{},
 	}
 	s.outline = report.Outline(s.tree)
 	s.list()
