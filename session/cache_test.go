@@ -120,7 +120,7 @@ func TestOnlyTheResetsThatThePersonConfirmedRaiseNoAlert(t *testing.T) {
 		d := start(t, sonnet, "")
 		d.say(prose("trunk", 4000))
 		for i, agreed := range confirmed {
-			d.write("AGENTS.md", prose("rule", i+1))
+			d.write("AGENTS.md", strings.Repeat("A rule. ", i+1))
 			reset, err := d.Resets().ForReload()
 			reset.Confirmed = agreed
 			d.apply(reset, err)

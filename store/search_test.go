@@ -143,8 +143,8 @@ func TestAnOlderStetsIndexIsMadeAgain(t *testing.T) {
 	}
 }
 
-// worked is a session of steps that each say 300 bytes and read 3 KB, with a prompt before every eighth.
-func worked(b *testing.B, p *Project, steps int) []byte {
+// sessionFile holds a session of steps that each say 300 bytes and read 3 KB, with a prompt before every eighth.
+func sessionFile(b *testing.B, p *Project, steps int) []byte {
 	c := contents{meta: Meta{Folder: p.Folder}, nodes: []*Node{{ID: Root, Kind: KindStart}}}
 	words := strings.Repeat("The handler now checks the Length first. ", 8)[:300]
 	bodies := map[Kind]*Body{
@@ -168,7 +168,7 @@ func worked(b *testing.B, p *Project, steps int) []byte {
 func BenchmarkSearch(b *testing.B) {
 	for _, c := range []struct{ sessions, steps int }{{3000, 45}, {1, 20_000}} {
 		p := project(b)
-		data := worked(b, p, c.steps)
+		data := sessionFile(b, p, c.steps)
 		check(b, os.MkdirAll(p.sessionDir(), 0o700))
 		for range c.sessions {
 			path := p.path(newID())

@@ -49,7 +49,7 @@ func sums(tree *store.Tree, requests []*store.Request, total cache.Total, p Pain
 	bill, legend := plain.Count(total.Requests, "request"), p.Read("█")+" read  "+p.Write("▒")+" write  "+p.Miss("░")+" miss"
 	switch {
 	case total.Priced > 0 && total.Saved < 0:
-		bill += " cost " + Cost(total) + "; writing the cache has cost " + Dollars(new(-total.Saved)) + " more than it has saved so far"
+		bill += " cost " + Cost(total) + "; the cache has yet to earn back " + Dollars(new(-total.Saved))
 	case total.Priced > 0:
 		bill += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
 	case total.Detailed > 0: // without prices, as on a local server, what the cache saves is time

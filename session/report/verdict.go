@@ -65,7 +65,7 @@ func Difference(c *cache.Change) []string {
 		return nil
 	}
 	where := "Changed: " + c.Block
-	if c.Before != c.After {
+	if c.Offset > 0 {
 		where += fmt.Sprintf(", at byte %d", c.Offset)
 	}
 	if c.Source != "" {

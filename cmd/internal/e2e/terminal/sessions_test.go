@@ -91,29 +91,32 @@ func TestARowAndItsPreviewAgreeOnWhatTheTurnChanged(t *testing.T) {
 }
 
 func TestGoingToOneOfTwoNamesOnANodeMovesThatOne(t *testing.T) {
-	for _, filesStay := range []bool{false, true} {
-		d := twoTurns(t)
-		d.send("/branch aa").see("On the branch aa")
-		d.send("/branch bb").see("On the branch bb")
-		if filesStay { // so that the jump back ends on a mark below the names
-			d.send("/undo").see("Conversation only")
-			d.press("b").see("❯ change it")
-			d.press(screen.Ctrl('u')).send("/branch aa").see("Conversation only")
-			d.press("c")
-		} else {
-			d.send("/branch aa")
-		}
-		d.see("jumped to the end of “change it”", idle)
-		d.ask("more")
-		d.send("/tree").see("[bb] change it", "[aa] you are here")
+	for name, filesStay := range map[string]bool{"at once": false, "after an undo": true} {
+		t.Run(name, func(t *testing.T) {
+			d := twoTurns(t)
+			d.send("/branch aa").see("On the branch aa")
+			d.send("/branch bb").see("On the branch bb")
+			if filesStay { // so that the jump back ends on a mark below the names
+				d.send("/undo").see("Conversation only")
+				d.press("b").see("❯ change it")
+				d.press(screen.Ctrl('u')).send("/branch aa").see("Conversation only")
+				d.press("c")
+			} else {
+				d.send("/branch aa")
+			}
+			d.see("jumped to the end of “change it”", idle)
+			d.ask("more")
+			d.send("/tree").see("[bb] change it", "[aa] you are here")
+		})
 	}
 }
 
 func TestAConfirmedResetIsNoAlert(t *testing.T) {
 	d := newFixture(t).start()
 	d.ask("one")
-	d.send("/model anthropic/claude-opus-4-5").see("Reset the cache?")
-	d.press("y").see("reset: model changed")
+	d.write("AGENTS.md", "Use tabs.\n")
+	d.send("/reload").see("Reset the cache?")
+	d.press("y").see("reset: instructions reloaded")
 	d.ask("two")
 	d.send("/cache").until("the price, and no alert", func(s screen.Shot) bool { return s.Shows("Your reset cost $") && !s.Shows("Cache lost") })
 }
