@@ -8,7 +8,8 @@ type Usage struct {
 	WriteLong int      `json:"write_long,omitzero"` // the part of Write that has the long lifetime
 	Miss      int      `json:"miss,omitzero"`
 	Output    int      `json:"output,omitzero"`
-	Billed    *float64 `json:"billed,omitzero"` // US dollars, where the provider states them
+	Billed    *float64 `json:"billed,omitzero"`  // US dollars, where the provider states them
+	OnPlan    bool     `json:"on_plan,omitzero"` // a subscription pays, so it has no price
 }
 
 // Detail says how much of a Usage the provider reported. The rest is unknown, not zero.
