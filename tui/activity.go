@@ -29,8 +29,9 @@ func (a activity) lengthy() bool { return !a.since.IsZero() }
 // patienceWith is the longest that keys wait for an input's outcome, such as its dialog, which they may be meant for.
 func patienceWith(began command.Began) time.Duration {
 	invocation, _ := began.Input.(command.Invocation)
+	_, isShell := began.Input.(input.Shell)
 	switch {
-	case began.Timing == command.Lengthy, invocation.Command.Name == "btw":
+	case began.Timing == command.Lengthy, isShell, invocation.Command.Name == "btw":
 		return 0
 	case invocation.Command.Name == "model": // it may wait for a server, and typing must go on meanwhile
 		return briefly

@@ -205,7 +205,7 @@ func (b *blocks) code(line string) {
 }
 
 func (b *blocks) heading(level int, title string) {
-	title = inline(title, b.t)
+	title = inline(title, theme.Unbroken, b.t)
 	switch level {
 	case 1:
 		title = b.t.Heading(b.t.Underline(title))
@@ -215,12 +215,12 @@ func (b *blocks) heading(level int, title string) {
 		title = b.t.Bold(title)
 	}
 	b.gap = b.gap || len(b.open) == 0
-	b.emit(theme.Wrap(title, b.room())...)
+	b.emit(theme.WrapProse(title, b.room())...)
 }
 
 func (b *blocks) flushParagraph() {
 	if len(b.paragraph) > 0 {
-		b.emit(theme.Wrap(inline(strings.Join(b.paragraph, "\n"), b.t), b.room())...)
+		b.emit(theme.WrapProse(inline(strings.Join(b.paragraph, "\n"), theme.Unbroken, b.t), b.room())...)
 		b.paragraph = b.paragraph[:0]
 	}
 }

@@ -32,16 +32,18 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 })
 
 // inline styles the text of a paragraph, heading or cell. Its line breaks are kept, as a chat's reader expects.
-func inline(s string, t *theme.Theme) string {
+// Each span of code passes through code.
+func inline(s string, code theme.Style, t *theme.Theme) string {
 	if len(s) > maxInline || !strings.ContainsAny(s, "*_`[<~&\\") {
 		return s
 	}
 	source := []byte(s)
-	return spans{source: source, t: t}.children(inlineParser().Parse(text.NewReader(source)))
+	return spans{source: source, code: code, t: t}.children(inlineParser().Parse(text.NewReader(source)))
 }
 
 type spans struct {
 	source []byte
+	code   theme.Style
 	t      *theme.Theme
 	depth  int
 }
@@ -72,9 +74,9 @@ func (s spans) node(node ast.Node) string {
 		}
 	case *ast.CodeSpan:
 		if !s.t.Color {
-			return "`" + s.children(n) + "`"
+			return s.code("`" + s.children(n) + "`")
 		}
-		return s.t.Code(s.children(n))
+		return s.t.Code(s.code(s.children(n)))
 	case *ast.Emphasis:
 		if n.Level == 1 {
 			return s.t.Italic(s.children(n))

@@ -1,6 +1,6 @@
 // Package markdown renders untrusted GitHub-flavoured Markdown as terminal lines, whole or as it streams.
 //
-// Prose and tables fit the width. Lines of code are left whole and unindented, so that a copy of one is exact.
+// Prose and tables fit the width. Code is never broken, nor is a long word such as an address, so that a copy is exact.
 package markdown
 
 import (

@@ -112,9 +112,26 @@ func TestProseAndTablesFit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(10, 60).Draw(t, "width")
 		for _, line := range Render(document(t), width, dark) {
-			if theme.Width(line) > width {
+			// A single word may overflow, from behind the margin.
+			text := ansi.Strip(line)
+			if before := text[:max(strings.LastIndexByte(text, ' '), 0)]; theme.Width(before) > width || theme.Width(text) > width && strings.Contains(text, "┼") {
 				t.Fatalf("%q is too wide", line)
 			}
+		}
+	})
+}
+
+func TestSpansOfCodeAndLongWordsAreNeverBroken(t *testing.T) {
+	word := rapid.SampledFrom([]string{"go", "test", "./...", "--run=TestSomethingLong", "世界", "a  b", "'x y'"})
+	rapid.Check(t, func(t *rapid.T) {
+		span := strings.Join(rapid.SliceOfN(word, 1, 30).Draw(t, "span"), " ")
+		address := "https://example.com/" + strings.Repeat("path/", rapid.IntRange(0, 30).Draw(t, "folders"))
+		lead := rapid.SampledFrom([]string{"", "- ", "> 1. ", "## "}).Draw(t, "lead")
+		source := lead + "To check it, **run (`" + span + "`)**, then open " + address + " and look."
+		lines := Render(source, rapid.IntRange(20, 100).Draw(t, "width"), theme.New(true, rapid.Bool().Draw(t, "colour")))
+		shown := strings.Join(lines, "\n")
+		if text := ansi.Strip(shown); !strings.Contains(text, span) || !strings.Contains(text, address) || strings.Contains(shown, "[90") {
+			t.Fatalf("%q", lines)
 		}
 	})
 }

@@ -29,7 +29,7 @@ func (tb *table) measure(source string, t *theme.Theme) []string {
 		parts = append(parts[:last], strings.Join(parts[last:], " | "))
 	}
 	for i, cell := range parts {
-		row[i] = inline(strings.ReplaceAll(cell, "\t", " "), t)
+		row[i] = inline(strings.ReplaceAll(cell, "\t", " "), t.Plain, t)
 		if strings.Contains(cell, "<br") && !strings.Contains(cell, "`<br") {
 			row[i] = strings.NewReplacer("<br>", "\n", "<br/>", "\n", "<br />", "\n").Replace(row[i])
 		}

@@ -90,6 +90,9 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 	if b.Session.Saved > 0 {
 		saved = ", saved " + report.Dollars(&b.Session.Saved)
 	}
+	if b.Model.OnPlan && b.Session.Priced == 0 {
+		cost = "on your plan"
+	}
 	if b.Model.Prices == nil && b.Model.Cache.Style == llm.CacheLocal {
 		cost = "local"
 		if b.Session.Requests > 0 {

@@ -71,6 +71,12 @@ func New(dark, colored bool) *Theme {
 	return t
 }
 
+// Agent is the colour of a sub-agent, by its number among its siblings.
+func (t *Theme) Agent(number int) Style {
+	colors := [...]Style{t.Accent, t.Type, t.Keyword, t.Number, t.String}
+	return colors[number%len(colors)]
+}
+
 func both(outer, inner Style) Style { return func(s string) string { return outer(inner(s)) } }
 
 func sgr(set, unset string) Style {

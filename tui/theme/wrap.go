@@ -4,20 +4,45 @@ import "strings"
 
 const reset = "\x1b[m"
 
+// unbrokenOn and unbrokenOff look like styles, so that they have no width, but never leave WrapProse.
+const unbrokenOn, unbrokenOff = "\x1b[900m", "\x1b[901m"
+
+// breaks says where a line may be broken.
+type breaks int
+
+const (
+	anywhere     breaks = iota
+	preferSpaces        // a word that is wider than a row is cut
+	onlySpaces          // such a word has a row to itself, and overflows it
+)
+
 // Wrap breaks styled text into lines of at most width columns, between words where it can, and expands tabs.
 // Unlike ansi.Wrap it ends and resumes styles at each break, so that lines can be prefixed or printed apart.
-func Wrap(s string, width int) []string { return wrap(s, width, true) }
+func Wrap(s string, width int) []string { return wrap(s, width, preferSpaces) }
 
 // HardWrap is Wrap for code: it fills each line and keeps every space.
-func HardWrap(s string, width int) []string { return wrap(s, width, false) }
+func HardWrap(s string, width int) []string { return wrap(s, width, anywhere) }
 
-func wrap(s string, width int, words bool) []string {
+// WrapProse is Wrap, but cuts neither a word nor an Unbroken text. It leaves one that is too wide for the terminal to
+// wrap, so that a copy of it is exact.
+func WrapProse(s string, width int) []string {
+	lines := wrap(s, width, onlySpaces)
+	for i, line := range lines {
+		lines[i] = strings.ReplaceAll(strings.ReplaceAll(line, unbrokenOn, ""), unbrokenOff, "")
+	}
+	return lines
+}
+
+// Unbroken marks text that WrapProse treats as part of one word.
+func Unbroken(s string) string { return unbrokenOn + s + unbrokenOff }
+
+func wrap(s string, width int, at breaks) []string {
 	var lines []string
 	var open pen
 	for line := range strings.SplitSeq(s, "\n") {
 		line = ExpandTabs(line, 4)
 		for more := true; more; more = line != "" {
-			end, next := fit(line, width, words)
+			end, next := fit(line, width, at)
 			resume := open.String()
 			open.follow(line[:end])
 			row := resume + line[:end]
@@ -31,26 +56,28 @@ func wrap(s string, width int, words bool) []string {
 }
 
 // fit returns where the first row of s ends and where the next begins. A row has at least one character.
-func fit(s string, width int, words bool) (end, next int) {
-	used, inWord := 0, false
+func fit(s string, width int, at breaks) (end, next int) {
+	used, inWord, unbroken := 0, false, false
 	for i := 0; i < len(s); {
 		if s[i] == '\x1b' {
-			i += sequenceLen(s[i:])
+			sequence := s[i : i+sequenceLen(s[i:])]
+			unbroken = sequence == unbrokenOn || unbroken && sequence != unbrokenOff
+			i += len(sequence)
 			continue
 		}
 		char, w := Next(s[i:])
 		switch {
-		case !words:
+		case at == anywhere, unbroken:
 		case char == " " && inWord:
 			end, next = i, len(s)-len(strings.TrimLeft(s[i:], " "))
 		case w > 1 && inWord && !strings.ContainsAny(char, "，。、；：！？）」』"):
 			end, next = i, i // Chinese and Japanese have no spaces to break at
 		}
-		if used+w > width && used > 0 {
-			if end == 0 {
-				return i, i
-			}
+		switch overflows := used+w > width && used > 0; {
+		case overflows && end > 0:
 			return end, next
+		case overflows && at != onlySpaces:
+			return i, i
 		}
 		used, inWord, i = used+w, char != " ", i+len(char)
 	}

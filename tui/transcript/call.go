@@ -7,6 +7,7 @@ import (
 
 	"stet/internal/text/plain"
 	"stet/store/effect"
+	"stet/tools"
 	"stet/tools/toolinfo"
 	"stet/tui/diffview"
 	"stet/tui/theme"
@@ -14,19 +15,27 @@ import (
 
 // result draws a finished call: its line, and below that what it changed or gave.
 func (l Look) result(entry Entry) []string {
-	t, result, e := l.Theme, entry.Body.Result, entry.Body.Effect
-	mark, outcome := t.Good("✓"), e.Summary
-	if result.Failed {
-		mark = t.Bad("✗")
-	}
+	result := entry.Body.Result
+	mark, outcome := l.outcomeMark(result.Failed), entry.Body.Effect.Summary
 	if result.Failed && strings.HasPrefix(result.Text, strings.TrimSuffix(outcome, "…")) {
 		outcome = "" // the text follows, whole
 	}
-	lines := append([]string{l.Call(mark, entry.Node.Title, outcome)}, l.given(entry)...)
+	line := l.Call(mark, entry.Node.Title, outcome)
+	if r := entry.run; r != nil {
+		line = l.runLine(mark, r, r.until)
+	}
+	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry))
 	if l.Whole {
 		lines = append(lines, l.aside(linesOf(result.Notices))...)
 	}
 	return lines
+}
+
+func (l Look) outcomeMark(failed bool) string {
+	if failed {
+		return l.Theme.Bad("✗")
+	}
+	return l.Theme.Good("✓")
 }
 
 // given draws what stands under a call's line.
@@ -34,7 +43,7 @@ func (l Look) given(entry Entry) []string {
 	result, e := entry.Body.Result, entry.Body.Effect
 	tool := toolinfo.Meant(result.Tool)
 	output := func() []string {
-		text := withoutSummary(cmp.Or(entry.Spilled, result.Text), e)
+		text := bare(cmp.Or(entry.Spilled, result.Text), e)
 		if tool == toolinfo.Bash || tool == toolinfo.Job {
 			return printed(text)
 		}
@@ -47,7 +56,7 @@ func (l Look) given(entry Entry) []string {
 		return l.diff(e.Diff)
 	case e.Plan != nil:
 		return indent(l.Plan(*e.Plan, len(*e.Plan)))
-	case tool == toolinfo.MCP:
+	case tool == toolinfo.MCP, delegates(entry.Call):
 		return l.firstLines(output())
 	case l.Whole, toolinfo.Of(tool).ShowsOutput:
 		return l.lastLines(output())
@@ -55,9 +64,11 @@ func (l Look) given(entry Entry) []string {
 	return nil
 }
 
-// withoutSummary leaves out the outcome at the end of an output, which stands beside the call already.
-func withoutSummary(output string, e *effect.Record) string {
-	return strings.TrimSuffix(strings.TrimRight(output, "\n"), "["+e.Summary+"]")
+// bare leaves out what ends an output for the model's sake: the outcome, which stands beside the call already, and
+// where to read the whole.
+func bare(output string, e *effect.Record) string {
+	output = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(output, "\n"), "["+e.Summary+"]"), "\n")
+	return strings.TrimSuffix(output, "["+tools.WholeAt(e.Spill)+"]")
 }
 
 // diff draws a change to the file that the line above names. Only the start of a long one is worth drawing.
@@ -81,9 +92,12 @@ func (l Look) Call(mark, title, outcome string) string {
 	return theme.Truncate(strings.TrimSpace(mark+" "+l.Theme.Bold(tool)+" "+subject), l.Width-theme.Width(outcome)) + l.Theme.Dim(outcome)
 }
 
-// shellLine draws the person's own command with what it printed.
-func (l Look) shellLine(entry Entry) []string {
+// shellLine draws the person's own command.
+func (l Look) shellLine(entry Entry, withOutput bool) []string {
 	t, body := l.Theme, entry.Body
-	output := printed(withoutSummary(cmp.Or(entry.Spilled, body.CommandOutput()), body.Effect))
-	return slices.Concat(l.Prompt(body.Typed()), l.keyed(output, shellLines, t.Faint), []string{t.Dim("  " + plain.Line(body.Effect.Summary, l.Width-2))})
+	lines := l.Prompt(body.Typed())
+	if withOutput {
+		lines = append(lines, l.keyed(printed(bare(cmp.Or(entry.Spilled, body.CommandOutput()), body.Effect)), shellLines, t.Faint)...)
+	}
+	return append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))
 }

@@ -3,6 +3,7 @@ package transcript
 import (
 	"slices"
 
+	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/store"
 )
@@ -19,7 +20,9 @@ const (
 type Entry struct {
 	Node    *store.Node
 	Body    *store.Body
-	Spilled string // the whole of an output that the model got shortened, if that has been read
+	Call    llm.Call // that a result answers, if that has been read
+	run     *run     // the sub-agent that gave a result, if it was seen at work
+	Spilled string   // the whole of an output that the model got shortened, if that has been read
 }
 
 // Excerpt is nodes that have been read, as far as they could be.
@@ -29,7 +32,19 @@ type Excerpt struct {
 }
 
 func load(tree *store.Tree, nodes []*store.Node) (e Excerpt) {
-	e.err = tree.Bodies(nodes, func(n *store.Node, body *store.Body) { e.entries = append(e.entries, Entry{Node: n, Body: body}) })
+	calls := map[string]llm.Call{}
+	e.err = tree.Bodies(nodes, func(n *store.Node, body *store.Body) {
+		entry := Entry{Node: n, Body: body}
+		switch n.Kind {
+		case store.KindReply:
+			for _, c := range body.Reply.Calls {
+				calls[c.ID] = c
+			}
+		case store.KindResult:
+			entry.Call = calls[body.Result.CallID]
+		}
+		e.entries = append(e.entries, entry)
+	})
 	return e
 }
 

@@ -10,6 +10,7 @@ import (
 	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
 	"stet/session/report"
+	"stet/tools/toolinfo"
 	"stet/tui/theme"
 )
 
@@ -22,10 +23,11 @@ func Spinner(now time.Time) string {
 	return string(frames[now.UnixMilli()/Beat.Milliseconds()%int64(len(frames))])
 }
 
-// Moving reports whether a run is under way, which a side question can be while no turn is.
-func (t *Transcript) Moving() bool { return len(t.runs) > 0 }
+// Moving reports whether a run or a command is under way, as a side question or the person's own can be while no turn is.
+func (t *Transcript) Moving() bool { return len(t.runs)+len(t.shells) > 0 }
 
-// Live draws what is unfinished, in at most height lines. since is when the work began, or zero if there is none.
+// Live draws what is unfinished, in at most height lines. since is when the work began, or zero if there is none
+// or a panel has the keys.
 func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	spinner := t.Theme.Accent(Spinner(now))
 	if thinking := t.reply.thinking.String(); t.reply.speaking {
@@ -40,23 +42,15 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	}
 	// The gaps are those that the finished lines will have, so that nothing jumps when they are printed.
 	afterLookUp := t.lookUp && len(lines) == 0
-	for _, c := range t.calls {
-		if c.title != "" {
-			if !afterLookUp || !looksUp(c.tool) {
-				lines = append(lines, "")
-			}
-			lines = append(lines, t.Call(spinner, c.title, report.Span(now.Sub(c.since))))
+	for _, c := range slices.Concat(t.calls, t.shells) {
+		rows := t.liveCall(c, spinner, !since.IsZero(), now)
+		if len(rows) > 0 && (!afterLookUp || !looksUp(c.tool)) {
+			lines = append(lines, "")
 		}
-		lines, afterLookUp = append(lines, t.lastLines(c.tail)...), looksUp(c.tool)
+		lines, afterLookUp = append(lines, rows...), looksUp(c.tool)
 	}
 	if len(t.runs) > 0 {
-		lines = append(lines, "")
-	}
-	for _, r := range t.runs {
-		lines = append(lines, t.Call(spinner, r.title, report.Counts(r.total, " ")))
-		if r.doing != "" && 2*len(t.runs) < height {
-			lines = append(lines, t.Theme.Dim(theme.Truncate("  └ "+plain.Line(r.doing, t.Width), t.Width)))
-		}
+		lines = append(append(lines, ""), t.liveRuns(spinner, height, now)...)
 	}
 	switch {
 	case !t.retryAt.IsZero():
@@ -70,6 +64,20 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	return lines[max(len(lines)-height, 0):]
 }
 
+// slowCommand is how long a command runs before the person is told that it can go on in the background.
+const slowCommand = 3 * time.Second
+
+func (t *Transcript) liveCall(c *call, spinner string, hints bool, now time.Time) (lines []string) {
+	if c.title != "" {
+		hint := ""
+		if c.tool == toolinfo.Bash && now.Sub(c.since) >= slowCommand && hints {
+			hint = t.Keys.Hint(keymap.Background, "backgrounds it")
+		}
+		lines = []string{t.Call(spinner, c.title, Joined(report.Span(now.Sub(c.since)), hint))}
+	}
+	return slices.Concat(lines, t.arguments(c.arguments), t.lastLines(c.tail))
+}
+
 // bytesAToken turns what has streamed into tokens, until the provider has counted them.
 const bytesAToken = 4
 
@@ -79,8 +87,15 @@ func (t *Transcript) progress(elapsed time.Duration) string {
 	if tokens := t.tally.output + (t.reply.bytes+t.reply.callBytes)/bytesAToken; tokens > 0 {
 		written = "↓ " + report.Tokens(tokens) + " tokens"
 	}
-	figures := Joined(elapsed.Truncate(time.Second).String(), written, t.Keys.Hint(keymap.Interrupt, "interrupts"))
-	return t.Theme.Accent(plain.Line(cmp.Or(t.activity, "Waiting"), 60)) + t.Theme.Dim(" · "+figures)
+	activity, watch := cmp.Or(t.activity, "Waiting"), ""
+	if t.activity == "" && len(t.shells) > 0 {
+		activity = "Running"
+	}
+	if len(t.runs) > 0 {
+		watch = t.Keys.Hint(keymap.Agents, "watches")
+	}
+	figures := Joined(elapsed.Truncate(time.Second).String(), written, watch, t.Keys.Hint(keymap.Interrupt, "interrupts"))
+	return t.Theme.Accent(plain.Line(activity, 60)) + t.Theme.Dim(" · "+figures)
 }
 
 // Joined puts a dot between the parts that are not empty.

@@ -68,13 +68,16 @@ func (l Look) lastLines(lines []string) []string {
 	return l.aside(shown)
 }
 
-// firstLines draws the start of an answer.
+// firstLines draws the start of an answer. One of few lines, as JSON often is, has more rows for each.
 func (l Look) firstLines(lines []string) []string {
-	shown := slices.DeleteFunc(slices.Clone(lines), wordless)
-	if hidden := len(shown) - outputLines; !l.Whole && hidden > 1 {
-		return append(l.aside(shown[:outputLines]), l.Theme.Faint(gutter)+l.more(hidden))
+	t, shown := l.Theme, slices.DeleteFunc(slices.Clone(lines), wordless)
+	switch hidden := len(shown) - outputLines; {
+	case l.Whole || len(shown) == 0:
+		return l.lastLines(lines)
+	case hidden > 1:
+		return append(l.aside(shown[:outputLines]), t.Faint(gutter)+l.more(hidden))
 	}
-	return l.lastLines(lines)
+	return l.quote(shown, (outputLines+1)/len(shown), t.Faint, t.Dim)
 }
 
 // keyed draws the end of an output in full ink, after the first of the lines that name a failure. Those are red.

@@ -60,7 +60,7 @@ func (l Look) Node(entry Entry) []string {
 		return l.Divider("reset: " + n.Title)
 	case store.KindNotice:
 		if body.Command != "" {
-			return l.shellLine(entry)
+			return l.shellLine(entry, true)
 		}
 	case store.KindMark:
 		if !l.Whole && (n.Changes != nil || body.State.Differ != nil) {

@@ -26,7 +26,7 @@ type Transcript struct {
 	held     [][]string // blocks that wait for the reply's end, so as not to land in its middle
 	calls    []*call
 	runs     []*run
-	ended    []*run // whose results are still to come
+	shells   []*call // the person's own, which may outlast a turn
 	activity string
 	retry    llm.Retry
 	retryAt  time.Time
@@ -42,17 +42,12 @@ type reply struct {
 	printed          bool // some of that is in the scrollback
 }
 
+// call is one of the model's that is under way, or a command of the person's own.
 type call struct {
 	id, tool, title string
+	arguments       []argument
 	tail            []string
 	since           time.Time
-}
-
-type run struct {
-	id           store.ID
-	callID       string
-	title, doing string
-	total        cache.Total
 }
 
 // Print adds a block of lines.
@@ -74,13 +69,13 @@ func (t *Transcript) Handle(e event.Event, now time.Time) {
 	case event.Billed:
 		t.billed(e.Run, d.Request)
 	case event.RunStarted:
-		t.runs = append(t.runs, &run{id: e.Run, title: d.Title, callID: d.CallID})
+		t.runs = append(t.runs, &run{RunStarted: d, id: e.Run, since: now})
 	default:
 		t.tally.note(d)
 		if e.Run == 0 {
 			t.handleOwn(d, now)
 		} else if r := t.run(e.Run); r != nil {
-			t.handleRun(r, d)
+			t.handleRun(r, d, now)
 		}
 	}
 }
@@ -91,47 +86,40 @@ func (t *Transcript) handleOwn(detail event.Detail, now time.Time) {
 	case event.Streamed:
 		t.streamed(d.Progress, now)
 	case event.Stored:
-		t.stored(d)
+		if d.Body.Command == "" { // the person's command was printed when it ended
+			t.stored(d)
+		}
 	case event.CallStarted:
 		t.activity = "Working"
-		if d.Call.Tool != toolinfo.InvokeSkill { // which has a line as a run
-			t.calls = append(t.calls, &call{id: d.Call.ID, tool: d.Call.Tool, title: titleOf(d.Call), since: now})
+		started := &call{id: d.Call.ID, tool: toolinfo.Meant(d.Call.Tool), arguments: argumentsOf(d.Call), since: now}
+		if started.tool != toolinfo.InvokeSkill { // which has a line as a run
+			started.title = titleOf(d.Call)
 		}
+		t.calls = append(t.calls, started)
+	case event.ShellStarted:
+		t.shells = append(t.shells, &call{id: d.ID, title: "!" + d.Command, since: now})
+	case event.ShellEnded:
+		t.shells = without(t.shells, d.ID)
+		t.Print(t.shellLine(Entry{Node: d.Node, Body: d.Body}, !d.Seen)...)
 	case event.Printed:
 		if d.CallID == "" && len(t.calls) == 0 {
-			t.calls = []*call{{since: now}} // the person's own command
+			t.calls = []*call{{since: now}} // a command in a skill's text
 		}
-		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.id == d.CallID }); i >= 0 {
-			t.calls[i].tail = printed(d.Tail)
+		for _, c := range slices.Concat(t.calls, t.shells) {
+			if c.id == d.CallID {
+				c.tail = printed(d.Tail)
+			}
 		}
 	case event.Compacting:
 		t.activity = "Compacting " + report.Tokens(d.Sum.Before) + " tokens"
 	}
 }
 
-func (t *Transcript) handleRun(r *run, detail event.Detail) {
-	switch d := detail.(type) {
-	case event.Streamed:
-		if retry, ok := d.Progress.(llm.Retry); ok {
-			r.doing = "retrying: " + retry.Reason
-		}
-	case event.CallStarted:
-		r.doing = titleOf(d.Call)
-	case event.Compacting:
-		r.doing = "compacting"
-	case event.RunEnded:
-		t.ended = append(t.ended, r)
-		t.runs = slices.DeleteFunc(t.runs, func(other *run) bool { return other == r })
-	}
-}
+func titleOf(c llm.Call) string { return toolinfo.Meant(c.Tool) + " " + tools.Describe(c) }
 
-func titleOf(c llm.Call) string { return c.Tool + " " + tools.Describe(c) }
-
-func (t *Transcript) run(id store.ID) *run {
-	if i := slices.IndexFunc(t.runs, func(r *run) bool { return r.id == id }); i >= 0 {
-		return t.runs[i]
-	}
-	return nil
+// without removes the call with an id.
+func without(calls []*call, id string) []*call {
+	return slices.DeleteFunc(calls, func(c *call) bool { return c.id == id })
 }
 
 func (t *Transcript) streamed(progress llm.Progress, now time.Time) {
@@ -201,28 +189,14 @@ func (t *Transcript) stored(e event.Stored) {
 		if e.Node.Kind != store.KindReply {
 			t.drop("the reply broke off")
 		}
-		entry := Entry{Node: e.Node, Body: t.withFigures(e)}
+		entry := Entry{Node: e.Node, Body: e.Body, Call: e.Call, run: t.takeRun(e.Call.ID)}
 		t.addNode(entry, t.Node(entry))
 	}
-	t.calls = slices.DeleteFunc(t.calls, func(c *call) bool { return c.id == e.Call.ID })
+	t.calls = without(t.calls, e.Call.ID)
 	t.endReply()
 	if len(t.calls) == 0 && e.Node.Open == 0 {
 		t.activity = ""
 	}
-}
-
-// withFigures lets a sub-agent's finished line keep the figures of its live one.
-func (t *Transcript) withFigures(e event.Stored) *store.Body {
-	if e.Node.Kind != store.KindResult {
-		return e.Body
-	}
-	body, record := *e.Body, *e.Body.Effect
-	body.Effect = &record
-	if i := slices.IndexFunc(t.ended, func(r *run) bool { return r.callID == e.Call.ID }); i >= 0 {
-		record.Summary = report.Counts(t.ended[i].total, " ")
-		t.ended = slices.Delete(t.ended, i, i+1)
-	}
-	return &body
 }
 
 func (t *Transcript) billed(run store.ID, request *store.Request) {
@@ -244,5 +218,6 @@ func (t *Transcript) End(total cache.Total, took time.Duration) {
 	if total.Requests > 0 {
 		t.add(t.Note(t.Theme.Dim, t.tally.summary(total, took)))
 	}
-	t.calls, t.ended, t.activity, t.retryAt, t.tally = nil, nil, "", time.Time{}, tally{}
+	t.runs = slices.DeleteFunc(t.runs, func(r *run) bool { return !r.until.IsZero() })
+	t.calls, t.activity, t.retryAt, t.tally = nil, "", time.Time{}, tally{}
 }

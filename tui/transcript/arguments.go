@@ -1,0 +1,62 @@
+package transcript
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"stet/internal/llm"
+	"stet/internal/text/plain"
+	"stet/tools"
+	"stet/tools/toolinfo"
+	"stet/tui/theme"
+)
+
+const argumentLines = 6
+
+// argument is one that was given to an MCP tool. A string's value is without its quotes.
+type argument struct{ name, value string }
+
+// argumentsOf lists those of a call of an MCP tool, in the model's order. Other calls have theirs in their title.
+func argumentsOf(c llm.Call) (list []argument) {
+	if toolinfo.Meant(c.Tool) != toolinfo.MCP {
+		return nil
+	}
+	in := jsontext.NewDecoder(strings.NewReader(tools.MCPCallOf(c).Input))
+	_, err := in.ReadToken()
+	for err == nil && in.PeekKind() == '"' {
+		var a argument
+		if err = json.UnmarshalDecode(in, &a.name); err != nil {
+			break
+		}
+		var value jsontext.Value
+		value, err = in.ReadValue()
+		if value.Kind() != '"' || json.Unmarshal(value, &a.value) != nil {
+			a.value = string(value)
+		}
+		list = append(list, a)
+	}
+	return list
+}
+
+// arguments gives each a line, or while nothing is folded as many as it needs.
+func (l Look) arguments(list []argument) (lines []string) {
+	for _, a := range list {
+		name := l.Theme.Dim(plain.Line(a.name, 100) + ": ")
+		if l.Whole {
+			lines = append(lines, theme.HardWrap(name+plain.Visible(a.value), l.Width-4)...)
+		} else {
+			lines = append(lines, theme.Truncate(name+plain.Line(a.value, l.Width), l.Width-4))
+		}
+	}
+	return indent(indent(l.head(lines, argumentLines)))
+}
+
+// delegates reports whether a call hands a task to a sub-agent.
+func delegates(c llm.Call) bool {
+	var args struct {
+		Task string `json:"task"`
+	}
+	return toolinfo.Meant(c.Tool) == toolinfo.InvokeSkill && json.Unmarshal([]byte(tools.Standard(c).Args), &args) == nil && args.Task != ""
+}
