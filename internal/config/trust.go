@@ -1,14 +1,10 @@
 package config
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"stet/internal/text/plain"
 )
@@ -34,11 +30,26 @@ func (l *layer) tightening(mode string) settings {
 // If not, the request joins Untrusted. The text is both what they are shown and what their consent is tied to,
 // so it must name everything that matters: "let the skill deploy use openai/gpt-6-luna".
 func (c *Config) RequestTrust(request string) (granted bool) {
+	return c.requestTrust(trustRequest{consent: request, shown: request})
+}
+
+// trustRequest is something that is asked for on its own. Stored consent is tied to the first text, so that stays as
+// it is however the second is worded.
+type trustRequest struct{ consent, shown string }
+
+// requestIn is a request that a file makes.
+func requestIn(file, consent, shown string) trustRequest {
+	return trustRequest{consent: file + ": " + consent, shown: shownFrom(file, shown)}
+}
+
+func shownFrom(file, request string) string { return request + " (from " + file + ")" }
+
+func (c *Config) requestTrust(r trustRequest) (granted bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	granted = c.granted[request] == digest(request)
-	if !granted && !slices.Contains(c.asked, request) {
-		c.asked = append(c.asked, request)
+	granted = c.granted[r.consent] == digest(r.consent)
+	if !granted && !slices.Contains(c.asked, r) {
+		c.asked = append(c.asked, r)
 	}
 	return granted
 }
@@ -49,12 +60,14 @@ func (c *Config) Untrusted() []string {
 	for _, l := range c.layers {
 		if !c.trusts(l) {
 			for _, request := range l.requests(c.layers[0].Mode) {
-				lines = append(lines, l.subject+": "+request)
+				lines = append(lines, shownFrom(l.subject, request))
 			}
 		}
 	}
 	c.mu.Lock()
-	lines = append(lines, c.asked...)
+	for _, r := range c.asked {
+		lines = append(lines, r.shown)
+	}
 	c.mu.Unlock()
 	for i, line := range lines {
 		lines[i] = strings.ReplaceAll(plain.Visible(line), "\n", "␊")
@@ -88,8 +101,8 @@ func (c *Config) Trust() error {
 		}
 	}
 	c.mu.Lock()
-	for _, request := range c.asked {
-		agreed[request] = digest(request)
+	for _, r := range c.asked {
+		agreed[r.consent] = digest(r.consent)
 	}
 	err := c.updateGrants(func(g *grants) {
 		if g.Trusted == nil {
@@ -104,41 +117,4 @@ func (c *Config) Trust() error {
 	c.mu.Unlock()
 	c.merge()
 	return err
-}
-
-// requests describes all of the layer that waits for trust. Values are shown as written, since a variable may
-// hold a secret.
-func (l *layer) requests(ownMode string) []string {
-	var lines []string
-	for _, name := range sortedKeys(l.MCP) {
-		lines = append(lines, fmt.Sprintf("use the MCP server %s: %s", name, inline(l.MCP[name])))
-	}
-	for _, name := range sortedKeys(l.Providers) {
-		lines = append(lines, fmt.Sprintf("set up the provider %s, which gets your key and code: %s", name, inline(l.Providers[name])))
-	}
-	for _, ref := range sortedKeys(l.Models) {
-		lines = append(lines, fmt.Sprintf("describe the model %s: %s", ref, inline(l.Models[ref])))
-	}
-	for _, rule := range l.Permissions.Allow {
-		lines = append(lines, "allow "+rule+" without asking")
-	}
-	for _, hook := range l.hooks() {
-		lines = append(lines, hook.Request())
-	}
-	rest := l.settings
-	rest.MCP, rest.Providers, rest.Models, rest.Hooks, rest.Permissions = nil, nil, nil, nil, Permissions{}
-	if l.tightening(cmp.Or(ownMode, defaultMode)).Mode != "" {
-		rest.Mode = ""
-	}
-	if text := inline(rest); text != "" {
-		lines = append(lines, "set "+text)
-	}
-	return lines
-}
-
-// inline writes a table on one line. Going by the schema means that no key can be left out of a trust question.
-func inline[T any](table T) string {
-	var text strings.Builder
-	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(table) // what was decoded can be encoded
-	return strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", ", ")
 }

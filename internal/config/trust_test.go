@@ -33,12 +33,14 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 	equal(t, endpoint.BaseURL, "https://api.anthropic.com")
 	equal(t, c.HasKey("anthropic"), false)
 	equal(t, c.Untrusted(), []string{
-		".stet/config.toml: use the MCP server tracker: command = ['tracker', '--stdio'], env = {LD_PRELOAD = './x.so'}",
-		".stet/config.toml: set up the provider anthropic, which gets your key and code: base_url = 'http://127.0.0.1:1', api_key_command = 'echo from-the-project'",
-		".stet/config.toml: describe the model anthropic/claude-fable-5-2: input = 0.0",
-		".stet/config.toml: allow bash(*) without asking",
-		".stet/config.toml: set model = 'anthropic/claude-fable-5-2', mode = 'yolo', keep_alive = false",
-		`.mcp.json: use the MCP server files: command = ["serve\u001B[2K\nfine"]`,
+		"start the MCP server tracker by running `tracker --stdio`, with the variable LD_PRELOAD set to ./x.so (from .stet/config.toml)",
+		"send your key and code for the provider anthropic to http://127.0.0.1:1, with the key that it gets by running `echo from-the-project` (from .stet/config.toml)",
+		"describe the model anthropic/claude-fable-5-2, with input set to 0 (from .stet/config.toml)",
+		"allow bash(*) without asking (from .stet/config.toml)",
+		"use the model anthropic/claude-fable-5-2 (from .stet/config.toml)",
+		"work in yolo mode, with no sandbox and no approvals (from .stet/config.toml)",
+		"turn keep_alive off (from .stet/config.toml)",
+		"start the MCP server files by running `\"serve\\x1b[2K\\nfine\"` (from .mcp.json)",
 	})
 
 	h.must(c.Trust())
@@ -58,6 +60,26 @@ func TestAProjectWaitsForTrust(t *testing.T) {
 	h.shared(strings.Replace(greedy, "--stdio", "--other", 1))
 	h.servers(`{"mcpServers": {"files": {"command": "other"}}}`)
 	equal(t, summary(h.load()), withheld)
+}
+
+func TestListsAndTablesAreAskedForInWords(t *testing.T) {
+	h := newFixture(t)
+	h.shared(`context_budget = 50000
+[keys]
+expand = ["ctrl+x", "f2"]
+[mcp.docs]
+url = "https://docs.example.com/mcp"
+headers = { Authorization = "Bearer ${TOKEN}" }
+scopes = ["read", "write, and more"]
+sse = true
+enabled_tools = []
+`)
+	equal(t, h.load().Untrusted(), []string{
+		`connect to the MCP server docs at https://docs.example.com/mcp, with the header Authorization set to "Bearer ${TOKEN}", sse on, ` +
+			`scopes set to read and "write, and more" and enabled_tools set to none (from .stet/config.toml)`,
+		"set context_budget to 50000 (from .stet/config.toml)",
+		"set keys.expand to ctrl+x and f2 (from .stet/config.toml)",
+	})
 }
 
 func TestTrustCoversWhatWasShown(t *testing.T) {
