@@ -76,8 +76,11 @@ func (x *Executor) spill(record *effect.Record, whole string) string {
 		return "the whole could not be saved: " + err.Error()
 	}
 	record.Spill = path
-	return "whole: read " + spillPrefix + filepath.Base(path)
+	return WholeAt(path)
 }
+
+// WholeAt tells the model how to read a saved output.
+func WholeAt(path string) string { return "whole: read " + spillPrefix + filepath.Base(path) }
 
 // shorten cuts the middle out of text, which is whole or a folded form of it, so that it has about limit bytes.
 // Both are already clean, since a secret that is cut in two cannot be blanked.

@@ -35,8 +35,11 @@ func (c *Config) readClaude() {
 
 // may reports whether a file of Claude Code's gets something that needs trust. Consent is to each thing on its own,
 // since Claude Code adds to these files at every "always" answer, and that must not switch a project's guards off.
-func (c *Config) may(s *claude.Settings, request string) bool {
-	return !s.FromProject || c.RequestTrust(".claude/"+filepath.Base(s.Path)+": "+request)
+func (c *Config) may(s *claude.Settings, request string) bool { return c.mayAs(s, request, request) }
+
+// mayAs is may for a request that is shown in other words than its consent is stored in.
+func (c *Config) mayAs(s *claude.Settings, consent, shown string) bool {
+	return !s.FromProject || c.requestTrust(requestIn(".claude/"+filepath.Base(s.Path), consent, shown))
 }
 
 // addPlugins finds the plugins that Claude Code's settings enable.
@@ -144,7 +147,7 @@ func (c *Config) addClaudeHooks() (warnings []error) {
 	}
 	for _, s := range c.claude {
 		for _, hook := range s.Hooks {
-			if c.may(s, hook.Request()) {
+			if c.mayAs(s, hook.Request(), hookRequest(hook)) {
 				add(hook)
 			}
 		}

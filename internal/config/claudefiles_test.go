@@ -49,7 +49,7 @@ func TestAProjectsClaudeSettingsOnlyTightenUntilTrusted(t *testing.T) {
 	// What is added asks by itself, and the rest stays in force.
 	h.claudeShared("settings.local.json", fmt.Sprintf(local, `"Bash(rm:*)"`))
 	c = h.load()
-	equal(t, c.Untrusted(), []string{".claude/settings.local.json: allow Bash(rm:*) without asking"})
+	equal(t, c.Untrusted(), []string{"allow Bash(rm:*) without asking (from .claude/settings.local.json)"})
 	equal(t, commands(c), []string{"own", "shared"})
 
 	h.own("other_agents = false")

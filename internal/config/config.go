@@ -56,7 +56,7 @@ type Config struct {
 
 	mu      sync.Mutex
 	granted map[string]string // subject to the digest that the person agreed to
-	asked   []string          // requests that Ask has refused
+	asked   []trustRequest    // requests that Ask has refused
 	used    []string          // keys handed out
 }
 

@@ -125,3 +125,10 @@ func (l *layer) without(table ...string) string {
 	}
 	return strings.TrimLeft(strings.TrimRight(kept.String(), "\n")+"\n", "\n")
 }
+
+// inline writes a table on one line.
+func inline[T any](table T) string {
+	var text strings.Builder
+	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(table) // what was decoded can be encoded
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", ", ")
+}
