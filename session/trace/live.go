@@ -18,9 +18,16 @@ import (
 	"stet/store"
 )
 
+// exitWait is the longest that stet waits for a collector on its way out.
+const exitWait = time.Second
+
 // Attach gives a client that also sends its session's spans, or the same client if traces are off. A problem is told
 // once: as a warning, or on atExit if it shows only once the client may no longer be listening.
 func Attach(cfg *config.Config, client session.Client, atExit io.Writer) session.Client {
+	return attach(cfg, client, atExit, exitWait)
+}
+
+func attach(cfg *config.Config, client session.Client, atExit io.Writer, exitWait time.Duration) session.Client {
 	to, err := cfg.Collector()
 	if to == nil && err == nil || client.Emit == nil {
 		return client
@@ -41,7 +48,7 @@ func Attach(cfg *config.Config, client session.Client, atExit io.Writer) session
 	}
 	l.queue = newQueue(post.send, func(err error) {
 		l.report("Traces are not reaching " + post.host + ": " + err.Error() + ". `stet export --format otlp` gives those of a session afterwards.")
-	})
+	}, exitWait)
 	client.Emit = l.hear
 	return client
 }

@@ -17,20 +17,19 @@ const (
 	// A failure that may pass is reported only once it has come this often in a row.
 	failuresToReport = 3
 	maxPause         = time.Minute
-	// The longest wait at the exit, and that for a collector which is failing or has kept a post waiting as long.
-	exitWait, shortExitWait = time.Second, 100 * time.Millisecond
 )
 
 var errUnanswered = errors.New("it had not answered when stet ended")
 
 // queue sends spans in batches, on a goroutine that exists only while there are any. Adding never waits.
 type queue struct {
-	send   func(context.Context, []span) error
-	report func(error)
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	closed chan struct{} // closed under mu
-	active sync.WaitGroup
+	send     func(context.Context, []span) error
+	report   func(error)
+	exitWait time.Duration
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	closed   chan struct{} // closed under mu
+	active   sync.WaitGroup
 
 	mu       sync.Mutex
 	waiting  []span
@@ -39,8 +38,8 @@ type queue struct {
 	failures int       // in a row
 }
 
-func newQueue(send func(context.Context, []span) error, report func(error)) *queue {
-	q := &queue{send: send, report: report, closed: make(chan struct{})}
+func newQueue(send func(context.Context, []span) error, report func(error), exitWait time.Duration) *queue {
+	q := &queue{send: send, report: report, exitWait: exitWait, closed: make(chan struct{})}
 	q.ctx, q.cancel = context.WithCancelCause(context.Background())
 	return q
 }
@@ -123,9 +122,9 @@ func (q *queue) post(batch []span) (pause time.Duration) {
 // close sends all that waits at once, beside any batch in flight, and gives up after a moment.
 func (q *queue) close(last []span) {
 	q.mu.Lock()
-	rest, wait := slices.Concat(q.waiting, last), exitWait
-	if q.failures > 0 || !q.postedAt.IsZero() && time.Since(q.postedAt) > exitWait {
-		wait = shortExitWait
+	rest, wait := slices.Concat(q.waiting, last), q.exitWait
+	if q.failures > 0 || !q.postedAt.IsZero() && time.Since(q.postedAt) > wait {
+		wait /= 10 // it is unlikely to answer now
 	}
 	q.waiting = nil
 	close(q.closed)
