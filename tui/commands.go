@@ -29,6 +29,7 @@ func (s screenCommands) frontend() command.Frontend {
 	return command.Frontend{
 		Progress: func(p command.Progress) { s.inbox.postUrgent(p) },
 		Show:     s.show,
+		Watch:    s.watch,
 		Handlers: map[string]command.Handler{
 			"tree": s.tree, "memory": s.memory, "permissions": s.permissions, "copy": s.copyAnswer, "quit": s.quit,
 		},
