@@ -12,6 +12,7 @@ import (
 
 	"stet/internal/text/plain"
 	"stet/session/report"
+	"stet/session/trace"
 	"stet/store"
 	"stet/store/checkpoint"
 )
@@ -62,18 +63,20 @@ func writeNodes(tree *store.Tree, first, between, last string) error {
 func exportCommand() *cobra.Command {
 	var format, node string
 	var asJSON bool
-	cmd := sessionCommand("export", "Print a branch as Markdown, or the whole tree as JSON Lines", func(_ *cobra.Command, tree *store.Tree) error {
+	cmd := sessionCommand("export", "Print a branch as Markdown, or the whole tree as JSON Lines or as spans", func(_ *cobra.Command, tree *store.Tree) error {
 		format = strings.ToLower(format)
-		if asJSON {
+		if asJSON && format != "otlp" {
 			format = "jsonl"
 		}
 		switch {
-		case format == "jsonl" && node != "":
-			return misuse("--node chooses a branch for Markdown; JSON Lines hold the whole tree")
+		case (format == "jsonl" || format == "otlp") && node != "":
+			return misuse("--node chooses a branch for Markdown; JSON Lines and spans hold the whole tree")
+		case format == "otlp":
+			return trace.Export(os.Stdout, tree)
 		case format == "jsonl":
 			return writeNodes(tree, "", "", "")
 		case format != "markdown" && format != "md":
-			return misuse("--format is markdown or jsonl, not %q", format)
+			return misuse("--format is markdown, jsonl or otlp, not %q", format)
 		}
 		end, err := tree.Find(cmp.Or(node, tree.Head().String()))
 		if err != nil {
@@ -81,8 +84,8 @@ func exportCommand() *cobra.Command {
 		}
 		return report.Markdown(os.Stdout, tree, end)
 	})
-	cmd.Flags().StringVar(&format, "format", "markdown", "the `FORMAT`: markdown or jsonl")
-	complete(cmd, "format", func() []string { return []string{"markdown", "jsonl"} })
+	cmd.Flags().StringVar(&format, "format", "markdown", "the `FORMAT`: markdown, jsonl or otlp")
+	complete(cmd, "format", func() []string { return []string{"markdown", "jsonl", "otlp"} })
 	cmd.Flags().StringVar(&node, "node", "", "the `NODE` at which the branch ends, if not the head")
 	return jsonFlag(cmd, &asJSON)
 }
