@@ -4,144 +4,191 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strconv"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/config"
+	"stet/internal/llm/connect"
 	"stet/internal/text/plain"
 	"stet/tui/dialog"
+	"stet/tui/picker"
 	"stet/tui/theme"
-	"stet/tui/transcript"
 )
 
-// standalone is a small program that only asks questions, for before there is a session.
-type standalone struct {
-	look     transcript.Look
-	question *dialog.Dialog
-	left     bool // by Ctrl+C or Ctrl+D
+// keyChoices is how many providers are offered by number. The others are in a list that can be searched.
+const keyChoices = 6
+
+// setup asks how to reach a model, on the first screen and in `stet login`.
+type setup struct {
+	standalone
+	ctx      context.Context
+	cfg      *config.Config
+	keyed    []string            // the providers that take a key
+	mainMenu func(problem error) // nil where one provider was named, so that its outcome ends the program
+
+	ready   connect.Ready
+	problem error
 }
 
-func (a *standalone) Init() tea.Cmd { return tea.RequestBackgroundColor }
+// Welcome lets a person without a model choose how to start. It gives a model, or demo, or neither if they leave.
+func Welcome(ctx context.Context, cfg *config.Config) (model string, demo bool, err error) {
+	s, cancel := newSetup(ctx, cfg)
+	defer cancel()
+	s.offer("Welcome to stet. Which model should it use?", "No key or sign-in was found. You can add others later with `stet login`.",
+		dialog.Choice{Key: "d", Label: "Try the demo", Detail: "A simulated model in a scratch folder", Do: func(string) tea.Cmd { demo = true; return nil }})
+	err = s.run(ctx)
+	if s.ready.Note != "" {
+		fmt.Println(plain.Visible(s.ready.Note) + "\n")
+	}
+	return s.ready.Model, demo, err
+}
 
-func (a *standalone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		a.look.Width = max(msg.Width, minWidth)
-	case tea.BackgroundColorMsg:
-		a.look.Theme = theme.New(msg.IsDark(), a.look.Theme.Color)
-	case tea.KeyPressMsg, tea.PasteMsg:
-		msg = latinShortcut(msg)
-		if asked := a.question; asked != nil {
-			key, _ := msg.(tea.KeyPressMsg)
-			a.left = key.String() == "ctrl+c" || key.String() == "ctrl+d"
-			cmd, done := asked.Update(msg)
-			switch {
-			case cmd != nil && !a.left:
-				a.question = nil // until the attempt is over
-				return a, cmd
-			case done && a.question == asked || a.left:
-				a.question = nil
-				return a, tea.Quit
-			}
-		} else if key, _ := msg.(tea.KeyPressMsg); key.String() == "ctrl+c" {
-			a.left = true
-			return a, tea.Quit
+// Login sets up a provider, which the person chooses if none is named.
+func Login(ctx context.Context, cfg *config.Config, provider string, inBrowser bool) (connect.Ready, error) {
+	s, cancel := newSetup(ctx, cfg)
+	defer cancel()
+	switch {
+	case provider == "":
+		s.offer("How should stet reach a model?", "What you have set up before stays.")
+	case inBrowser:
+		s.first = s.signIn(provider)
+	default:
+		s.askKey(provider, s.clear)
+	}
+	if err := s.run(ctx); err != nil || s.ready.Note != "" {
+		return s.ready, err
+	}
+	return s.ready, cmp.Or(s.problem, errors.New("nothing was set up"))
+}
+
+func newSetup(ctx context.Context, cfg *config.Config) (*setup, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	return &setup{ctx: ctx, cfg: cfg, keyed: connect.Keyed(cfg)}, cancel
+}
+
+func (s *setup) offer(title, body string, more ...dialog.Choice) {
+	opens := func(next func()) func(string) tea.Cmd {
+		return func(string) tea.Cmd { next(); return nil }
+	}
+	s.mainMenu = func(problem error) {
+		s.ask(title, body, slices.Concat([]dialog.Choice{
+			{Key: "c", Label: "Continue with ChatGPT", Detail: "Use your Plus or Pro plan", Do: func(string) tea.Cmd { return s.signIn(config.ChatGPT) }},
+			{Key: "o", Label: "Sign in with OpenRouter", Detail: "Claude, GPT, Gemini and more, paid by use", Do: func(string) tea.Cmd { return s.signIn(config.OpenRouter) }},
+			{Key: "k", Label: "Enter an API key", Detail: fmt.Sprintf("Anthropic, OpenAI, DeepSeek and %d others", len(s.keyed)-3), Do: opens(s.askProvider)},
+			{Key: "a", Label: "Use a cloud account", Detail: "Amazon Bedrock, Google Vertex AI or Azure", Do: opens(s.askCloud)},
+			{Key: "l", Label: "Use a local server", Detail: "llama.cpp, Ollama or LM Studio", Do: opens(s.askServer)},
+		}, more)...)
+		s.question.Escape, s.question.Calm = "leaves", true
+		s.showProblem(problem)
+	}
+	s.mainMenu(nil)
+}
+
+// showProblem adds to the question why the last answer was of no use.
+func (s *setup) showProblem(problem error) {
+	if body := s.question.Body; problem != nil {
+		text := "That did not work: " + plain.Visible(problem.Error())
+		s.question.Body = func(width int) []string {
+			return slices.Concat(body(width), []string{""}, theme.Wrap(s.look.Theme.Bad(text), width))
 		}
-	case attempted:
-		msg()
-		if a.question == nil {
-			return a, tea.Quit
-		}
-	}
-	return a, nil
-}
-
-// attempted handles the outcome of an answer. It may ask another question.
-type attempted func()
-
-// attempt tries an answer off the screen's goroutine, since that stores a key or asks a server.
-func attempt(try func() (string, error), then func(model string, err error)) tea.Cmd {
-	return func() tea.Msg {
-		model, err := try()
-		return attempted(func() { then(model, err) })
 	}
 }
 
-func (a *standalone) View() (view tea.View) {
-	if a.question != nil {
-		var lines []string
-		// Nothing here can be paged, so a long question scrolls instead of being cut.
-		lines, view.Cursor = a.question.View(a.look.Width, 1<<20, a.look.Theme)
-		view.SetContent(strings.Join(lines, "\n"))
+// askNext asks a question from which Esc goes back.
+func (s *setup) askNext(back func(), title, body string, choices ...dialog.Choice) {
+	s.ask(title, body, choices...)
+	s.question.Cancel, s.question.Escape = func() tea.Cmd { back(); return nil }, "goes back"
+	s.question.Calm = true
+}
+
+// back returns to the start, or ends the program if it had no menu.
+func (s *setup) back() { s.finish(connect.Ready{}, nil) }
+
+func (s *setup) finish(ready connect.Ready, problem error) {
+	s.clear()
+	if s.problem = problem; problem == nil {
+		s.ready = ready
 	}
-	return view
+	if s.ready.Note == "" && s.mainMenu != nil {
+		s.mainMenu(problem)
+	}
 }
 
-func (a *standalone) ask(title, body string, choices ...dialog.Choice) {
-	a.question = &dialog.Dialog{Title: title, Choices: choices, Body: func(width int) []string { return theme.Wrap(plain.Visible(body), width) }}
+func (s *setup) try(doing string, use func() (connect.Ready, error)) tea.Cmd {
+	return s.attempt(doing, func() continuation {
+		ready, err := use()
+		return func() tea.Cmd { s.finish(ready, err); return nil }
+	})
 }
 
-func (a *standalone) run(ctx context.Context) error {
-	a.look, _ = firstLook("auto")
-	_, err := newProgram(ctx, a).Run()
-	return err
-}
-
-// Setup is what the first screen can do. Each function gives the model to start with.
-type Setup struct {
-	Providers []string // that take a key
-	UseKey    func(provider, key string) (string, error)
-	UseServer func(address string) (string, error)
-}
-
-func (a *standalone) askKey(providers []string, use func(provider, key string) (string, error), then func(string, error)) {
+func (s *setup) askProvider() {
 	var choices []dialog.Choice
-	for i, provider := range providers {
+	for i, provider := range s.keyed[:min(keyChoices, len(s.keyed))] {
+		choices = append(choices, dialog.Choice{Key: strconv.Itoa(i + 1), Label: provider, Do: func(string) tea.Cmd { s.askKey(provider, s.askProvider); return nil }})
+	}
+	if others := s.keyed[len(choices):]; len(others) > 0 {
 		choices = append(choices, dialog.Choice{
-			Key: strconv.Itoa(i + 1), Label: provider, Ask: &dialog.Field{Prompt: provider + " key:", Secret: true},
-			Do: func(key string) tea.Cmd {
-				return attempt(func() (string, error) { return use(provider, key) }, then)
-			},
+			Key: "m", Label: "More", Detail: fmt.Sprintf("%s and %d others", others[0], len(others)-1),
+			Do: func(string) tea.Cmd { s.pickProvider(others); return nil },
 		})
 	}
-	a.ask("Enter an API key", "It is stored where only you can read it, and sent only to its provider.", choices...)
+	s.askNext(s.back, "Whose API key do you have?", "A variable such as ANTHROPIC_API_KEY works too.", choices...)
 }
 
-// AskKey takes a key for one of the providers.
-func AskKey(ctx context.Context, providers []string, use func(provider, key string) (string, error)) error {
-	var a standalone
-	outcome := errors.New("no key was entered")
-	a.askKey(providers, use, func(_ string, err error) { outcome = err })
-	err := a.run(ctx)
-	return cmp.Or(err, outcome)
-}
-
-// Welcome lets a person without a key choose how to start. It gives a model, or demo, or neither if they leave.
-func Welcome(ctx context.Context, setup Setup) (model string, demo bool, err error) {
-	var a standalone
-	var start func(problem string)
-	finish := func(ref string, err error) {
-		if err != nil {
-			start("That did not work: " + err.Error())
+func (s *setup) pickProvider(providers []string) {
+	var items []picker.Item
+	for _, provider := range providers {
+		items = append(items, picker.Item{Label: provider})
+	}
+	s.pick("Whose API key do you have?", items, func(result picker.Result) {
+		if result.Action == picker.Chosen {
+			s.askKey(providers[result.Index], s.askProvider)
 		} else {
-			model = ref
+			s.askProvider()
 		}
+	})
+}
+
+func (s *setup) askKey(provider string, back func()) {
+	body := "It is stored where only you can read it, and sent only to " + provider + "."
+	if connect.SignsIn(provider) {
+		body += " Without one, press Enter to sign in with your browser."
 	}
-	askKey := func() {
-		a.askKey(setup.Providers, setup.UseKey, finish)
-		a.question.Cancel = func() tea.Cmd { start(""); return nil }
+	s.askNext(back, "Enter an API key", body, dialog.Choice{
+		Ask: &dialog.Field{Prompt: provider + " key:", Secret: true},
+		Do: func(key string) tea.Cmd {
+			switch {
+			case key == "" && connect.SignsIn(provider):
+				return s.signIn(provider)
+			case key == "":
+				s.askKey(provider, back)
+				return nil
+			}
+			return s.try("Storing the key…", func() (connect.Ready, error) { return connect.UseKey(s.cfg, provider, key) })
+		},
+	})
+}
+
+func (s *setup) askCloud() {
+	cloud := func(key, provider, label, detail string) dialog.Choice {
+		return dialog.Choice{Key: key, Label: label, Detail: detail, Do: func(string) tea.Cmd {
+			return s.try("Looking for your login to "+label+"…", func() (connect.Ready, error) { return connect.UseCloud(s.ctx, s.cfg, provider) })
+		}}
 	}
-	start = func(problem string) {
-		a.ask("Welcome to stet. Which model should it use?", cmp.Or(problem, "No key, such as ANTHROPIC_API_KEY, is in the environment."),
-			dialog.Choice{Key: "k", Label: "A hosted model: enter an API key", Do: func(string) tea.Cmd { askKey(); return nil }},
-			dialog.Choice{Key: "l", Label: "A local server, such as llama.cpp or Ollama", Ask: &dialog.Field{Prompt: "Address (empty tries the usual ports):"},
-				Do: func(address string) tea.Cmd {
-					return attempt(func() (string, error) { return setup.UseServer(address) }, finish)
-				}},
-			dialog.Choice{Key: "d", Label: "The demo: real tools on a simulated model, in a scratch folder", Do: func(string) tea.Cmd { demo = true; return nil }})
-	}
-	start("")
-	err = a.run(ctx)
-	return model, demo, err
+	s.askNext(s.back, "Which cloud?", "stet uses the cloud's usual variables, or the login of its own command.",
+		cloud("1", "bedrock", "Amazon Bedrock", "Claude, after `aws login`"),
+		cloud("2", "vertex", "Google Vertex AI", "Claude and Gemini, after `gcloud auth login`"),
+		cloud("3", "azure", "Azure", "Claude and GPT, after `az login`"))
+}
+
+func (s *setup) askServer() {
+	s.askNext(s.back, "Where is the server?", "Leave the address empty to try the usual ports on this machine.", dialog.Choice{
+		Ask: &dialog.Field{Prompt: "Address:"},
+		Do: func(address string) tea.Cmd {
+			return s.try("Asking the server for its models…", func() (connect.Ready, error) { return connect.UseServer(s.cfg, address) })
+		},
+	})
 }

@@ -8,17 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"stet/cmd/internal/app"
 	"stet/cmd/internal/doctor"
-	"stet/internal/config"
 	"stet/internal/llm/connect"
 	"stet/internal/text/plain"
 	"stet/session/report"
 	"stet/session/workspace"
-	"stet/tui"
 )
 
 // configured makes a command that needs this folder's settings.
@@ -56,50 +53,6 @@ func modelsCommand() *cobra.Command {
 		}
 		return printTable(append(rows, nil, []string{"Prices are US dollars for a million tokens."}))
 	}), &asJSON)
-}
-
-func loginCommand() *cobra.Command {
-	return configured("login [PROVIDER]", "Store a provider's key, typed or piped, readable by you alone", 1, func(cmd *cobra.Command, a *app.App, provider string) error {
-		providers := connect.Hosted(a.Place.Config)
-		var err error
-		switch typed := term.IsTerminal(os.Stdin.Fd()); {
-		case provider == "" && !typed, provider != "" && !slices.Contains(a.Place.Config.Providers(), provider):
-			return misuse("name a provider: %s", strings.Join(providers, ", "))
-		case typed:
-			if provider != "" {
-				providers = []string{provider}
-			}
-			err = tui.AskKey(cmd.Context(), providers, connect.UseKey)
-		default:
-			var key string
-			if key, err = readPiped(cmd.Context()); err == nil {
-				_, err = connect.UseKey(provider, key)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return printLines("Stored in " + config.KeyFile())
-	})
-}
-
-func logoutCommand() *cobra.Command {
-	return subcommand("logout [PROVIDER]", "Forget a provider's stored key, or all of them", 0, 1, func(_ *cobra.Command, args []string) error {
-		provider := strings.Join(args, "")
-		if provider != "" {
-			if err := config.RemoveKey(provider); err != nil {
-				return err
-			}
-			return printLines("Forgot the key of " + provider + ".")
-		}
-		switch err := os.Remove(config.KeyFile()); {
-		case errors.Is(err, os.ErrNotExist):
-			return printLines("No key is stored.")
-		case err != nil:
-			return err
-		}
-		return printLines("Forgot every stored key.")
-	})
 }
 
 func trustCommand() *cobra.Command {

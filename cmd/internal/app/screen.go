@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"stet/cmd/internal/demo"
-	"stet/internal/llm/connect"
 	"stet/session"
 	"stet/session/command"
 	"stet/session/input"
@@ -41,12 +40,7 @@ func (a *App) Interact(ctx context.Context, version string, first input.Input) e
 		}
 	}
 	if a.needsModel() {
-		cfg := a.Place.Config
-		model, wantsDemo, err := tui.Welcome(ctx, tui.Setup{
-			Providers: connect.Hosted(cfg),
-			UseKey:    connect.UseKey,
-			UseServer: func(address string) (string, error) { return connect.UseServer(cfg, address) },
-		})
+		model, wantsDemo, err := tui.Welcome(ctx, a.Place.Config)
 		switch {
 		case wantsDemo:
 			return Demo(ctx, version)

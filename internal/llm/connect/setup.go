@@ -2,81 +2,115 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"stet/internal/config"
+	"stet/internal/config/oauth"
+	"stet/internal/files/home"
 	"stet/internal/llm"
 )
 
-// Usable lists the models that could be asked now: those of providers with a key, and those of the local server
-// that the given provider is.
-func Usable(cfg *config.Config, current string) (models []llm.Model) {
-	if endpoint, _, err := cfg.Resolve(current + "/"); err == nil && endpoint.Local {
-		models, _ = Served(endpoint) // a server that is down offers nothing
-	}
-	for _, m := range cfg.Models() {
-		if cfg.HasKey(m.Provider) && !slices.ContainsFunc(models, func(served llm.Model) bool { return served.Ref() == m.Ref() }) {
-			models = append(models, m)
-		}
-	}
-	return models
+// Ready is a provider that has just been set up.
+type Ready struct {
+	Model string // to start with; a search service has none
+	Note  string // tells the person what has happened
 }
 
-// Listed gives the catalogue, or one provider's part of it. Where it has no such part, the server is asked.
-func Listed(cfg *config.Config, provider string) ([]llm.Model, error) {
-	if provider == "" {
-		return cfg.Models(), nil
-	}
-	endpoint, _, err := cfg.Resolve(provider + "/")
-	if err != nil {
-		return nil, err
-	}
-	if known := slices.DeleteFunc(cfg.Models(), func(m llm.Model) bool { return m.Provider != provider }); len(known) > 0 && !endpoint.Local {
-		return known, nil
-	}
-	return Served(endpoint)
-}
-
-// Hosted lists the providers that are not local servers.
-func Hosted(cfg *config.Config) []string {
+// Keyed lists the providers that take a key: those that are neither local servers nor plans.
+func Keyed(cfg *config.Config) []string {
 	return slices.DeleteFunc(cfg.Providers(), func(name string) bool {
-		endpoint, _, err := cfg.Resolve(name + "/")
-		return err != nil || endpoint.Local
+		endpoint, model, err := cfg.Resolve(name + "/")
+		return err != nil || endpoint.Local || model.OnPlan
 	})
 }
 
-// UseKey stores a key, and gives its provider's default model.
-func UseKey(provider, key string) (string, error) {
-	return provider + "/", config.SaveKey(provider, key)
+// UseKey stores the key of a provider or of a search service.
+func UseKey(cfg *config.Config, name, key string) (Ready, error) {
+	note := "Stored the key in " + home.Shorten(config.KeyFile()) + "."
+	if !slices.Contains(cfg.Providers(), name) {
+		return Ready{Note: note + " Web searches can now use it."}, config.SaveKey(name, key)
+	}
+	return Ready{name + "/", note}, config.SaveKey(name, key)
+}
+
+// SignsIn reports whether a provider has a sign-in through the browser.
+func SignsIn(provider string) bool {
+	return provider == config.ChatGPT || provider == config.OpenRouter
+}
+
+// SignIn has the person sign in to a provider that SignsIn.
+func SignIn(ctx context.Context, cfg *config.Config, provider string, browser oauth.Browser) (Ready, error) {
+	if provider == config.OpenRouter {
+		return Ready{provider + "/", "Signed in to OpenRouter. Requests are paid from your credit there."}, config.SignInToOpenRouter(ctx, browser)
+	}
+	account, err := config.SignInToChatGPT(ctx, browser)
+	if err != nil {
+		return Ready{}, err
+	}
+	note := fmt.Sprintf("Signed in as %s. You're using your ChatGPT plan.\nManage its usage at %s", cmp.Or(account, "a user of ChatGPT"), llm.PlanUsageURL)
+	ready := Ready{provider + "/", note}
+	endpoint, usual, err := cfg.Resolve(ready.Model)
+	if err != nil {
+		return Ready{}, err
+	}
+	// Not every plan has the default model. Without a list, the first request will tell.
+	offered, _ := Served(endpoint)
+	if len(offered) == 0 || slices.ContainsFunc(offered, func(m llm.Model) bool { return m.ID == usual.ID }) {
+		return ready, nil
+	}
+	ready.Model = offered[0].Ref()
+	if cfg.Model == "" {
+		err = cfg.SaveModel(ready.Model)
+	}
+	return ready, err
+}
+
+// UseCloud makes a cloud the provider to start with, if the person's variables or login give a credential for it.
+func UseCloud(ctx context.Context, cfg *config.Config, provider string) (Ready, error) {
+	endpoint, model, err := cfg.Resolve(provider + "/")
+	if err == nil {
+		_, err = endpoint.Credential(ctx, llm.Credential{})
+	}
+	if err != nil {
+		return Ready{}, err
+	}
+	return Ready{provider + "/", "Found your login. stet will start with " + model.Ref() + "."}, cfg.SaveModel(provider + "/")
 }
 
 // UseServer finds a local server, at an address or else on the usual ports, and remembers it with its first model.
-func UseServer(cfg *config.Config, address string) (string, error) {
-	names := []string{"llamacpp", "ollama"}
+func UseServer(cfg *config.Config, address string) (Ready, error) {
+	names := []string{"llamacpp", "ollama", "lmstudio"}
 	if address != "" {
 		address = strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
 		if !strings.Contains(address, "://") {
 			address = "http://" + address
 		}
-		names = names[:1]
-		if strings.Contains(address, ":11434/") {
-			names[0] = "ollama"
+		switch {
+		case strings.Contains(address, ":11434/"):
+			names = []string{"ollama"}
+		case strings.Contains(address, ":1234/"):
+			names = []string{"lmstudio"}
+		default:
+			names = []string{"llamacpp"}
 		}
 	}
 	var failures []error
 	for _, name := range names {
 		endpoint, _, err := cfg.Resolve(name + "/")
 		if err != nil {
-			return "", err
+			return Ready{}, err
 		}
 		endpoint.BaseURL = cmp.Or(address, endpoint.BaseURL)
 		models, err := Served(endpoint)
 		if len(models) > 0 {
-			return models[0].Ref(), errors.Join(config.SaveServer(name, endpoint.BaseURL), cfg.SaveModel(models[0].Ref()))
+			ready := Ready{models[0].Ref(), "Found " + models[0].ID + " at " + endpoint.BaseURL + "."}
+			return ready, errors.Join(config.SaveServer(name, endpoint.BaseURL), cfg.SaveModel(ready.Model))
 		}
 		failures = append(failures, cmp.Or(err, errors.New(endpoint.BaseURL+" lists no model")))
 	}
-	return "", errors.Join(failures...)
+	return Ready{}, errors.Join(failures...)
 }

@@ -25,6 +25,15 @@ func TestLoginAndLogout(t *testing.T) {
 	holds(t, u.ok("logout"), "No key")
 }
 
+func TestLoginToASearchService(t *testing.T) {
+	u := newUser(t)
+	holds(t, u.exits(0, u.pipe("made-up-brave-key", "login", "brave")).out, "Web searches")
+	u.turn("Mine is made-up-brave-key")
+	equal(t, "whether the model saw the key", u.last().Contains("made-up-brave-key"), false)
+	u.ok("logout", "brave")
+	u.nowhere("made-up-brave-key")
+}
+
 func TestModels(t *testing.T) {
 	u := newUser(t)
 	holds(t, u.ok("models"), "anthropic/claude-sonnet-5-5", "deepseek/deepseek-flash")

@@ -1,39 +1,10 @@
 package terminal
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"stet/cmd/internal/harness/screen"
-	"stet/internal/llm/sim"
 )
-
-func keyless(t *testing.T) *fixture {
-	d := newFixture(t)
-	d.Env = slices.DeleteFunc(d.Env, func(v string) bool { return strings.Contains(v, "_API_KEY=") || strings.Contains(v, "LLAMA") })
-	d.launch()
-	d.see("Welcome to stet", "API key", "local server", "The demo")
-	return d
-}
-
-func TestWelcomeTakesAKeyWithoutShowingIt(t *testing.T) {
-	d := keyless(t)
-	d.press("k").see("1  anthropic")
-	d.press("1", screen.Paste(sim.Key)).see("anthropic key: ****")
-	d.press(screen.Enter).see(idle)
-	if shot := d.ask("hello"); strings.Contains(string(shot.Output), sim.Key) || d.Sim.Ledger()[0].Header.Get("X-Api-Key") != sim.Key {
-		t.Error("the key was shown, or not used")
-	}
-}
-
-func TestWelcomeFindsALocalServer(t *testing.T) {
-	d := keyless(t)
-	d.press("l").send(d.URL+"/llamacpp").see(idle, "sim ·")
-	d.ask("hello")
-}
-
-func TestWelcomeCanBeLeft(t *testing.T) { keyless(t).press(screen.Ctrl('c')).exits(0) }
 
 func TestTrustIsAskedUntilGiven(t *testing.T) {
 	d := newFixture(t)

@@ -13,6 +13,7 @@ import (
 type parser struct {
 	*wire.Answer
 	firstParty bool
+	onPlan     bool
 	namespace  string
 	items      []jsontext.Value // the finished ones: an item's opening form may be partial
 	opened     []*openedCall
@@ -76,7 +77,7 @@ type event struct {
 
 // Parser implements wire.Format.
 func (f Format) Parser(a *wire.Answer) wire.Parser {
-	return &parser{Answer: a, firstParty: f.FirstParty || f.Model.OnPlan, namespace: f.namespace(a.Request.Prefix.Settings)}
+	return &parser{Answer: a, firstParty: f.FirstParty || f.Model.OnPlan, onPlan: f.Model.OnPlan, namespace: f.namespace(a.Request.Prefix.Settings)}
 }
 
 func (p *parser) Event(kind string, data []byte) error {
@@ -150,6 +151,7 @@ func (p *parser) count(r *response) {
 	}
 	d := r.Usage.Details
 	p.Count(wire.Counts{Prompt: r.Usage.Input, Read: d.Read, Write: d.Write, WriteLong: d.Writes.Long, Output: r.Usage.Output})
+	p.Usage.OnPlan = p.onPlan
 }
 
 func (p *parser) end(kind string, r *response) error {
