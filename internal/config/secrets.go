@@ -9,9 +9,6 @@ import (
 	"stet/internal/text/redact"
 )
 
-// serviceKeyVars hold credentials that stet uses for something other than a provider.
-var serviceKeyVars = []string{}
-
 // AddSecrets has credentials that were got while running blanked from now on.
 func (c *Config) AddSecrets(values ...string) {
 	c.mu.Lock()
@@ -25,7 +22,7 @@ func (c *Config) AddSecrets(values ...string) {
 
 // KeyVars lists every variable that may hold a credential of stet's own, sorted. Commands and hooks do not get them.
 func (c *Config) KeyVars() []string {
-	e := expander{names: slices.Clone(serviceKeyVars)}
+	e := expander{names: slices.Concat(searchKeyVars(), c.traceKeyVars())}
 	for _, p := range c.providers {
 		e.names = slices.Concat(e.names, p.usualKeyVars(), p.keyVars())
 		for _, value := range p.credentials() {
@@ -43,6 +40,7 @@ func (c *Config) Secrets() []string {
 	secrets := slices.AppendSeq(slices.Clone(c.used), maps.Values(stored))
 	c.mu.Unlock()
 	secrets = append(secrets, loginSecrets()...)
+	secrets = append(secrets, c.traceSecrets()...)
 	for _, name := range c.KeyVars() {
 		secrets = append(secrets, env(name))
 	}
