@@ -176,9 +176,9 @@ func TestAPlanHasCacheFiguresAndNoDollars(t *testing.T) {
 	s.turn("Two", "--continue")
 	s.Sim.Evict()
 	o := s.exits(0, s.run("-p", "Three", "--continue"))
-	holds(t, s.ok("stats"), "plan")
-	for _, text := range []string{o.err, s.ok("stats"), s.ok("audit"), s.ok("tree"), s.ok("sessions"), s.ok("export"), s.ok("doctor", "--probe")} {
-		if strings.Contains(strings.ReplaceAll(text, "$ seq", ""), "$") || strings.Contains(text, "unpriced") {
+	holds(t, s.ok("stats"), "4 requests on your plan", "read ", "Cache lost")
+	for _, text := range []string{o.err, s.ok("stats"), s.ok("stats", "--all"), s.ok("audit"), s.ok("tree"), s.ok("sessions"), s.ok("export"), s.ok("doctor", "--probe")} {
+		if strings.Contains(text, "$") || strings.Contains(text, "cost unknown") {
 			t.Errorf("a plan is given a price, or is said to lack one:\n%s", text)
 		}
 	}
