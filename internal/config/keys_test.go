@@ -13,12 +13,12 @@ import (
 
 func (h fixture) key(ref string) string {
 	endpoint, _ := h.resolve(ref)
-	key, err := endpoint.Key()
+	credential, err := endpoint.Credential(h.Context(), llm.Credential{})
 	if err != nil {
 		equal(h, llm.FaultOf(err), llm.FaultKey)
 		return err.Error()
 	}
-	return key
+	return credential.Key
 }
 
 func TestKeySources(t *testing.T) {
@@ -64,9 +64,9 @@ func TestKeyCommand(t *testing.T) {
 	equal(t, c.HasKey("qwen"), true)
 	equal(t, c.Secrets(), []string{"usual-key"})
 	for range 2 {
-		key, err := endpoint.Key()
+		credential, err := endpoint.Credential(t.Context(), llm.Credential{})
 		h.must(err)
-		equal(t, key, "command-key")
+		equal(t, credential.Key, "command-key")
 	}
 	log, _ := os.ReadFile(filepath.Join(Dir(), "log"))
 	equal(t, string(log), "ran\n")
