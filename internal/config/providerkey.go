@@ -64,10 +64,8 @@ func (p provider) needsKey() bool {
 // credentials are the values, as written, of the headers whose names suggest a secret.
 func (p provider) credentials() (values []string) {
 	for name, value := range p.Headers {
-		for _, hint := range []string{"auth", "key", "token", "secret"} {
-			if strings.Contains(strings.ToLower(name), hint) {
-				values = append(values, value)
-			}
+		if suggestsSecret(name) {
+			values = append(values, value)
 		}
 	}
 	return values
