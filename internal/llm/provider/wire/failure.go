@@ -77,7 +77,8 @@ func (f *failure) explain(e llm.Endpoint, model llm.Model, attempts int) *llm.Er
 	if attempts > 1 {
 		message += fmt.Sprintf(" (tried %d times)", attempts)
 	}
-	return &llm.Error{Fault: f.fault, Message: message + ". " + cmp.Or(f.advice, f.usualAdvice(e, model)), Window: f.window}
+	advice := cmp.Or(f.advice, f.usualAdvice(e, model))
+	return &llm.Error{Fault: f.fault, Message: message + ". " + advice, Advice: advice, Window: f.window}
 }
 
 func (f *failure) usualAdvice(e llm.Endpoint, model llm.Model) string {
