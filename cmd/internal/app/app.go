@@ -30,7 +30,8 @@ type Options struct {
 	From          string // a node to branch after
 	Worktree      string // to work in, with the settings of the given folder
 	AddDirs       []string
-	Allow, Deny   []string // rules, in stet's words or Claude Code's
+	Allow, Deny   []string                    // rules, in stet's words or Claude Code's
+	Servers       map[string]config.MCPServer // beside those of the settings
 	Instructions  string
 	LongCache     bool
 	MaxCost       float64
@@ -152,6 +153,7 @@ func (a *App) Open(client session.Client) (*session.Session, error) {
 		return nil, ErrNoModel
 	}
 	cfg := a.Place.Config
+	cfg.UseServers(a.Servers)
 	cfg.LongCache = cfg.LongCache || a.LongCache
 	if err := errors.Join(addRules(cfg, "--allow", a.Allow, &cfg.Permissions.Allow), addRules(cfg, "--deny", a.Deny, &cfg.Permissions.Deny)); err != nil {
 		return nil, command.UsageError(err.Error())

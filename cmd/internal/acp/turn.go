@@ -1,0 +1,144 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"stet/cmd/internal/acp/protocol"
+	"stet/cmd/internal/acp/rpc"
+	"stet/internal/llm"
+	"stet/internal/llm/cache"
+	"stet/session"
+	"stet/session/command"
+	"stet/session/input"
+)
+
+func (a *agent) prompt(r *rpc.Request, params protocol.PromptRequest) error {
+	t, err := a.thread(params.ID)
+	if err != nil {
+		return err
+	}
+	return t.inOrder(r, func() error {
+		in, err := t.inputOf(params.Blocks)
+		if err != nil {
+			return rpc.Errorf(rpc.InvalidParams, "%v", err)
+		}
+		response, err := t.turn(r.Context, in)
+		if err == nil {
+			rpc.Reply(r, response)
+		}
+		return err
+	})
+}
+
+// turn runs an input with all that it leads to, such as the prompt of a /retry.
+func (t *thread) turn(ctx context.Context, in input.Input) (response protocol.PromptResponse, err error) {
+	if ctx.Err() != nil {
+		return protocol.PromptResponse{Stop: protocol.Cancelled}, nil
+	}
+	t.feed.beginTurn()
+	defer t.feed.endTurn()
+	t.run(ctx, in)
+	t.endAttempts()
+	t.sendCommands()
+	t.sendState()
+	result := t.outcome.take()
+	total := result.total
+	response.Usage = protocol.Usage{
+		Total: total.Read + total.Write + total.Miss + total.Output, Input: total.Miss, Output: total.Output, Read: total.Read, Write: total.Write,
+	}
+	if result.trace != "" {
+		return response, fault(result.trace)
+	}
+	if ctx.Err() != nil { // the protocol wants this answer to a cancel, however the turn ended
+		response.Stop = protocol.Cancelled
+		return response, nil
+	}
+	response.Stop, err = t.ending(result)
+	return response, err
+}
+
+// run returns once the queue is idle.
+func (t *thread) run(ctx context.Context, in input.Input) {
+	if isApproval(in) && t.queue.PlanReady() {
+		t.queue.ApprovePlan()
+	} else {
+		t.queue.Enter(in, true)
+	}
+	idle := make(chan struct{})
+	go func() {
+		t.queue.Wait()
+		close(idle)
+	}()
+	select {
+	case <-idle:
+	case <-ctx.Done():
+		t.queue.Interrupt()
+		<-idle
+	}
+}
+
+// ending says why a turn has stopped. A command that has failed is an answer like any other, and a turn that has is an error.
+func (t *thread) ending(r result) (protocol.StopReason, error) {
+	_, wasPrompt := r.last.Input.(input.Prompt)
+	err, stop := r.last.Err, protocol.EndTurn
+	switch {
+	case r.refusal != "":
+		t.feed.say(escaped(r.refusal))
+		return stop, nil
+	case err == nil && wasPrompt && t.queue.PlanReady():
+		t.feed.notify(protocol.Info, "/approve starts the work on this plan, in "+string(t.session.Project().WorkMode())+" mode.")
+		return stop, nil
+	case err == nil, errors.Is(err, command.ErrDismissed):
+		return stop, nil
+	case errors.Is(err, context.Canceled):
+		return protocol.Cancelled, nil
+	case llm.FaultOf(err) == llm.FaultKey:
+		return stop, rpc.Errorf(rpc.SignInNeeded, "%s", r.last.Problem)
+	case llm.FaultOf(err) == llm.FaultRefusal:
+		stop = protocol.Refusal
+	case errors.Is(err, session.ErrOutputLimit):
+		stop = protocol.MaxTokens
+	case errors.As(err, new(session.LimitError)):
+		stop = protocol.MaxRequests
+	case wasPrompt:
+		return stop, errors.New(r.last.Problem)
+	}
+	t.feed.say(escaped(r.last.Problem))
+	return stop, nil
+}
+
+// result is what the queue has reported of one request's inputs.
+type result struct {
+	last    command.Finished
+	total   cache.Total
+	refusal string // why the input was handed back
+	trace   string // of a panic
+}
+
+// outcome gathers a result.
+type outcome struct {
+	mu     sync.Mutex
+	result result
+}
+
+func (o *outcome) add(p command.Progress) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch p := p.(type) {
+	case command.Finished:
+		o.result.last, o.result.total = p, o.result.total.Plus(p.Answer.Total)
+	case command.Returned:
+		o.result.refusal = p.Why
+	case command.Panicked:
+		o.result.trace = p.Trace
+	}
+}
+
+func (o *outcome) take() (r result) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	r, o.result = o.result, result{}
+	return r
+}
