@@ -63,6 +63,8 @@ func (a *agent) handle(r *rpc.Request) {
 		serve(r, inBackground(a, a.closeSession))
 	case "session/list":
 		serve(r, inBackground(a, listSessions))
+	case "session/set_title":
+		serve(r, inBackground(a, a.setTitle))
 	case "session/prompt":
 		serve(r, a.prompt)
 	case "session/cancel":
@@ -124,7 +126,7 @@ func (a *agent) initialize(r *rpc.Request, params protocol.InitializeRequest) er
 			LoadSession: true,
 			Prompt:      map[string]bool{"image": true, "embeddedContext": true},
 			MCP:         map[string]bool{"http": true, "sse": true},
-			Session:     map[string]protocol.Empty{"list": {}, "resume": {}, "close": {}, "fork": {}, "additionalDirectories": {}},
+			Session:     map[string]protocol.Empty{"list": {}, "resume": {}, "close": {}, "fork": {}, "title": {}, "additionalDirectories": {}},
 		},
 		AuthMethods: []protocol.AuthMethod{signInMethod(a.editor)},
 		Info:        protocol.Implementation{Name: "stet", Version: a.version},

@@ -18,11 +18,11 @@ import (
 // clients that allow everything, and so end the mode.
 const approveCommand = "approve"
 
-// ownCommands stand in for what the screen has.
-func ownCommands() []command.Command {
-	return []command.Command{
-		{Name: approveCommand, Help: "leave plan mode and carry out the plan", Timing: command.Anytime, Run: noPlan},
-		{Name: "help", Help: "list the commands", Timing: command.Anytime, Run: help},
+// approve runs only if there is nothing to approve.
+func approve() command.Command {
+	return command.Command{
+		Name: approveCommand, Help: "leave plan mode and carry out the plan", Timing: command.Anytime,
+		Run: refuse("No plan waits for approval. Ask for one in plan mode."),
 	}
 }
 
@@ -33,48 +33,49 @@ func leavesSession(c command.Command) bool {
 
 // commandsOf lists the engine's commands, then the skills and the MCP servers' prompts.
 func commandsOf(project session.Project) (offered []protocol.Command) {
-	for _, c := range slices.Concat(command.Table(), ownCommands()) {
-		if c.Run != nil && !leavesSession(c) {
+	for _, listed := range slices.Concat(command.Table(), []command.Command{approve()}) {
+		if c, found := findCommand(project, listed.Name); found && c.Run != nil && !leavesSession(c) {
 			offered = append(offered, protocol.Command{Name: c.Name, Description: c.Help, Input: protocol.CommandInput{Hint: c.Args}})
 		}
 	}
 	for _, row := range command.Names(project) {
-		if _, isCommand := findCommand("/" + row.Name); !isCommand {
+		if _, isCommand := findCommand(project, row.Name); !isCommand {
 			offered = append(offered, protocol.Command{Name: row.Name, Description: row.Text, Input: protocol.CommandInput{Hint: "[ARGUMENTS]"}})
 		}
 	}
 	return offered
 }
 
-// findCommand understands a command as the editor has it. One that is not on offer says where to turn.
-func findCommand(text string) (command.Invocation, bool) {
-	name, args := input.SplitCommand(text)
-	for _, c := range ownCommands() {
-		if strings.EqualFold(c.Name, name) {
-			return command.Invocation{Command: c, Args: args}, true
-		}
+// findCommand looks among the engine's commands and those that stand in for the screen's.
+func findCommand(project session.Project, name string) (command.Command, bool) {
+	if strings.EqualFold(name, approveCommand) {
+		return approve(), !project.Knows(name)
 	}
-	c, found := command.Find(name)
+	c, found := command.Meant(project, name)
+	if c.Name == "help" {
+		c.Help, c.Run = "list the commands", help
+	}
+	return c, found
+}
+
+// invocationOf makes a command an input. One that is not on offer says where to turn.
+func (t *thread) invocationOf(c command.Command, args string) command.Invocation {
 	switch {
 	case leavesSession(c):
-		c.Run = func(context.Context, *command.Call) error {
-			return command.UsageError("Use the editor's own way to start, open or fork a session.")
-		}
+		c.Run = refuse("Use the editor's own way to start, open or fork a session.")
 	case c.Run == nil:
-		c.Run = func(_ context.Context, call *command.Call) error {
-			return command.UsageError("/" + c.Name + " needs stet's own screen. `stet --resume " + call.Session.Tree().ID + "` continues this session there.")
-		}
+		c.Run = refuse("/" + c.Name + " needs stet's own screen. `stet --resume " + t.id + "` continues this session there.")
 	}
-	return command.Invocation{Command: c, Args: args}, found
+	return command.Invocation{Command: c, Args: args}
+}
+
+func refuse(why string) command.Handler {
+	return func(context.Context, *command.Call) error { return command.UsageError(why) }
 }
 
 func isApproval(in input.Input) bool {
 	invocation, _ := in.(command.Invocation)
 	return invocation.Command.Name == approveCommand
-}
-
-func noPlan(context.Context, *command.Call) error {
-	return command.UsageError("No plan waits for approval. Ask for one in plan mode.")
 }
 
 func help(_ context.Context, c *command.Call) error {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"stet/cmd/internal/acp/protocol"
+	"stet/internal/config"
 	"stet/internal/files/realpath"
 	"stet/internal/llm"
 	"stet/internal/llm/picture"
@@ -41,32 +42,34 @@ func (t *thread) inputOf(blocks []protocol.Block) (input.Input, error) {
 			return nil, err
 		}
 	}
-	// Editors attach open files by themselves, and may put them first.
+	name, args := input.SplitCommand(d.words)
 	typed := d.inline
-	if name, _ := input.SplitCommand(d.words); name != "" && !strings.HasPrefix(typed, "/") {
-		typed = d.words + " " + strings.Join(d.mentions, " ")
+	if name != "" && !strings.HasPrefix(typed, "/"+name) { // editors attach open files by themselves, and may put them first
+		typed = joined(d.words, strings.Join(d.mentions, " "), " ")
 	}
 	prompt := d.with(input.NewPrompt(typed, ""))
 	if prompt.Empty() {
 		return nil, errors.New("the prompt is empty")
 	}
-	invocation, isCommand := findCommand(d.words)
+	c, isCommand := findCommand(t.session.Project(), name)
 	if !isCommand {
 		return prompt, nil
 	}
-	switch invocation.Command.Name {
-	case "try":
-		// One that is written wrongly, or only asks for the last comparison, is left to the command.
-		if request, err := try.Parse(prompt.SkillArgs); err == nil && invocation.Args != "" {
+	// What is attached goes with the commands that pass words on to the model. The others have no use for it.
+	switch {
+	case args == "":
+	case c.Name == "btw":
+		args = strings.TrimSpace(prompt.SkillArgs + "\n\n" + prompt.Piped)
+	case c.Name == "plan":
+		t.session.SetMode(config.ModePlan)
+		return d.with(input.NewPrompt(prompt.SkillArgs, "")), nil
+	case c.Name == "try":
+		if request, err := try.Parse(prompt.SkillArgs); err == nil { // or else the command says what is wrong
 			request.Prompt = d.with(request.Prompt)
 			return command.Try(request), nil
 		}
-	case "btw":
-		if invocation.Args != "" {
-			invocation.Args = strings.TrimSpace(prompt.SkillArgs + "\n\n" + prompt.Piped)
-		}
 	}
-	return invocation, nil
+	return t.invocationOf(c, args), nil
 }
 
 func (d *draft) with(p input.Prompt) input.Prompt {

@@ -173,6 +173,18 @@ func (a *agent) drop(id string) {
 	}
 }
 
+func (a *agent) setTitle(r *rpc.Request, params protocol.TitleRequest) error {
+	tree, err := a.treeOf(protocol.OpenRequest{Session: params.Session})
+	if err != nil {
+		return err
+	}
+	if err := tree.Rename(params.Title); err != nil {
+		return err
+	}
+	rpc.Reply(r, protocol.SessionInfo{Title: tree.Title()})
+	return nil
+}
+
 const pageSize = 100
 
 func listSessions(r *rpc.Request, params protocol.ListRequest) error {

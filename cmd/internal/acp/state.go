@@ -12,7 +12,7 @@ import (
 	"stet/store/effect"
 )
 
-const maxTitle = 100
+const maxTitle = 120
 
 // state is what the editor shows beside the conversation, as it was last told. Each part is read off the session and
 // sent if it differs, so it is right after a jump or a load with no code for either.

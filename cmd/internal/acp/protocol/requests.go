@@ -157,6 +157,12 @@ type SetOptionRequest struct {
 	Value  string `json:"value"`
 }
 
+// TitleRequest renames a session. The answer is SessionInfo.
+type TitleRequest struct {
+	Session
+	Title string `json:"title"`
+}
+
 // ListRequest asks for a page of the stored sessions, of one folder or of all.
 type ListRequest struct {
 	Folder string `json:"cwd"`
