@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"stet/cmd/internal/acp/protocol"
@@ -26,8 +27,22 @@ type agent struct {
 	reopening sync.Mutex
 
 	mu      sync.Mutex
-	editor  protocol.ClientCapabilities
+	editor  editor
 	threads map[string]*thread
+}
+
+// editor is what the other side can show.
+type editor struct {
+	notices, forms bool
+	// yesOrNo is set for one that shows a question's title alone, and its buttons by their kinds and not their names.
+	yesOrNo bool
+}
+
+func editorOf(hello protocol.InitializeRequest) editor {
+	return editor{
+		notices: hello.Client.Session.Notices != nil, forms: hello.Client.Elicitation.Form != nil,
+		yesOrNo: strings.HasPrefix(hello.Info.Name, "CodeCompanion"), // no capability says so
+	}
 }
 
 // Serve works for an editor until its input or ctx ends. Then it interrupts every turn, and stores what that has done.
@@ -119,7 +134,7 @@ func fault(trace string) error {
 func (a *agent) initialize(r *rpc.Request, params protocol.InitializeRequest) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.editor = params.Client
+	a.editor = editorOf(params)
 	rpc.Reply(r, protocol.InitializeResponse{
 		Version: protocol.Version,
 		Agent: protocol.AgentCapabilities{
@@ -128,7 +143,7 @@ func (a *agent) initialize(r *rpc.Request, params protocol.InitializeRequest) er
 			MCP:         map[string]bool{"http": true, "sse": true},
 			Session:     map[string]protocol.Empty{"list": {}, "resume": {}, "close": {}, "fork": {}, "title": {}, "additionalDirectories": {}},
 		},
-		AuthMethods: []protocol.AuthMethod{signInMethod(a.editor)},
+		AuthMethods: []protocol.AuthMethod{signInMethod(params.Client)},
 		Info:        protocol.Implementation{Name: "stet", Version: a.version},
 	})
 	return nil

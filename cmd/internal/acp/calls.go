@@ -3,7 +3,7 @@ package acp
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -129,20 +129,27 @@ func (f *feed) changed(changes []checkpoint.Change) (files []protocol.Location) 
 	return files
 }
 
-// diff gives each changed passage of a file with the lines around it. Those are stored with their secrets blanked, and
-// stay small however large the file is. It does not need f.mu.
+// diff gives a file's changed passages with the lines around them. Those are stored with their secrets blanked, and stay
+// small however large the file is. They make one diff, since some editors show only the first. It does not need f.mu.
 func (f *feed) diff(unified string) (content []protocol.CallContent, places []protocol.Location) {
 	patch := linediff.ReadPatch(unified)
-	path := f.path(patch.Name)
-	for _, hunk := range patch.Hunks {
-		change := protocol.CallContent{Type: "diff", Path: path, New: &hunk.New}
-		if hunk.Old != "" {
-			change.Old = &hunk.Old
-		}
-		content, places = append(content, change), append(places, protocol.Location{Path: path, Line: hunk.Line})
+	if len(patch.Hunks) == 0 {
+		return nil, nil
 	}
+	path := f.path(patch.Name)
+	var before, after []string
+	for _, hunk := range patch.Hunks {
+		before, after = append(before, hunk.Old), append(after, hunk.New)
+		places = append(places, protocol.Location{Path: path, Line: hunk.Line})
+	}
+	const gap = "⋯\n"
+	change := protocol.CallContent{Type: "diff", Path: path, New: new(strings.Join(after, gap))}
+	if old := strings.Join(before, gap); old != "" {
+		change.Old = &old
+	}
+	content = []protocol.CallContent{change}
 	if patch.Cut {
-		content = slices.Concat(content, markdownContent("The rest of the change is too long to show."))
+		content = append(content, markdownContent("The rest of the change is too long to show.")...)
 	}
 	return content, places[:min(len(places), maxLocations)]
 }

@@ -33,14 +33,12 @@ const maxButtons = 12
 func (t *thread) ask(ctx context.Context, q question.Question) (answer question.Answer) {
 	var err error
 	switch {
-	case t.forms && (q.Topic == question.Choice || q.Topic == question.Pick):
+	case t.editor.forms && (q.Topic == question.Choice || q.Topic == question.Pick):
 		answer, err = t.askByForm(ctx, q)
 	case q.Topic == question.Pick && len(q.Options) > maxButtons:
-		var rows []command.Row
-		for _, option := range q.Options {
-			rows = append(rows, command.Row{Name: option.Label, Text: option.Detail})
-		}
-		t.feed.say(listOf(q.Title, rows))
+		t.feed.say(listOf(q.Title, rowsOf(q.Options)))
+	case t.editor.yesOrNo:
+		answer, err = t.askOneByOne(ctx, q)
 	default:
 		answer, err = t.askByButtons(ctx, q)
 	}
@@ -54,7 +52,7 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 	call, isCall := t.feed.call(callKey{q.Run, q.CallID})
 	shown, title := call, plain.Line(q.Title, 300)
 	if isCall {
-		shown.Title = strings.TrimSuffix(title+" · "+call.Title, " · ")
+		shown.Title = title + " · " + strings.TrimPrefix(call.Title, call.Name+" ")
 		// Editors take the request for an update, so the call is put back as it was.
 		defer send(t.feed, protocol.CallUpdate{ID: call.ID, Title: call.Title, Status: protocol.InProgress, Content: markdownContent("")})
 	} else {
@@ -63,7 +61,7 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 		defer func() { send(t.feed, answered(shown, q, answer)) }()
 	}
 	changes, _ := t.feed.diff(q.Diff)
-	shown.Content = append(markdownContent(bodyOf(q)), changes...)
+	shown.Content = slices.Concat(changes, markdownContent(bodyOf(q)))
 	response, err := rpc.Call[protocol.PermissionResponse](ctx, t.feed.conn, "session/request_permission",
 		protocol.PermissionRequest{Session: protocol.Session{ID: t.id}, Call: shown, Options: t.buttons(q)})
 	if err != nil || response.Outcome.Outcome != "selected" {
@@ -74,10 +72,42 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 		return t.askForText(ctx, q, declineKey)
 	}
 	option, ok := optionOf(q, chosen)
-	if ok && option.Prompt != "" && chosen != declineKey && t.forms {
+	if ok && option.Prompt != "" && chosen != declineKey && t.editor.forms {
 		return t.askForText(ctx, q, chosen)
 	}
 	return question.Answer{Option: option.ID}, nil
+}
+
+// askOneByOne offers each option in a question of its own, where several buttons would look alike.
+func (t *thread) askOneByOne(ctx context.Context, q question.Question) (answer question.Answer, err error) {
+	offered := slices.DeleteFunc(proposedFirst(q), func(o question.Option) bool { return o.ID == declineKey || o.Prompt != "" })
+	if q.Topic == question.Approval || len(offered) < 2 {
+		t.feed.say(bodyOf(q))
+		return t.askByButtons(ctx, q)
+	}
+	t.feed.say(paragraphs(listOf(q.Title, rowsOf(offered)), bodyOf(q)))
+	for _, option := range offered {
+		answer, err = t.askByButtons(ctx, question.Question{Title: option.Label + "?", Options: []question.Option{{ID: option.ID, Label: "Yes"}, {ID: declineKey, Label: "No"}}})
+		if answer.Option != declineKey {
+			return answer, err
+		}
+	}
+	return question.Answer{}, nil
+}
+
+func rowsOf(options []question.Option) (rows []command.Row) {
+	for _, option := range options {
+		rows = append(rows, command.Row{Name: option.Label, Text: option.Detail})
+	}
+	return rows
+}
+
+// proposedFirst starts with the option that the engine proposes, since a client that allows everything takes the first.
+func proposedFirst(q question.Question) []question.Option {
+	if q.Current <= 0 || q.Current >= len(q.Options) {
+		return slices.Clone(q.Options)
+	}
+	return slices.Concat(q.Options[q.Current:q.Current+1], q.Options[:q.Current], q.Options[q.Current+1:])
 }
 
 func optionOf(q question.Question, id string) (question.Option, bool) {
@@ -96,14 +126,9 @@ func answered(shown protocol.CallUpdate, q question.Question, answer question.An
 	return protocol.CallUpdate{ID: shown.ID, Title: shown.Title + " · " + plain.Line(option.Label, 200), Status: protocol.Completed}
 }
 
-// buttons starts with the option that the engine proposes, since a client that allows everything takes the first. There
-// is always one that declines.
+// buttons always has one that declines.
 func (t *thread) buttons(q question.Question) (buttons []protocol.PermissionOption) {
-	options := q.Options
-	if q.Current > 0 && q.Current < len(options) {
-		options = slices.Concat(options[q.Current:q.Current+1], options[:q.Current], options[q.Current+1:])
-	}
-	for _, option := range options {
+	for _, option := range proposedFirst(q) {
 		button := protocol.PermissionOption{ID: option.ID, Name: plain.Line(option.Label, 420), Kind: protocol.AllowOnce}
 		switch {
 		case option.ID == declineKey && option.Prompt != "":
@@ -114,7 +139,7 @@ func (t *thread) buttons(q question.Question) (buttons []protocol.PermissionOpti
 		case option.ID == alwaysKey && q.Topic == question.Approval:
 			button.Kind = protocol.AllowAlways
 		}
-		if option.Prompt == "" || t.forms {
+		if option.Prompt == "" || t.editor.forms {
 			buttons = append(buttons, button)
 		}
 	}

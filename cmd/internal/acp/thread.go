@@ -20,7 +20,7 @@ type thread struct {
 	queue   *command.Queue
 	feed    *feed
 	state   state
-	forms   bool // the editor can show one
+	editor  editor
 
 	// These belong to the request that is being worked on.
 	outcome  outcome
@@ -34,8 +34,8 @@ type thread struct {
 	starting []event.Event // what was said before that
 }
 
-func openThread(conn *rpc.Conn, editor protocol.ClientCapabilities, start *app.App) (*thread, error) {
-	t := &thread{forms: editor.Elicitation.Form != nil, last: make(chan struct{})}
+func openThread(conn *rpc.Conn, editor editor, start *app.App) (*thread, error) {
+	t := &thread{editor: editor, last: make(chan struct{})}
 	close(t.last)
 	if start.Moved != "" {
 		t.hear(event.Event{Detail: event.Warned("stet is " + start.Moved)})
@@ -45,7 +45,7 @@ func openThread(conn *rpc.Conn, editor protocol.ClientCapabilities, start *app.A
 		return nil, t.withWarnings(err)
 	}
 	t.id, t.session = s.Tree().ID, s
-	t.feed = newFeed(conn, t.id, s.Project().Root(), editor.Session.Notices != nil)
+	t.feed = newFeed(conn, t.id, s.Project().Root(), editor.notices)
 	t.state.models = s.Project().Models()
 	t.queue = command.NewQueue(context.Background(), s, command.Frontend{Progress: t.outcome.add, Show: t.show})
 	return t, nil

@@ -44,10 +44,7 @@ func (t *thread) turn(ctx context.Context, in input.Input) (response protocol.Pr
 	t.sendCommands()
 	t.sendState()
 	result := t.outcome.take()
-	total := result.total
-	response.Usage = protocol.Usage{
-		Total: total.Read + total.Write + total.Miss + total.Output, Input: total.Miss, Output: total.Output, Read: total.Read, Write: total.Write,
-	}
+	response.Usage = usageOf(result.total)
 	if result.trace != "" {
 		return response, fault(result.trace)
 	}
@@ -57,6 +54,14 @@ func (t *thread) turn(ctx context.Context, in input.Input) (response protocol.Pr
 	}
 	response.Stop, err = t.ending(result)
 	return response, err
+}
+
+// usageOf gives none where the provider's counts are unknown.
+func usageOf(t cache.Total) protocol.Usage {
+	if t.Detailed == 0 {
+		return protocol.Usage{}
+	}
+	return protocol.Usage{Total: t.Read + t.Write + t.Miss + t.Output, Input: t.Miss, Output: t.Output, Read: t.Read, Write: t.Write}
 }
 
 // run returns once the queue is idle.

@@ -13,6 +13,7 @@ type Empty struct{}
 // InitializeRequest opens a connection.
 type InitializeRequest struct {
 	Client ClientCapabilities `json:"clientCapabilities"`
+	Info   Implementation     `json:"clientInfo"`
 }
 
 // ClientCapabilities says what the editor can do. One that is absent means no.
@@ -47,7 +48,7 @@ type AgentCapabilities struct {
 	Session     map[string]Empty `json:"sessionCapabilities"`
 }
 
-// Implementation names the agent.
+// Implementation names the agent or the editor.
 type Implementation struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`

@@ -13,7 +13,7 @@ type Notification[U Update] struct {
 
 type tagged[U Update] struct {
 	Kind   string `json:"sessionUpdate"`
-	Fields U      `json:",inline"`
+	Fields U      `json:",embed"`
 }
 
 // Notify addresses an update to a session.

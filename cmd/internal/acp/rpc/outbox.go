@@ -1,8 +1,8 @@
 package rpc
 
 import (
-	"io"
 	"bufio"
+	"io"
 	"sync"
 	"time"
 )

@@ -24,13 +24,12 @@ func TestAnEditorApprovesRefusesAndRemembers(t *testing.T) {
 	}
 
 	long := "touch b.txt " + strings.Repeat("b.txt ", 100) + "end.txt"
-	u.will(bash(long), bash("touch c.txt"))
+	u.will(bash(long), bash(long))
 	finish := th.begin(textBlock("Run"))
 	q := th.question()
 	holds(t, string(q.Params.Call.Content), long)
 	th.press(q, "Always")
-	finish().stops(t, "end_turn")
-	equal(t, "the second command's file", u.read("c.txt"), "")
+	equal(t, "the command that was not asked about", finish().stops(t, "end_turn").calls(t)[1].Status, "completed")
 }
 
 func TestOnlyAChosenButtonApproves(t *testing.T) {
@@ -142,7 +141,7 @@ func TestAnEditorTriesComparesAndKeeps(t *testing.T) {
 	u.Sim.Set(func(o *sim.Options) {
 		var replies atomic.Int32
 		o.Script = func(p *sim.Prompt) sim.Reply {
-			if strings.Contains(p.Text(), "wrote 1 line") {
+			if p.Contains("wrote 1 line") {
 				return sim.Reply{Text: "It is written."}
 			}
 			return sim.Reply{Calls: []sim.Call{call("write", "file", "a.txt", "text", fmt.Sprintf("version-%d\n", replies.Add(1)))}}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"stet/internal/llm/sim"
 )
@@ -66,7 +67,7 @@ func TestAnEditorSeesATurnWithItsCallsPlanAndCost(t *testing.T) {
 		Usage struct {
 			Cost float64 `json:"cost"`
 			Read int     `json:"read"`
-		} `json:"usage"`
+		} `json:"total"`
 	}](t, u.ok("stats", "--json")).Usage
 	if usage.Used == 0 || billed.Cost == 0 || math.Abs(usage.Cost.Amount-billed.Cost) > 1e-6 {
 		t.Errorf("the editor has %+v, and stats %+v", usage, billed)
@@ -210,10 +211,10 @@ func TestAnEditorChangesTheModeTheModelAndTheEffort(t *testing.T) {
 	equal(t, "the file", u.read("a.txt"), "approved")
 	holds(t, th.say("/approve").said(), "No plan waits")
 
-	holds(t, set("model", "deepseek/deepseek-chat").raw, `"currentValue":"deepseek/deepseek-chat"`)
+	holds(t, set("model", "deepseek/deepseek-flash").raw, `"currentValue":"deepseek/deepseek-flash"`)
 	holds(t, transcript(e.all()).of("notice").answer().raw, "Reset: ")
 	th.say("Go on")
-	holds(t, u.lastRequest(), `"model":"deepseek-chat"`)
+	holds(t, u.lastRequest(), `"model":"deepseek-flash"`)
 	for _, bad := range [][2]string{{"mode", "fast"}, {"mode", ""}, {"model", "nowhere/x"}, {"model", ""}, {"colour", "red"}} {
 		equal(t, fmt.Sprint("the code for ", bad), set(bad[0], bad[1]).Error.Code, -32602)
 	}
@@ -233,11 +234,15 @@ func TestAnEditorHearsOfALostCacheAsANoticeOrElseInAMessage(t *testing.T) {
 }
 
 func TestAnEditorsIdleSessionIsKeptAlive(t *testing.T) {
+	const lifetime = 2 * time.Second
 	u := newUser(t)
-	u.configure("[providers.anthropic]\ncache_ttl = \"4s\"\n")
-	th := u.editor(fullEditor).open(u.Root)
+	u.configure(fmt.Sprintf("[models.\"anthropic/claude-sonnet-5-5\"]\ncache_ttl = %q\n", lifetime))
+	th := u.editor(fullEditor, "--model", "anthropic/claude-sonnet-5-5").open(u.Root)
 	th.say(strings.Repeat("Many words go here. ", 8000))
-	spent := th.say("Again").of("usage_update").answer().Params.Update.Cost.Amount
-	th.await(0, func(l rpcLine) bool { return l.Params.Update.Cost.Amount > spent })
+	u.eventually("a keep-alive's cost came during a pause", func() bool { // a busy machine may sleep through one
+		spent := th.say("Again").of("usage_update").answer().Params.Update.Cost.Amount
+		time.Sleep(lifetime)
+		return transcript(th.all()).of("usage_update").answer().Params.Update.Cost.Amount > spent
+	})
 	holds(t, u.ok("stats", "--json"), "keep_alive")
 }

@@ -25,7 +25,7 @@ for (const line of readFileSync(0, "utf8").split("\n").filter(Boolean)) {
   const [part, ref] = m.error ? [m.error, "stable#/$defs/Error"]
     : m.method ? [m.params, definition(m.method, "id" in m ? "Request" : "Notification")]
     : [m.result, definition(methods.get(m.id), "Response")];
-  if (!ajv.validate("stable", m) || !ajv.validate(ref, part)) throw new Error(`${ajv.errorsText()} in ${line}`);
+  if (!ajv.validate("stable", m) || !ajv.validate(ref, part)) throw new Error(`${line} does not fit ${ref}: ${ajv.errorsText().slice(0, 300)}`);
   checked++;
 }
 console.log(`${checked} lines fit the schema`);
