@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"stet/session"
 	"stet/session/command"
 	"stet/session/guidance"
+	"stet/session/trace"
 	"stet/session/workspace"
 	"stet/store"
 	"stet/tools/permit"
@@ -163,10 +165,14 @@ func (a *App) Open(client session.Client) (*session.Session, error) {
 	if requests := a.Untrusted(); len(requests) > 0 {
 		warnings = append(warnings, "This project is not trusted, so it may not: "+strings.Join(requests, "; ")+". `stet trust` allows that.")
 	}
+	if a.attempt == nil { // the person's stet exports an attempt's spans
+		client = trace.Attach(cfg, client, os.Stderr)
+	}
 	return session.Open(session.Options{
 		Place: a.Place, Resume: a.Tree, From: a.From, Model: a.ChosenModel(), Effort: a.Effort, Mode: a.Mode,
 		MaxCost: a.MaxCost, MaxSteps: a.MaxSteps, Instructions: a.Instructions, Warnings: warnings, Attempt: a.attempt,
 		Connect:    func(ref string) (llm.Provider, llm.Model, error) { return connect.Model(cfg, ref) },
+		Searcher:   func(model llm.Model) (llm.Searcher, error) { return connect.Searcher(cfg, model) },
 		ListModels: func(provider string) []llm.Model { return connect.Usable(cfg, provider) },
 	}, client)
 }
