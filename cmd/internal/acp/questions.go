@@ -192,13 +192,13 @@ func (t *thread) askByForm(ctx context.Context, q question.Question) (answer que
 		list.Choices = append(list.Choices, protocol.Choice{Value: option.ID, Title: plain.Line(option.Label, 420), Description: option.Detail})
 		fields[choiceField] = list
 	}
-	message := q.Title
+	message := []string{q.Title}
 	for _, line := range q.Body {
-		message += "\n" + line.Text
+		message = append(message, line.Text)
 	}
 	call, _ := t.feed.call(callKey{q.Run, q.CallID})
 	response, err := rpc.Call[protocol.FormResponse](ctx, t.feed.conn, "elicitation/create", protocol.FormRequest{
-		Session: protocol.Session{ID: t.id}, Call: call.ID, Mode: "form", Message: plain.Visible(message),
+		Session: protocol.Session{ID: t.id}, Call: call.ID, Mode: "form", Message: plain.Visible(strings.Join(message, "\n")),
 		Schema: protocol.FormSchema{Type: "object", Fields: fields},
 	})
 	if err != nil || response.Action != "accept" {

@@ -13,7 +13,7 @@ type Notification[U Update] struct {
 
 type tagged[U Update] struct {
 	Kind   string `json:"sessionUpdate"`
-	Fields U      `json:",embed"`
+	Fields U      `json:",embed"` //nolint:staticcheck // the linter knows this option by its old name
 }
 
 // Notify addresses an update to a session.
