@@ -154,7 +154,8 @@ func (p *prompter) expand(ctx context.Context, prompt input.Prompt) (*store.Body
 	if prompt.Filled.Skill {
 		body.Entry.Skill = prompt.Skill
 	}
-	body.Entry.Attached, body.Input.Images = slices.Clone(prompt.Filled.Resources), slices.Clone(prompt.Filled.Images)
+	body.Entry.Attached, body.Input.Images = slices.Clone(prompt.Filled.Resources), slices.Concat(prompt.Images, prompt.Filled.Images)
+	body.Entry.Pasted = len(prompt.Images)
 	for _, file := range p.existing(prompt.Attachments) {
 		out := p.copy.Tools.Attach(ctx, p.calls.caller(""), p.copy.Path(file.Name), file.From, file.To)
 		switch {

@@ -78,6 +78,9 @@ const (
 	cutShort         = "Your reply was cut at the output limit, and any unfinished call did not run. Continue from there, in smaller pieces."
 )
 
+// ErrOutputLimit ends a turn whose replies are cut too often in a row.
+const ErrOutputLimit = LimitError("the answer is incomplete: it reached the model's output limit again and again")
+
 // loop is request, stream, calls, and round again. It gives the last reply's text, joined with those that it continues.
 func (r *runner) loop(ctx context.Context) (text string, err error) {
 	cuts := 0      // replies in a row that ended at the output limit
@@ -173,7 +176,7 @@ func (r *runner) askAboutLoop(ctx context.Context) error {
 
 func (r *runner) continueCutReply(cuts int) error {
 	if cuts > maxContinuations {
-		return LimitError("the answer is incomplete: it reached the model's output limit again and again")
+		return ErrOutputLimit
 	}
 	n := &store.Node{Kind: store.KindNotice, Midturn: true, Title: "cut at the output limit; continuing"}
 	return r.append(n, &store.Body{Input: &llm.Input{Context: notice.Wrap(cutShort)}}, nil)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"stet/cmd/internal/app"
 	"stet/internal/config"
@@ -71,8 +72,26 @@ func rootCommand() *cobra.Command {
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
 	set := root.Flags()
+	f.declareChoices(root, set)
 	set.BoolVarP(&f.print, "print", "p", false, "print the answer to PROMPT and exit; piped input is added to it")
 	set.BoolVar(&f.json, "json", false, "with -p, print one JSON event a line")
+	set.BoolVarP(&f.latest, "continue", "c", false, "continue the latest session of this folder")
+	set.StringVarP(&f.resume, "resume", "r", "", "continue the session with this `ID` or title; without one, search for it")
+	set.StringVar(&f.from, "from", "", "branch after `NODE`, leaving the files alone")
+	set.IntVar(&f.try.Count, "try", 0, "make `N` attempts at PROMPT side by side, each in a copy of the project")
+	set.StringVar(&f.try.Check, "check", "", "with --try, the `COMMAND` that an attempt must pass; -p keeps the smallest that does")
+	set.StringSliceVar(&f.try.Models, "models", nil, "with --try, the models that the attempts take in turn, as `A,B`")
+	set.StringArrayVar(&f.try.Approaches, "approach", nil, "with --try, given once for each attempt, the `TEXT` that sets it apart")
+	set.StringVar(&f.worktree, "worktree", "", "work in the git worktree `NAME`, which is made if need be")
+	set.Lookup("worktree").NoOptDefVal = anyName
+	complete(root, "resume", sessionIDs)
+	root.AddCommand(sessionsCommand(), treeCommand(), rewindCommand(), exportCommand(), statsCommand(), auditCommand(),
+		modelsCommand(), loginCommand(), logoutCommand(), trustCommand(), mcpCommand(), doctorCommand(), demoCommand(), acpCommand(), completionCommand(), manCommand())
+	return root
+}
+
+// declareChoices adds the flags that hold for a session however it is run.
+func (f *flags) declareChoices(cmd *cobra.Command, set *pflag.FlagSet) {
 	set.StringVarP(&f.model, "model", "m", "", "the model, as `PROVIDER/MODEL`")
 	set.StringVar(&f.mode, "mode", "", "the `MODE`, which decides what needs approval: plan, ask, auto or yolo")
 	set.StringVar(&f.effort, "effort", "", "the `LEVEL` of thinking effort, such as low or high")
@@ -80,24 +99,11 @@ func rootCommand() *cobra.Command {
 	set.StringArrayVar(&f.allow, "allow", nil, "let the calls that match `RULE` go ahead unasked, in this run")
 	set.StringArrayVar(&f.deny, "deny", nil, "refuse the calls that match `RULE`, in this run")
 	set.StringVar(&f.instructions, "instructions", "", "further standing instructions, as `TEXT`, for this run")
-	set.BoolVarP(&f.latest, "continue", "c", false, "continue the latest session of this folder")
-	set.StringVarP(&f.resume, "resume", "r", "", "continue the session with this `ID` or title; without one, search for it")
-	set.StringVar(&f.from, "from", "", "branch after `NODE`, leaving the files alone")
 	set.BoolVar(&f.longCache, "long-cache", false, "use the provider's long cache lifetime for this session")
 	set.Float64Var(&f.maxCost, "max-cost", 0, "stop a turn once it has cost so many `DOLLARS`")
 	set.IntVar(&f.maxSteps, "max-steps", 0, "stop a turn after `N` requests")
-	set.IntVar(&f.try.Count, "try", 0, "make `N` attempts at PROMPT side by side, each in a copy of the project")
-	set.StringVar(&f.try.Check, "check", "", "with --try, the `COMMAND` that an attempt must pass; -p keeps the smallest that does")
-	set.StringSliceVar(&f.try.Models, "models", nil, "with --try, the models that the attempts take in turn, as `A,B`")
-	set.StringArrayVar(&f.try.Approaches, "approach", nil, "with --try, given once for each attempt, the `TEXT` that sets it apart")
-	set.StringVar(&f.worktree, "worktree", "", "work in the git worktree `NAME`, which is made if need be")
-	set.Lookup("worktree").NoOptDefVal = anyName
-	complete(root, "mode", config.ModeNames)
-	complete(root, "resume", sessionIDs)
-	complete(root, "model", modelRefs)
-	root.AddCommand(sessionsCommand(), treeCommand(), rewindCommand(), exportCommand(), statsCommand(), auditCommand(),
-		modelsCommand(), loginCommand(), logoutCommand(), trustCommand(), mcpCommand(), doctorCommand(), demoCommand(), completionCommand(), manCommand())
-	return root
+	complete(cmd, "mode", config.ModeNames)
+	complete(cmd, "model", modelRefs)
 }
 
 func (f flags) resumes() bool { return f.latest || f.resume != "" || f.from != "" }

@@ -27,6 +27,7 @@ type Prompt struct {
 	Typed, Piped     string
 	Skill, SkillArgs string       // Typed starts with /Skill; whether there is such a skill shows when it is sent
 	Attachments      []Attachment // likewise for whether each is a file
+	Images           []llm.Image  // pasted, and already scaled for the model
 	Filled           *Filled      // by the session
 	// AtStart is set for a prompt from the command line, for which the skills and instructions have just been read.
 	AtStart bool
@@ -70,6 +71,7 @@ func Stored(body *store.Body) Input {
 		return Shell{body.Command}
 	}
 	p := NewPrompt(body.Entry.Typed, body.Piped())
+	p.Images = body.Pasted()
 	if body.Entry.Skill == "" {
 		p.Skill, p.SkillArgs = "", ""
 	}

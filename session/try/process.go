@@ -130,7 +130,7 @@ func (p *process) order(files filecopy.Copy) Order {
 	prompt.AtStart = true
 	return Order{
 		Store: *f.Place.Store, Session: f.Tree.ID, From: f.Head, Root: f.Place.Root, ExtraDirs: f.Place.ExtraDirs,
-		Moved: files.Moved, Scratch: files.Dir, Model: t.openings[p.index].Model, Mode: t.session.Status().Mode, MaxSteps: f.MaxSteps,
+		Moved: files.Moved, Scratch: files.Dir, Model: t.openings[p.index].Model, Mode: t.session.Status().Mode, MaxSteps: f.MaxSteps, Servers: f.Place.Config.MCP,
 		Origin: cmp.Or(f.Place.Origin, f.Place.Root), Allow: allowRules(t.session), Deny: t.session.Project().RuleTexts(permit.Deny), Instructions: f.Instructions,
 		CanAsk: t.session.CanAsk(), Label: fmt.Sprintf("try %d: ", p.index+1), Briefing: t.briefing(p.index), Check: t.Check, Prompt: prompt,
 	}

@@ -32,6 +32,7 @@ type Order struct {
 	MaxSteps     int
 	CanAsk       bool
 	Allow, Deny  []string
+	Servers      map[string]config.MCPServer // all of the session's, since some may be in no file
 	Instructions string
 
 	Label, Briefing, Check string

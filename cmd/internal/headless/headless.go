@@ -112,7 +112,7 @@ func (p *Printer) carryOut(ctx context.Context, s *session.Session, in input.Inp
 				p.try = trying.Try
 				p.note(trying.Price)
 			}
-			shown = append(shown, lines(out)...)
+			shown = append(shown, Lines(out)...)
 		},
 		Progress: func(progress command.Progress) {
 			switch progress := progress.(type) {

@@ -11,8 +11,8 @@ import (
 // reportWidth is what reports are laid out for, since a pipe has no width.
 const reportWidth = 100
 
-// lines is a command's output as plain text.
-func lines(out command.Output) []string {
+// Lines is a command's output as plain text.
+func Lines(out command.Output) []string {
 	switch out := out.(type) {
 	case command.Note:
 		return []string{string(out)}

@@ -22,7 +22,7 @@ func Unified(from, to, old string, edits iter.Seq[Edit], limit int) string {
 	}
 	w.endHunk()
 	if w.cut {
-		w.out.WriteString("\\ The rest of the diff is too long to show\n")
+		w.out.WriteString(cutMark + "\n")
 	}
 	return fmt.Sprintf("--- %s\n+++ %s\n%s", from, to, &w.out)
 }
@@ -69,7 +69,7 @@ func (w *diffWriter) write(mark byte, lines string) {
 		w.hunk.WriteByte(mark)
 		w.hunk.WriteString(line)
 		if !strings.HasSuffix(line, "\n") {
-			w.hunk.WriteString("\n\\ No newline at end of file\n")
+			w.hunk.WriteString("\n" + noNewlineMark + "\n")
 		}
 		if mark != '+' {
 			w.oldCount++
