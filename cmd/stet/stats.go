@@ -55,8 +55,12 @@ func printTotals(totals report.Totals, asJSON bool) error {
 	for i, groups := range [][]report.Group{totals.Days, totals.Projects, totals.Models} {
 		rows = append(rows, []string{[]string{"DAY", "PROJECT", "MODEL"}[i], "READ", "WRITE", "MISS", "OUTPUT", "HIT", "COST", "SAVED"})
 		for _, g := range groups {
+			saved := report.Dollars(g.Saved)
+			if g.Sum.OnPlan > 0 && g.Sum.Priced == 0 {
+				saved = "-"
+			}
 			rows = append(rows, []string{plain.Line(g.Name, 200), tokens(g.Read), tokens(g.Write), tokens(g.Miss),
-				tokens(g.Output), report.Percent(g.Hit), report.Cost(g.Sum), report.Dollars(g.Saved)})
+				tokens(g.Output), report.Percent(g.Hit), report.Cost(g.Sum), saved})
 		}
 		rows = append(rows, nil)
 	}

@@ -53,12 +53,15 @@ func Dollars(amount *float64) string {
 	return fmt.Sprintf("%s$%.4f", sign, size)
 }
 
-// Cost is what a total cost, marked as a lower bound if some of its requests have no price.
+// Cost is what a total cost, marked as a lower bound if some of its requests have no price. What a plan
+// pays for adds nothing.
 func Cost(t cache.Total) string {
-	switch t.Priced {
-	case t.Requests:
+	switch {
+	case t.OnPlan > 0 && t.OnPlan == t.Requests:
+		return "plan"
+	case t.Priced+t.OnPlan == t.Requests:
 		return Dollars(&t.Cost)
-	case 0:
+	case t.Priced == 0:
 		return Dollars(nil)
 	}
 	return Dollars(&t.Cost) + "+"
@@ -151,6 +154,9 @@ func Model(m llm.Model) string {
 	window := "window unknown"
 	if m.Window > 0 {
 		window = Tokens(m.Window)
+	}
+	if m.OnPlan {
+		return window + " · on your plan"
 	}
 	if m.Prices == nil {
 		return window

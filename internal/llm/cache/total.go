@@ -8,6 +8,7 @@ type Total struct {
 	Counted  int `json:"counted"`  // requests with any counts
 	Detailed int `json:"detailed"` // requests with cache counts; only these enter Read, Write and Miss
 	Priced   int `json:"priced"`
+	OnPlan   int `json:"on_plan,omitzero"` // requests that a subscription pays for
 	Read     int `json:"read"`
 	Write    int `json:"write"`
 	Miss     int `json:"miss"`
@@ -24,6 +25,9 @@ func TotalOf(u llm.Usage, bill *Bill) Total {
 	if u.Detail == llm.CacheCounts {
 		t.Detailed, t.Read, t.Write, t.Miss = 1, u.Read, u.Write, u.Miss
 	}
+	if u.OnPlan {
+		t.OnPlan = 1
+	}
 	if bill != nil {
 		t.Priced, t.Bill = 1, *bill
 	}
@@ -34,7 +38,7 @@ func TotalOf(u llm.Usage, bill *Bill) Total {
 func (t Total) Plus(o Total) Total {
 	return Total{
 		Requests: t.Requests + o.Requests, Counted: t.Counted + o.Counted, Detailed: t.Detailed + o.Detailed,
-		Priced: t.Priced + o.Priced, Read: t.Read + o.Read, Write: t.Write + o.Write, Miss: t.Miss + o.Miss,
+		Priced: t.Priced + o.Priced, OnPlan: t.OnPlan + o.OnPlan, Read: t.Read + o.Read, Write: t.Write + o.Write, Miss: t.Miss + o.Miss,
 		Output: t.Output + o.Output, Bill: Bill{Cost: t.Cost + o.Cost, Saved: t.Saved + o.Saved},
 	}
 }
