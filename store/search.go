@@ -133,6 +133,9 @@ func nextPassage(text []byte, word string) (id ID, passage, rest []byte) {
 func (p *Project) searchText(s *Summary, buffer *bytes.Buffer) []byte {
 	buffer.Reset()
 	if file, err := os.Open(p.searchPath(s.ID)); err == nil {
+		if info, err := file.Stat(); err == nil {
+			buffer.Grow(int(info.Size()) + bytes.MinRead)
+		}
 		_, _ = buffer.ReadFrom(file) // a short read fails the checksum
 		_ = file.Close()
 		text := buffer.Bytes()[:bytes.LastIndexByte(buffer.Bytes(), '\n')+1]

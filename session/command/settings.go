@@ -92,9 +92,9 @@ func (c *Call) apply(ctx context.Context, reset session.Reset) error {
 }
 
 func resetQuestion(reset session.Reset) question.Question {
-	loss := fmt.Sprintf("The next request sends %s cached tokens afresh.", report.Tokens(reset.Tokens))
+	loss := fmt.Sprintf("The next request sends up to %s cached tokens afresh.", report.Tokens(reset.Tokens))
 	if reset.Cost != nil && reset.Instead != nil {
-		loss += fmt.Sprintf(" That costs %s instead of %s.", report.Dollars(reset.Cost), report.Dollars(reset.Instead))
+		loss += fmt.Sprintf(" That costs %s at most, instead of %s.", report.Dollars(reset.Cost), report.Dollars(reset.Instead))
 	}
 	q := question.Question{
 		Title: "Reset the cache? (" + plain.Line(reset.Reason, 200) + ")", Body: []question.Line{{Text: loss}},
