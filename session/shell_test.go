@@ -101,7 +101,7 @@ func TestACommandSentToTheBackgroundIsStillRecorded(t *testing.T) {
 			}
 			once[event.Printed](d, func() { d.Background() })
 			d.say("Build.", does(bash(inTwoHalves)), says("Later."))
-			if got := d.result(); !strings.Contains(got, "begun") || !strings.Contains(got, "runs on as job 1") {
+			if got := d.result(); !strings.Contains(got, "begun") || !strings.Contains(got, "background as job 1") {
 				t.Errorf("the result is %q", got)
 			}
 			d.write("go", "")

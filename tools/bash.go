@@ -19,7 +19,8 @@ const (
 	maxCommand     = 120_000 // Linux takes no longer argument
 	maxJobs        = 32
 	maxPrinted     = 1 << 30
-	notable        = 2 * time.Second // a command's time is shown from here on
+	notable        = 2 * time.Second       // a command's time is shown from here on
+	probeEvery     = 20 * time.Millisecond // whether a command needs the screen
 	liveEvery      = 100 * time.Millisecond
 )
 
@@ -119,9 +120,9 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 	defer live.Stop()
 	moved, leave := c.waits.enter(c.personal)
 	defer leave()
-	var wanted <-chan struct{} // stays nil for the model, whose wait for the person's job lends it nothing
+	var probe <-chan time.Time // stays nil for the model, whose wait for the person's job lends it nothing
 	if c.personal && j.Terminal != nil {
-		wanted = j.Terminal.Wanted
+		probe = time.Tick(probeEvery)
 	}
 	start, shown := j.Output.Total(), int64(0)
 	for {
@@ -139,12 +140,12 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 				return errTimeout
 			}
 			deadline.Reset(max(left, liveEvery))
-		case <-wanted:
-			return c.lend(ctx, j)
+		case <-probe:
+			if j.Terminal.Waiting() {
+				return c.lend(ctx, j)
+			}
+			continue
 		case <-live.C:
-		}
-		if wanted != nil && j.Terminal.ModesChanged() {
-			return c.lend(ctx, j)
 		}
 		total := j.Output.Total()
 		if total-start > maxPrinted {

@@ -52,8 +52,8 @@ func (x *Executor) Background() bool {
 func (c call) moveToBackground(j *job) Outcome {
 	j.moved = true
 	id, out := c.keep(j), c.output(j)
-	out.Text = joinLines(out.Text, fmt.Sprintf("[the user moved this to the background, where it runs on as job %d. "+
-		"You will be told when it ends; the job tool gives its output, or waits for it]", id))
+	out.Text = joinLines(out.Text, fmt.Sprintf("[the user sent it to the background as job %d]\n"+
+		"[a notice will say when it ends; the job tool reads its output or waits]", id))
 	out.Effect.Summary = fmt.Sprintf("job %d, running", id)
 	return out
 }

@@ -128,11 +128,14 @@ func (s *runSource) read(focus monitor.Focus) (rows []monitor.Row, lines []strin
 		tree := s.session.Tree()
 		s.steps, s.focus, s.last = nil, focus, last
 		if opening, err := tree.Body(run.Nodes[0].ID); err == nil {
-			s.steps = look.Prompt(opening.Text())
+			s.steps = append(look.Prompt(opening.Text()), "")
 		}
 		s.steps = append(s.steps, look.Excerpt(transcript.LoadWhole(tree, run.Nodes[1:]))...)
 	}
-	lines = append(slices.Clip(s.steps), "")
+	lines = slices.Clip(s.steps)
+	if len(run.Nodes) > 1 && run.Running {
+		lines = append(lines, "")
+	}
 	lines = append(lines, markdown.Render(run.Text, look.Width, look.Theme)...)
 	for _, running := range run.Calls {
 		lines = append(lines, look.Call(look.Theme.Accent("…"), running.Call.Tool+" "+s.session.Project().Redact(tools.Describe(running.Call)), ""))

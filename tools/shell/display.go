@@ -3,7 +3,6 @@ package shell
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -83,7 +82,7 @@ func (d *display) next(text []byte) int {
 	}
 	r, n := utf8.DecodeRune(text)
 	switch {
-	case d.alternate, r == ansi.BEL:
+	case d.alternate, r == ansi.BEL, r == ansi.SI, r == ansi.SO:
 	case r == '\n':
 		d.moveTo(d.row+1, 0)
 		d.secret = false
@@ -236,17 +235,16 @@ func appendCells(text []byte, cells []rune) []byte {
 	return text
 }
 
-// tidy writes what undoes the settings of a program that may have been killed, and starts a new line.
-func (d *display) tidy(out *strings.Builder) {
+// tidy gives what undoes the settings of a program that may have been killed, and starts a new line.
+func (d *display) tidy() (text string) {
 	if d.alternate {
-		out.WriteString(ansi.ResetModeAltScreenSaveCursor)
-		d.alternate = false
+		text, d.alternate = ansi.ResetModeAltScreenSaveCursor, false
 	}
-	out.WriteString(ansi.SaveCursor + ansi.SetTopBottomMargins(0, 0) + ansi.RestoreCursor + ansi.ResetStyle + ansi.KeypadNumericMode +
+	text += ansi.SaveCursor + ansi.SetTopBottomMargins(0, 0) + ansi.RestoreCursor + ansi.ResetStyle + ansi.KeypadNumericMode +
 		ansi.SetMode(ansi.ModeTextCursorEnable, ansi.ModeAutoWrap) +
-		ansi.ResetMode(ansi.ModeCursorKeys, ansi.ModeMouseNormal, ansi.ModeMouseButtonEvent, ansi.ModeMouseAnyEvent, ansi.ModeMouseExtSgr))
+		ansi.ResetMode(ansi.ModeCursorKeys, ansi.ModeMouseNormal, ansi.ModeMouseButtonEvent, ansi.ModeMouseAnyEvent, ansi.ModeMouseExtSgr)
 	if d.cell > 0 {
-		out.WriteString("\r\n")
+		text += "\r\n"
 	}
-	out.WriteString("\r" + ansi.EraseScreenBelow)
+	return text + "\r" + ansi.EraseScreenBelow
 }

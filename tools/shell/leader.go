@@ -5,23 +5,27 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// A command with a terminal starts in that terminal's background, as after a shell's &. The kernel stops it as soon as
-// it reads from the terminal or changes its modes, which is how an interactive command is told from any other. Only
-// its parent hears of that, and only a process in its session can bring it forward, so a second stet leads the session.
+// A command with a terminal runs under a second stet, which does for it what a shell does for a job. Without such a
+// parent in its session, Ctrl+Z could not stop it, and what it leaves running would be hung up on.
+
+// startsForward is false where a command cannot be seen to wait for input. There it starts in its terminal's background,
+// so that the kernel stops it as soon as it reads or changes the modes.
+const startsForward = runtime.GOOS == "linux"
 
 // leaderFlag, as the first argument, makes any program that imports this package lead a session instead of running its main.
 const leaderFlag = "--terminal-leader"
 
-// What the leader reports on its socket, each with a number. Any byte in the other direction brings the command forward.
+// What the leader reports on its socket, each with a number. Any byte in the other direction has the command go on.
 const (
 	reportStarted   = "started" // with its process id
-	reportWants     = "wants"
+	reportWants     = "wants"   // it was stopped for using the terminal from the background
 	reportSuspended = "suspended"
 	reportExited    = "exited" // with its code
 )
@@ -53,7 +57,9 @@ func lead(program string, args []string) error {
 	socket := os.NewFile(socketFile, "socket")
 	// These are for the command. Were they ignored instead of caught, it would inherit that.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
-	pid, err := syscall.ForkExec(program, args, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}})
+	pid, err := syscall.ForkExec(program, args, &syscall.ProcAttr{
+		Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true, Foreground: startsForward},
+	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", program, err)
 	}
@@ -64,7 +70,10 @@ func lead(program string, args []string) error {
 			if _, err := socket.Read(make([]byte, 1)); err != nil {
 				os.Exit(0) // stet has gone
 			}
-			bringForward(pid)
+			// The command may have passed the terminal on, as a shell does.
+			if holder, _ := unix.IoctlGetInt(0, unix.TIOCGPGRP); holder == os.Getpid() {
+				bringForward(pid)
+			}
 			_ = syscall.Kill(-pid, syscall.SIGCONT)
 		}
 	}()
@@ -98,9 +107,7 @@ func reportStops(socket *os.File, pid int) (int, error) {
 		case status.StopSignal() == syscall.SIGTTIN || status.StopSignal() == syscall.SIGTTOU:
 			fmt.Fprintln(socket, reportWants, 0)
 		default:
-			bringForward(os.Getpid())
 			fmt.Fprintln(socket, reportSuspended, 0)
-			_ = syscall.Kill(-pid, syscall.SIGCONT)
 		}
 	}
 }

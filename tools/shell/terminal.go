@@ -2,18 +2,15 @@ package shell
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/creack/pty"
@@ -27,19 +24,15 @@ type Screen interface {
 	Lend(ctx context.Context, command string, t *Terminal)
 }
 
-// keptUnseen is how much of a command's earlier output is shown when it gets the screen.
-const keptUnseen = 32 << 10
-
 // Terminal is the pseudo-terminal of one of the person's commands.
 type Terminal struct {
-	// Wanted gets a value when the command has stopped to wait for the screen.
-	Wanted chan struct{}
-
 	process   *Process
 	master    *os.File
 	leader    *os.File // the socket to it
 	modes     term.State
-	waiting   atomic.Bool
+	name      string // of the command's side
+	stopped   atomic.Bool
+	probing   sync.Mutex
 	suspended chan struct{}
 
 	mu     sync.Mutex
@@ -50,7 +43,7 @@ type Terminal struct {
 // StartOn is Start with a terminal of the command's own, as large as the person's.
 func (s *Supervisor) StartOn(screen Screen, env []string, build func(env []string) (*exec.Cmd, error)) (*Process, error) {
 	return s.start(env, build, func(cmd *exec.Cmd, p *Process) (err error) {
-		t := &Terminal{process: p, Wanted: make(chan struct{}, 1), suspended: make(chan struct{}, 1)}
+		t := &Terminal{process: p, suspended: make(chan struct{}, 1)}
 		if err := t.start(cmd, screen); err != nil {
 			t.close()
 			return err
@@ -75,7 +68,7 @@ func (t *Terminal) start(cmd *exec.Cmd, screen Screen) error {
 	}
 	t.process.Output.shown = &display{}
 	t.Resize(screen.Size())
-	t.modes = t.modesNow()
+	t.modes, t.name = t.modesNow(), slave.Name()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.Env, cmd.SysProcAttr = append(cmd.Env, "GPG_TTY="+slave.Name()), &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err = underLeader(cmd, theirs); err == nil {
@@ -122,7 +115,7 @@ func (t *Terminal) close() { _, _ = t.master.Close(), t.leader.Close() }
 
 // hear takes in the leader's reports until the command has ended, and gives its exit code.
 func (t *Terminal) hear(reports io.Reader) int {
-	defer t.waiting.Store(false)
+	defer t.stopped.Store(false)
 	for {
 		var report string
 		var number int
@@ -131,28 +124,47 @@ func (t *Terminal) hear(reports io.Reader) int {
 		}
 		switch report {
 		case reportWants:
-			t.waiting.Store(true)
-			notify(t.Wanted)
+			t.stopped.Store(true)
 		case reportSuspended:
-			notify(t.suspended)
+			t.stopped.Store(true)
+			select {
+			case t.suspended <- struct{}{}:
+			default:
+			}
 		case reportExited:
 			return number
 		}
 	}
 }
 
-func notify(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+// Waiting reports whether the command needs the screen: it has changed the terminal's modes, is reading from it, or is stopped.
+func (t *Terminal) Waiting() bool {
+	return !closed(t.process.Exited) && (t.stopped.Load() || t.modesNow() != t.modes || t.beingRead())
 }
 
-// Waiting reports whether the command cannot go on without the screen.
-func (t *Terminal) Waiting() bool { return t.waiting.Load() }
+// beingRead relies on Linux letting one reader in at a time. Another is turned away, even one that asks for no bytes.
+func (t *Terminal) beingRead() (read bool) {
+	if !startsForward {
+		return false
+	}
+	t.probing.Lock()
+	defer t.probing.Unlock()
+	t.control(func(uintptr) { // so that the name cannot be another terminal's by now
+		// Kept open, it would hide the end of the output.
+		if fd, err := unix.Open(t.name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0); err == nil {
+			_, err = unix.Read(fd, nil)
+			read = errors.Is(err, unix.EAGAIN)
+			_ = unix.Close(fd)
+		}
+	})
+	return read
+}
 
-// ModesChanged finds the commands that have kept the kernel from stopping them.
-func (t *Terminal) ModesChanged() bool { return t.modesNow() != t.modes }
+// resume has a stopped command go on, in its terminal's foreground.
+func (t *Terminal) resume() {
+	t.stopped.Store(false)
+	_, _ = io.WriteString(t.leader, "\n") // fails only once the command has ended
+}
 
 func (t *Terminal) modesNow() term.State {
 	modes := t.modes
@@ -177,54 +189,4 @@ func (t *Terminal) control(do func(fd uintptr)) {
 	if raw, err := t.master.SyscallConn(); err == nil {
 		_ = raw.Control(do)
 	}
-}
-
-// Write types keys. They are not recorded, except as the command echoes them.
-func (t *Terminal) Write(keys []byte) (int, error) {
-	t.process.Output.withDisplay((*display).typing)
-	return t.master.Write(keys)
-}
-
-// show passes on what the command has printed, or keeps it for when there is a screen.
-func (t *Terminal) show(printed []byte) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.screen != nil {
-		_, _ = t.screen.Write(printed) // a screen that has gone ends stet
-		return
-	}
-	t.unseen = append(t.unseen, printed...)
-	if len(t.unseen) > 2*keptUnseen {
-		last := t.unseen[len(t.unseen)-keptUnseen:]
-		t.unseen = append(t.unseen[:0], last[bytes.IndexByte(last, '\n')+1:]...)
-	}
-}
-
-// Attach shows the command on a screen in raw mode, and lets it read what is written to t. That lasts until the
-// command ends, the person suspends it or ctx ends. The screen is left as a shell would want it.
-func (t *Terminal) Attach(ctx context.Context, screen io.Writer) {
-	t.mu.Lock()
-	_, _ = screen.Write(t.unseen)
-	t.screen, t.unseen = screen, nil
-	t.mu.Unlock()
-	select {
-	case <-t.suspended: // by a signal from elsewhere
-	default:
-	}
-	t.waiting.Store(false)
-	_ = t.master.SetWriteDeadline(time.Time{})
-	_, _ = io.WriteString(t.leader, "\n")
-	select {
-	case <-t.process.Exited:
-	case <-t.suspended:
-		time.Sleep(lingering) // for its last words
-	case <-ctx.Done():
-	}
-	_ = t.master.SetWriteDeadline(time.Now()) // keys that it never read must not hold up their writer
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.screen = nil
-	var tidy strings.Builder
-	t.process.Output.withDisplay(func(d *display) { d.tidy(&tidy) })
-	_, _ = io.WriteString(screen, tidy.String())
 }
