@@ -66,9 +66,9 @@ func TestBrokenReplyIsVoidedByADivider(t *testing.T) {
 func TestSubAgentHasALineWithItsFigures(t *testing.T) {
 	report, release := held("The parser is in src.")
 	d := newFixture(t, call("invoke_skill", `{"skill":"explore","task":"find it"}`), report, say("Found.")).start()
-	d.send("start").see("explore: find it · read ")
+	d.send("start").see("explore: find it · ", "Alt+A watches")
 	release()
-	d.see("✓ invoke_skill explore: find it · read 1.", "Found.", idle)
+	d.see("✓ explore: find it · ", "s · read 1.", "│ The parser is in src.", "Found.", idle)
 	d.send("/tree").see("you are here")
 	d.press(screen.Right).see("· explore: find it", "      · The parser is in src.")
 }
