@@ -40,6 +40,7 @@ func TestPlanJobsAndBell(t *testing.T) {
 		call("bash", `{"command":%q,"background":true}`, gated), reply).start()
 	d.send("start").see("Esc interrupts\n  [>] Serve\n  [ ] Check", "Halfway", "· 1 job")
 	shot := d.press(screen.Blur).send("/jobs").see("1 running")
+	d.press("q")
 	release()
 	if shot.Bells > 0 {
 		t.Error("the bell rang while stet was working")
