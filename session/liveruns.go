@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -48,7 +49,7 @@ func (s *Session) Runs() []Run {
 		runOf[n.ID], runs[i].Nodes = i, append(runs[i].Nodes, n)
 	}
 	for _, request := range tree.Requests() {
-		if i, ok := runOf[request.Tail]; ok {
+		if i, ok := runOf[cmp.Or(request.Tail, request.Caller)]; ok {
 			runs[i].Total = runs[i].Total.Plus(request.Total())
 		}
 	}
