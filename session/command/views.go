@@ -33,7 +33,7 @@ func diff(_ context.Context, c *Call) error {
 	var changes []checkpoint.Change
 	switch c.Args {
 	case "", "turn":
-		title, changes = "Changes of this turn", store.Changes(tree.Turn(tree.Head()))
+		title, changes = "Changes of this turn", store.TurnChanges(tree.Turn(tree.Head()))
 	case "branch":
 		title, changes = "Changes of this branch", store.Changes(tree.Lineage(tree.Head()))
 	default:
