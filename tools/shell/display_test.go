@@ -32,7 +32,7 @@ func TestWhatIsDrawnBecomesTheTextThatStays(t *testing.T) {
 		"colours and titles":   {[]string{"\x1b[1;31mred\x1b[m\x1b]0;title\a\x1b(B\x0f!\r\n"}, "red!\n"},
 		"progress":             {[]string{"10%\r20%\r\x1b[Kdone\r\n"}, "done\n"},
 		"redrawn lines":        {[]string{"a 1\r\nb 1\r\n\x1b[2A\x1b[2Ka 2\r\n\x1b[2Kb 2\r\n"}, "a 2\nb 2\n"},
-		"frames":               {[]string{"\x1b[H\x1b[2Jone\r\nmore\x1b[H\x1b[2Jtwo"}, "two\n"},
+		"frames":               {[]string{"\x1b[H\x1b[2Jone\r\nmore\x1b[H\x1b[2Jtwo"}, "two"},
 		"line editing":         {[]string{"> ac\b\x1b[@b\x1b[Cdx\b \b\x1b[K"}, "> abcd"},
 		"wide characters":      {[]string{"日本\b\b語"}, "日語"},
 		"a long line":          {[]string{"0123456789abcdefghijkl\r\n"}, "0123456789abcdefghijkl\n"},

@@ -73,7 +73,7 @@ func TestAFullScreenCommandCanBeSuspendedAndKilled(t *testing.T) {
 	d.send(`!printf '\033[?1049h%s' $((6*7))nd; read a; kill -9 $$`).see("42nd")
 	d.press(screen.Ctrl('z')).see("job 1, running", idle)
 	d.send("/jobs").see("1 needs input")
-	d.press("f").until("the monitor has gone", func(s screen.Shot) bool { return !s.Shows("Background jobs") && !s.Shows(idle) })
+	d.press("f").until("it has the terminal again", func(s screen.Shot) bool { return strings.Count(s.All(), "has the terminal") == 2 })
 	d.press(screen.Enter).see(idle)
 	d.ask("see")
 	d.sent("a full-screen program ran here", "Job 1 has ended with exit 137")
