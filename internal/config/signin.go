@@ -107,7 +107,7 @@ func (chatGPTLogin) present(provider) bool {
 }
 
 func (l chatGPTLogin) fetch(ctx context.Context, _ *Config, p provider, refused llm.Credential) (llm.Credential, error) {
-	const again = "Run `stet login chatgpt`, here or in another terminal, and send again."
+	const again = "Run `stet login chatgpt` in any terminal, and send again."
 	token, err := chatGPTFile().AccessToken(ctx, refused.Key)
 	failed := func(fault llm.Fault, text string) (llm.Credential, error) {
 		return llm.Credential{}, &llm.Error{Fault: fault, Message: text}

@@ -31,8 +31,9 @@ func Listed(cfg *config.Config, provider string) ([]llm.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known := slices.DeleteFunc(cfg.Models(), func(m llm.Model) bool { return m.Provider != provider }); len(known) > 0 && !endpoint.Local && !(model.OnPlan && cfg.HasKey(provider)) {
-		return known, nil
+	known := slices.DeleteFunc(cfg.Models(), func(m llm.Model) bool { return m.Provider != provider })
+	if len(known) == 0 || endpoint.Local || model.OnPlan && cfg.HasKey(provider) {
+		return Served(endpoint)
 	}
-	return Served(endpoint)
+	return known, nil
 }

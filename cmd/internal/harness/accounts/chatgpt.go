@@ -41,7 +41,9 @@ var signingKey = sync.OnceValue(func() *rsa.PrivateKey {
 	return key
 })
 
-func pack[T string | []byte](data T) string { return base64.RawURLEncoding.EncodeToString([]byte(data)) }
+func pack[T string | []byte](data T) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(data))
+}
 
 func publishKeys(*http.Request) answer {
 	return answer{http.StatusOK, `{"keys":[{"kty":"EC","kid":"other"},{"kty":"RSA","kid":"one","e":"AQAB","n":"` + pack(signingKey().N.Bytes()) + `"}]}`}
