@@ -54,7 +54,8 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 	case usage[1].Detail != llm.CacheCounts:
 		return Finding{Warned, "probe", "the endpoint reports no cache counts, so whether it caches is unknown"}
 	case usage[1].Read == 0 && unmarked:
-		return Finding{Failed, "probe", report.Explain(cache.Verdict{Cause: cache.NoMarkers})[0]}
+		v := cache.Verdict{Cause: cache.NoMarkers}
+		return Finding{Failed, "probe", report.Reason(v) + ". " + report.Remedy(v)}
 	case usage[1].Read == 0 || usage[1].Read < terms.Readable(usage[0].Prompt(), usage[1].Prompt())/2:
 		return Finding{Failed, "probe", "the cache discount did not come through (" + figures +
 			"). A gateway may strip markers, rewrite requests or route each to another machine."}
