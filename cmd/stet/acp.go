@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"stet/cmd/internal/acp"
@@ -11,6 +14,9 @@ func acpCommand() *cobra.Command {
 	cmd := subcommand("acp", "Work inside an editor, by the Agent Client Protocol on standard input and output", 0, 0, func(cmd *cobra.Command, _ []string) error {
 		if err := f.check(cmd); err != nil {
 			return err
+		}
+		if term.IsTerminal(os.Stdin.Fd()) {
+			warn("waiting for an editor's messages; this command belongs in the editor's settings. Ctrl+D leaves.")
 		}
 		in, out, err := acp.TakeStdio()
 		if err != nil {

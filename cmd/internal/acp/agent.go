@@ -34,14 +34,15 @@ type agent struct {
 // editor is what the other side can show.
 type editor struct {
 	notices, forms bool
-	// yesOrNo is set for one that shows a question's title alone, and its buttons by their kinds and not their names.
-	yesOrNo bool
+	// codeCompanion is Neovim's plugin, known by its name since no capability tells of its ways. It shows a question's
+	// title alone, labels buttons by their kinds, and sends context as text.
+	codeCompanion bool
 }
 
 func editorOf(hello protocol.InitializeRequest) editor {
 	return editor{
 		notices: hello.Client.Session.Notices != nil, forms: hello.Client.Elicitation.Form != nil,
-		yesOrNo: strings.HasPrefix(hello.Info.Name, "CodeCompanion"), // no capability says so
+		codeCompanion: strings.HasPrefix(hello.Info.Name, "CodeCompanion"),
 	}
 }
 

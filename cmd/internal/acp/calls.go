@@ -52,8 +52,8 @@ func (f *feed) announceCall(run, reply store.ID, c llm.Call) {
 	if run != 0 {
 		call.Title = "↳ " + call.Title
 	}
-	if args := jsontext.Value(c.Args); args.IsValid() {
-		call.Input = args
+	if isEmbeddable(c.Args) {
+		call.Input = jsontext.Value(c.Args)
 	}
 	var about struct {
 		File   string `json:"file"`
@@ -65,6 +65,11 @@ func (f *feed) announceCall(run, reply store.ID, c llm.Call) {
 	}
 	f.calls[callKey{run, c.ID}], f.spoke = call, false
 	send(f, protocol.Call(call))
+}
+
+// isEmbeddable reports whether arguments are JSON, also at the depth at which a message holds them.
+func isEmbeddable(args string) bool {
+	return jsontext.Value(args).IsValid() && jsontext.Value("[[[["+args+"]]]]").IsValid()
 }
 
 // titleOf gives a command by itself, since editors draw that title as one.

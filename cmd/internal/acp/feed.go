@@ -30,6 +30,7 @@ type feed struct {
 	spoke    bool           // the last thing shown is the agent's text
 	streamed bool           // some of the reply in flight has been shown
 	calls    map[callKey]protocol.CallUpdate
+	asking   callKey // the call that shows a question, which its output must not replace
 }
 
 func newFeed(conn *rpc.Conn, session, root string, hasNotices bool) *feed {
@@ -79,9 +80,12 @@ func (f *feed) replay(tree *store.Tree) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return tree.Bodies(tree.Lineage(tree.Head()), func(n *store.Node, body *store.Body) {
-		if n.OpensTurn() {
+		switch {
+		case n.OpensTurn():
 			f.opening(n, body)
-		} else {
+		case n.Kind == store.KindReset: // a notice would seem to be about now
+			f.remark(divider("reset: " + n.Title))
+		default:
 			f.node(0, n, body)
 		}
 	})
@@ -98,7 +102,14 @@ func (f *feed) event(e event.Event) {
 	case event.CallStarted:
 		f.updateCall(callKey{e.Run, d.Call.ID}, protocol.CallUpdate{Status: protocol.InProgress})
 	case event.Printed:
-		f.updateCall(callKey{e.Run, d.CallID}, protocol.CallUpdate{Content: markdownContent(fenced("", d.Tail))})
+		if key := (callKey{e.Run, d.CallID}); key != f.asking {
+			f.updateCall(key, protocol.CallUpdate{Content: markdownContent(fenced("", d.Tail))})
+		}
+	case event.Asked:
+		f.asking = callKey{e.Run, d.Question.CallID}
+	case event.Answered: // editors draw a question over its call, which is now put back
+		f.updateCall(f.asking, protocol.CallUpdate{Title: f.calls[f.asking].Title, Status: protocol.InProgress, Content: markdownContent("")})
+		f.asking = callKey{}
 	case event.Billed:
 		if d.Request.Verdict.Alert() {
 			f.notice(protocol.Warning, report.Explain(d.Request.Verdict)...)

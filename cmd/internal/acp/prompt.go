@@ -24,7 +24,7 @@ import (
 
 // draft is a prompt that is being put together from an editor's blocks.
 type draft struct {
-	short func(path string) string
+	root string
 
 	words    string   // what the person typed
 	mentions []string // what they attached, by name
@@ -35,10 +35,11 @@ type draft struct {
 
 // inputOf understands a prompt. It is never a shell line, since a client may pass on other people's text.
 func (t *thread) inputOf(blocks []protocol.Block) (input.Input, error) {
-	root := t.session.Project().Root()
-	d := draft{short: func(path string) string { return strings.TrimPrefix(path, root+"/") }}
+	d := draft{root: t.session.Project().Root()}
 	for _, block := range blocks {
-		if err := d.add(block); err != nil {
+		if t.editor.codeCompanion && isSharedContext(block) {
+			d.contents = append(d.contents, block.Text)
+		} else if err := d.add(block); err != nil {
 			return nil, err
 		}
 	}
@@ -70,6 +71,12 @@ func (t *thread) inputOf(blocks []protocol.Block) (input.Input, error) {
 		}
 	}
 	return t.invocationOf(c, args), nil
+}
+
+// isSharedContext knows the texts that CodeCompanion puts before the person's, which would hide a command and become the
+// session's title.
+func isSharedContext(b protocol.Block) bool {
+	return strings.HasPrefix(b.Text, "Sharing `") || strings.HasPrefix(b.Text, "Sharing the following file")
 }
 
 func (d *draft) with(p input.Prompt) input.Prompt {
@@ -171,12 +178,14 @@ func (d *draft) addResource(r protocol.Resource) error {
 	return nil
 }
 
+func (d *draft) short(path string) string { return strings.TrimPrefix(path, d.root+"/") }
+
 // linePattern is a selection as editors write it after a file's address: L3, L3:9, L3-9 or L3-L9.
 var linePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^L(\d+)(?:[:-]L?(\d+))?$`) })
 
 // nameOf gives a file's path and its lines as in ":3-9", or any other address as it is.
 func (d *draft) nameOf(uri string) (name, lines string, isFile bool) {
-	// Neovim's plugins leave a path unescaped.
+	// Some clients leave a path unescaped.
 	if path := strings.TrimPrefix(uri, "file://"); filepath.IsAbs(path) && realpath.Exists(path) {
 		return d.short(path), "", true
 	}

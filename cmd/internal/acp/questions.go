@@ -37,7 +37,7 @@ func (t *thread) ask(ctx context.Context, q question.Question) (answer question.
 		answer, err = t.askByForm(ctx, q)
 	case q.Topic == question.Pick && len(q.Options) > maxButtons:
 		t.feed.say(listOf(q.Title, rowsOf(q.Options)))
-	case t.editor.yesOrNo:
+	case t.editor.codeCompanion:
 		answer, err = t.askOneByOne(ctx, q)
 	default:
 		answer, err = t.askByButtons(ctx, q)
@@ -53,8 +53,6 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 	shown, title := call, plain.Line(q.Title, 300)
 	if isCall {
 		shown.Title = title + " · " + strings.TrimPrefix(call.Title, call.Name+" ")
-		// Editors take the request for an update, so the call is put back as it was.
-		defer send(t.feed, protocol.CallUpdate{ID: call.ID, Title: call.Title, Status: protocol.InProgress, Content: markdownContent("")})
 	} else {
 		shown = protocol.CallUpdate{ID: "question-" + rand.Text(), Title: title, Kind: "other", Status: protocol.Pending}
 		t.feed.announce(protocol.Call(shown))
@@ -85,7 +83,7 @@ func (t *thread) askOneByOne(ctx context.Context, q question.Question) (answer q
 		t.feed.say(bodyOf(q))
 		return t.askByButtons(ctx, q)
 	}
-	t.feed.say(paragraphs(listOf(q.Title, rowsOf(offered)), bodyOf(q)))
+	t.feed.say(paragraphs(escaped(q.Title), bodyOf(q), listOf("The choices, which are asked in turn:", rowsOf(offered))))
 	for _, option := range offered {
 		answer, err = t.askByButtons(ctx, question.Question{Title: option.Label + "?", Options: []question.Option{{ID: option.ID, Label: "Yes"}, {ID: declineKey, Label: "No"}}})
 		if answer.Option != declineKey {

@@ -111,7 +111,7 @@ func (t *thread) inOrder(r *rpc.Request, work func() error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed {
-		return rpc.Errorf(rpc.NotFound, "%v", session.ErrClosed)
+		return rpc.Errorf(rpc.NotFound, "the session is closed; load it again")
 	}
 	previous, done := t.last, make(chan struct{})
 	t.last, t.pending = done, append(t.pending, r)
@@ -145,12 +145,16 @@ func (t *thread) cancelPrompts() {
 	}
 }
 
-func (t *thread) close() {
+// refuseMore cancels the requests that are pending, and admits no others. answered is closed once none is left.
+func (t *thread) refuseMore() (answered <-chan struct{}) {
+	defer t.cancelPrompts()
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.closed = true
-	last := t.last
-	t.mu.Unlock()
-	t.cancelPrompts()
-	<-last
+	return t.last
+}
+
+func (t *thread) close() {
+	<-t.refuseMore()
 	t.session.Close()
 }

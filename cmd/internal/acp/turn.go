@@ -46,6 +46,7 @@ func (t *thread) turn(ctx context.Context, in input.Input) (response protocol.Pr
 	result := t.outcome.take()
 	response.Usage = usageOf(result.total)
 	if result.trace != "" {
+		t.refuseMore() // its queue would never start another input
 		return response, fault(result.trace)
 	}
 	if ctx.Err() != nil { // the protocol wants this answer to a cancel, however the turn ended

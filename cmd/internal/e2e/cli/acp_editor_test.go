@@ -23,6 +23,7 @@ import (
 // What editors declare.
 const (
 	bareEditor = `{}`
+	neovim     = `{},"clientInfo":{"name":"CodeCompanion.nvim","version":"1.0.0"}`
 	fullEditor = `{"auth":{"terminal":true},"session":{"notices":{}},"elicitation":{"form":{}}}`
 )
 

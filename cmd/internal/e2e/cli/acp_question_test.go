@@ -136,6 +136,23 @@ func TestAnEditorHasTheCommands(t *testing.T) {
 	}
 }
 
+func TestAnEditorThatNamesNoButtonsIsAskedOneChoiceAtATime(t *testing.T) {
+	u := newUser(t)
+	th := u.editor(neovim).open(u.Root)
+	rules := textBlock("Sharing `RULES.md`:\n\n---\nBe brief.\n---")
+	u.will(call("write", "file", "a.txt", "text", "one\n"))
+	holds(t, th.begin(rules, textBlock("Write the file"))().of("session_info_update").raw(), `"title":"Write the file"`)
+	holds(t, u.lastRequest(), "Be brief.")
+	finish := th.begin(rules, textBlock("/undo"))
+	for _, step := range [][2]string{{"Conversation and files?", "No"}, {"Conversation only?", "Yes"}} {
+		q := th.question()
+		equal(t, "the question", q.Params.Call.Title+buttonKinds(q), step[0]+"allow_once reject_once")
+		th.press(q, step[1])
+	}
+	holds(t, finish().said(), "a.txt", "jumped back")
+	equal(t, "the file", u.read("a.txt"), "one\n")
+}
+
 func TestAnEditorTriesComparesAndKeeps(t *testing.T) {
 	u := newUser(t)
 	u.Sim.Set(func(o *sim.Options) {

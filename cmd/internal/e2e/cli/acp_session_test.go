@@ -48,6 +48,28 @@ func TestOneProcessHoldsSessionsInSeveralFolders(t *testing.T) {
 	holds(t, e.must("session/list", "{}").raw, first.id, second.id, other, "Elsewhere")
 }
 
+func TestTwoOfAnEditorsSessionsInOneFolderUndoOnlyTheirOwnWork(t *testing.T) {
+	u := newUser(t)
+	e := u.editor(fullEditor, "--allow", "bash")
+	first := e.open(u.Root)
+	u.will(bash("echo one > first.txt; until [ -e go ]; do sleep 0.02; done; echo two >> first.txt"))
+	finish := first.begin(textBlock("Wait"))
+	u.eventually("the command began", func() bool { return u.read("first.txt") != absent })
+	second := e.open(u.Root)
+	u.will(call("write", "file", "second.txt", "text", "kept"))
+	second.say("Write")
+	e.must("session/close", second.params(""))
+	u.write("go", "")
+	equal(t, "the command", finish().calls(t)[0].Status+u.read("first.txt"), "completedone\ntwo\n")
+	finish = first.begin(textBlock("/undo"))
+	q := e.question()
+	e.press(q, "Conversation and files")
+	finish()
+	if !strings.Contains(q.raw, "perhaps by you") { // as where commands cannot be watched
+		equal(t, "the files", u.read("first.txt")+u.read("second.txt"), absent+"kept")
+	}
+}
+
 func TestAnEditorAndTheTerminalContinueEachOthersSession(t *testing.T) {
 	u := newUser(t)
 	e := u.editor(fullEditor)

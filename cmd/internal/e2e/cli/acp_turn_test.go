@@ -33,13 +33,13 @@ func lacks(t *testing.T, text string, parts ...string) {
 func TestAnEditorSeesATurnWithItsCallsPlanAndCost(t *testing.T) {
 	u := newUser(t)
 	long := strings.Repeat("line\n", 20)
-	u.write("a.txt", long+"old\n")
+	u.write("a.txt", "top\n"+long[5:]+"old\n")
 	a, b := filepath.Join(u.Root, "a.txt"), filepath.Join(u.Root, "b.txt")
 	u.Sim.Queue(sim.Reply{Thinking: "Let me look.", Text: "Looking.", Calls: []sim.Call{
 		{Tool: "todo", Args: `{"items":[{"text":"Look","status":"done"},{"text":"Change","status":"active"}]}`},
 		{Tool: "Read", Args: `{"file_path":"a.txt","offset":21}`, ID: "same"}, call("grep", "pattern", "old"), call("read", "file", "gone.txt"),
 	}}, sim.Reply{Calls: []sim.Call{
-		{Tool: "edit", Args: `{"file":"a.txt","hunks":[{"find":"old","replace":"new"}]}`, ID: "same"},
+		{Tool: "edit", Args: `{"file":"a.txt","hunks":[{"find":"top","replace":"head"},{"find":"old","replace":"new"}]}`, ID: "same"},
 		call("write", "file", "b.txt", "text", "fresh\n"), bash("echo '```'; echo made > c.txt"),
 	}}, sim.Reply{Text: "Changed."})
 	th := u.editor(fullEditor, "--mode", "yolo").open(u.Root)
@@ -54,8 +54,8 @@ func TestAnEditorSeesATurnWithItsCallsPlanAndCost(t *testing.T) {
 	}
 	equal(t, "the calls", strings.Join(kinds, ", "), "think completed, read completed, search completed, read failed, edit completed, edit completed, execute completed")
 	equal(t, "the read's place", string(calls[1].Locations), fmt.Sprintf(`[{"path":%q,"line":21}]`, a))
-	equal(t, "the edit", string(calls[4].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"oldText":"line\nline\nline\nold\n","newText":"line\nline\nline\nnew\n"}]`, a))
-	equal(t, "the edit's place", string(calls[4].Locations), fmt.Sprintf(`[{"path":%q,"line":21}]`, a))
+	equal(t, "the edit", string(calls[4].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"oldText":"top\n%[2]s⋯\n%[2]sold\n","newText":"head\n%[2]s⋯\n%[2]snew\n"}]`, a, `line\nline\nline\n`))
+	equal(t, "the edit's place", string(calls[4].Locations), fmt.Sprintf(`[{"path":%q,"line":1},{"path":%[1]q,"line":21}]`, a))
 	equal(t, "the new file", string(calls[5].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"newText":"fresh\n"}]`, b))
 	holds(t, string(calls[6].Content), "````\\n```\\n")
 	holds(t, string(calls[6].Locations), filepath.Join(u.Root, "c.txt"))
@@ -215,6 +215,8 @@ func TestAnEditorChangesTheModeTheModelAndTheEffort(t *testing.T) {
 	holds(t, transcript(e.all()).of("notice").answer().raw, "Reset: ")
 	th.say("Go on")
 	holds(t, u.lastRequest(), `"model":"deepseek-flash"`)
+	_, replay := e.reopen("load", th.id)
+	holds(t, replay.said()+replay.answer().raw, "── reset: ", `"currentValue":"deepseek/deepseek-flash"`)
 	for _, bad := range [][2]string{{"mode", "fast"}, {"mode", ""}, {"model", "nowhere/x"}, {"model", ""}, {"colour", "red"}} {
 		equal(t, fmt.Sprint("the code for ", bad), set(bad[0], bad[1]).Error.Code, -32602)
 	}
