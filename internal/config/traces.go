@@ -62,46 +62,50 @@ func (c *Config) Collector() (*Collector, error) {
 	if !strings.Contains(exporters, "otlp") {
 		return nil, errors.New("OTEL_TRACES_EXPORTER does not include otlp, which is all that stet speaks")
 	}
+	to := &Collector{
+		Gzip: strings.EqualFold(otlp("COMPRESSION"), "gzip"), Authority: otlp("CERTIFICATE"), Certificate: otlp("CLIENT_CERTIFICATE"), Key: otlp("CLIENT_KEY"),
+	}
+	destination := otlpDestination
 	if otlp("ENDPOINT") == "" {
-		return langfuse()
+		destination = langfuseDestination
 	}
-	if name, protocol := firstSet(otlpVars("PROTOCOL")...); strings.EqualFold(protocol, "grpc") {
-		return nil, fmt.Errorf("%s asks for gRPC, and stet speaks OTLP over HTTP; set it to http/json, and use the collector's HTTP port, usually 4318", name)
-	}
-	name, address := firstSet(otlpVars("ENDPOINT")...)
-	to := &Collector{Gzip: strings.EqualFold(otlp("COMPRESSION"), "gzip"), Authority: otlp("CERTIFICATE"), Certificate: otlp("CLIENT_CERTIFICATE"), Key: otlp("CLIENT_KEY")}
-	path := "v1/traces"
-	if name == otlpVars("ENDPOINT")[0] {
-		path = ""
-	}
-	var urlErr, headerErr, timeoutErr error
-	to.URL, urlErr = joinURL(name, address, path)
-	to.Headers, headerErr = otlpHeaders()
+	var err, timeoutErr error
+	to.URL, to.Headers, err = destination()
 	to.Timeout, timeoutErr = otlpTimeout()
-	if err := cmp.Or(urlErr, headerErr, timeoutErr); err != nil {
+	if err = cmp.Or(err, timeoutErr); err != nil {
 		return nil, err
 	}
 	return to, nil
 }
 
-// langfuse has no default address, which would send the keys of a self-hosted Langfuse to the hosted one.
-func langfuse() (*Collector, error) {
+func otlpDestination() (address string, headers map[string]string, err error) {
+	if name, protocol := firstSet(otlpVars("PROTOCOL")...); strings.EqualFold(protocol, "grpc") {
+		return "", nil, fmt.Errorf("%s asks for gRPC, and stet speaks OTLP over HTTP; set it to http/json, and use the collector's HTTP port, usually 4318", name)
+	}
+	name, address := firstSet(otlpVars("ENDPOINT")...)
+	path := "v1/traces"
+	if name == otlpVars("ENDPOINT")[0] {
+		path = ""
+	}
+	if address, err = joinURL(name, address, path); err != nil {
+		return "", nil, err
+	}
+	headers, err = otlpHeaders()
+	return address, headers, err
+}
+
+// langfuseDestination has no default address, which would send the keys of a self-hosted Langfuse to the hosted one.
+func langfuseDestination() (address string, headers map[string]string, err error) {
 	name, address := firstSet("LANGFUSE_BASE_URL", "LANGFUSE_HOST")
-	var missing []string
-	for variable, value := range map[string]string{"LANGFUSE_BASE_URL": address, "LANGFUSE_PUBLIC_KEY": env("LANGFUSE_PUBLIC_KEY"), langfuseSecret: env(langfuseSecret)} {
-		if value == "" {
-			missing = append(missing, variable)
-		}
+	missing := slices.DeleteFunc([]string{"LANGFUSE_PUBLIC_KEY", langfuseSecret}, func(variable string) bool { return env(variable) != "" })
+	if address == "" {
+		missing = append(missing, "LANGFUSE_BASE_URL")
 	}
-	if slices.Sort(missing); len(missing) > 0 {
-		return nil, errors.New("set OTEL_EXPORTER_OTLP_ENDPOINT for a collector, or " + strings.Join(missing, ", ") + " for Langfuse")
+	if len(missing) > 0 {
+		return "", nil, errors.New("set OTEL_EXPORTER_OTLP_ENDPOINT for a collector, or " + strings.Join(missing, ", ") + " for Langfuse")
 	}
-	address, err := joinURL(name, address, "api/public/otel/v1/traces")
-	if err != nil {
-		return nil, err
-	}
-	headers := map[string]string{"Authorization": "Basic " + langfuseLogin(), "X-Langfuse-Ingestion-Version": "4"}
-	return &Collector{URL: address, Headers: headers, Timeout: collectorTimeout}, nil
+	address, err = joinURL(name, address, "api/public/otel/v1/traces")
+	return address, map[string]string{"Authorization": "Basic " + langfuseLogin(), "X-Langfuse-Ingestion-Version": "4"}, err
 }
 
 func langfuseLogin() string {

@@ -38,10 +38,11 @@ type page struct {
 	Description string   `json:"description"` // in HTML
 	Highlights  []string `json:"highlights"`
 	Age         string   `json:"page_age"`
-	Published   string   `json:"publishedDate"`
+	Published   string   `json:"publishedDate,case:ignore"` // Tavily has published_date
 }
 
 type pages struct {
+	Type    string `json:"type"` // Brave leaves out a list that would be empty
 	Results []page `json:"results"`
 	Web     struct {
 		Results []page `json:"results"`
@@ -61,6 +62,9 @@ func (s Service) Search(ctx context.Context, query string) (llm.Found, error) {
 	got, err := s.fetch(ctx, query)
 	if err != nil {
 		return found, err
+	}
+	if got.Results == nil && got.Web.Results == nil && got.Type != "search" {
+		return found, s.explain(&llm.Error{Fault: llm.FaultModel, Message: s.Chosen.Service + ": the answer has no list of results"})
 	}
 	found.Searches, found.Fee = 1, *s.Chosen.Price/1000
 	if stated := got.Cost.Total; stated != nil && *stated >= 0 {
