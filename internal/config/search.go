@@ -46,7 +46,7 @@ func KeyedSearchServices() (names []string) {
 
 func searchKeyVars() (names []string) {
 	for _, row := range searchRows() {
-		names = append(names, row.keyVars...)
+		names = slices.Concat(names, row.keyVars, withCredentials(row.urlVars))
 	}
 	return names
 }

@@ -177,13 +177,15 @@ func (c *Config) traceKeyVars() []string {
 	if !c.exportsTraces() {
 		return nil
 	}
-	names := append(otlpVars("HEADERS"), langfuseSecret)
-	for _, name := range otlpVars("ENDPOINT") {
-		if u, err := url.Parse(env(name)); err == nil && (u.User != nil || u.RawQuery != "") {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.Concat(otlpVars("HEADERS"), []string{langfuseSecret}, withCredentials(otlpVars("ENDPOINT")))
+}
+
+// withCredentials picks the variables whose addresses have a password or a query, which may be a key.
+func withCredentials(variables []string) []string {
+	return slices.DeleteFunc(variables, func(name string) bool {
+		u, err := url.Parse(env(name))
+		return err != nil || u.User == nil && u.RawQuery == ""
+	})
 }
 
 // traceSecrets are those credentials as they are sent. A short value under a plain name, such as a tenant's, is an

@@ -28,15 +28,11 @@ func Attach(cfg *config.Config, client session.Client, atExit io.Writer) session
 }
 
 func attach(cfg *config.Config, client session.Client, atExit io.Writer, exitWait time.Duration) session.Client {
-	to, err := cfg.Collector()
-	if to == nil && err == nil || client.Emit == nil {
+	post, err := posterOf(cfg)
+	if post == nil && err == nil || client.Emit == nil {
 		return client
 	}
 	l := &listener{emit: client.Emit, atExit: atExit, resource: config.TraceResource(), sessions: map[string]*translator{}}
-	var post *poster
-	if err == nil {
-		post, err = newPoster(*to, l.resource)
-	}
 	if err != nil {
 		client.Emit = func(e event.Event) {
 			l.emit(e)

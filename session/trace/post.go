@@ -38,6 +38,24 @@ type passingError struct {
 	wait time.Duration // that the collector asked for
 }
 
+// Destination gives the host that traces go to, or "" if they are off. It sends nothing.
+func Destination(cfg *config.Config) (host string, err error) {
+	p, err := posterOf(cfg)
+	if p == nil {
+		return "", err
+	}
+	return p.host, nil
+}
+
+// posterOf gives nil if traces are off.
+func posterOf(cfg *config.Config) (*poster, error) {
+	to, err := cfg.Collector()
+	if to == nil {
+		return nil, err
+	}
+	return newPoster(*to, config.TraceResource())
+}
+
 func newPoster(to config.Collector, resource map[string]string) (*poster, error) {
 	address, err := url.Parse(to.URL)
 	if err != nil {
