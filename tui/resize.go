@@ -15,16 +15,15 @@ import (
 // tells four times a second), and lines drawn for the old width would wrap unseen.
 const afterResize = 300 * time.Millisecond
 
-// drawn is the last inline frame, as far as its cursor.
+// drawn is the last inline frame, with the place of its cursor.
 type drawn struct {
-	above []string
-	x     int
+	lines []string
+	x, y  int
 }
 
-// gained is how many rows the frame has gained above its cursor in a terminal that has rewrapped it.
-func (d drawn) gained(width int) int {
-	rows := d.x / width
-	for _, line := range d.above {
+// gained is how many rows lines gain in a terminal that rewraps them.
+func gained(lines []string, width int) (rows int) {
+	for _, line := range lines {
 		rows += len(theme.HardWrap(strings.TrimRight(ansi.Strip(line), " "), width)) - 1
 	}
 	return rows
@@ -41,11 +40,13 @@ func rewraps() bool {
 // which would leave the gained rows behind as doubles. It draws nothing until the next View, so the cursor can be
 // moved under it.
 func (m *model) resized(size tea.WindowSizeMsg) {
-	if max(size.Width, minWidth) != m.transcript.Width {
-		m.scrollback.holdUntil = time.Now().Add(afterResize)
-		if rows := m.scrollback.frame.gained(max(size.Width, 1)); rows > 0 && rewraps() {
+	s, width := &m.scrollback, max(size.Width, 1)
+	if max(width, minWidth) != m.transcript.Width {
+		s.holdUntil = time.Now().Add(afterResize)
+		if rows := gained(s.frame.lines[:s.frame.y], width) + s.frame.x/width; rows > 0 && rewraps() {
 			_, _ = os.Stdout.WriteString(ansi.CursorUp(rows)) // Bubble Tea reports a terminal that has gone
 		}
+		s.rowsAbove = max(min(s.rowsAbove, size.Height-len(s.frame.lines))-gained(s.frame.lines, width), 0)
 	}
 	m.setSize(size.Width, size.Height)
 }

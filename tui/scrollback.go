@@ -22,10 +22,11 @@ type scrollback struct {
 	prints    int
 	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
 	frame     drawn
+	rowsAbove int // of the screen, above the frame; there may be more
 }
 
 func (s *scrollback) print(lines []string) tea.Cmd {
-	s.printing = true
+	s.printing, s.rowsAbove = true, s.rowsAbove+len(lines)
 	for i, line := range lines {
 		lines[i] = theme.Unpad(line)
 	}

@@ -31,7 +31,7 @@ func (m *model) View() tea.View {
 		view.AltScreen = true
 	case !m.quitting || m.activity.lengthy():
 		lines, view.Cursor = m.foot(time.Now())
-		m.scrollback.frame = drawn{lines[:view.Cursor.Y], view.Cursor.X}
+		m.scrollback.frame = drawn{lines, view.Cursor.X, view.Cursor.Y}
 	}
 	view.ReportFocus, view.WindowTitle = true, m.title()
 	view.SetContent(strings.Join(lines, "\n"))
@@ -83,6 +83,8 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 		above = append(m.board.View(width, room-len(above), t, now), above...)
 	}
 	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{"", ink(strings.Repeat("─", width))})
+	spare := m.display.height - len(lines) - len(entry) - len(below) - 2
+	lines = append(make([]string, max(min(headroom(width, m.scrollback.rowsAbove), spare), 0)), lines...)
 	cursor.Y += len(lines)
 	return slices.Concat(lines, entry, []string{bar.Rule(width, ink, t)}, below), cursor
 }

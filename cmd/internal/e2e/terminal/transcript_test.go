@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,35 +131,61 @@ func TestResizeWhileStreamingWithoutRewrapping(t *testing.T) {
 	eachOnce(t, strings.ReplaceAll(shot.All(), "\n", ""), 7)
 }
 
-// The emulator does not rewrap, so this case runs in tmux.
-func TestResizeWhileStreamingInTmux(t *testing.T) {
+// startInTmux is for what the emulator cannot show, since it does not rewrap. history gives all of tmux's own text.
+func (d *fixture) startInTmux(width int, args ...string) (history func() string) {
 	if _, err := exec.LookPath("tmux"); err != nil {
-		t.Skip("tmux is not installed")
+		d.t.Skip("tmux is not installed")
 	}
-	reply, release := held(paragraphs(15))
-	d := newFixture(t, reply)
 	dir, err := os.MkdirTemp("", "tmux") // a socket's path must be short
 	d.check(err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	d.t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	tmux := func(args ...string) *exec.Cmd {
 		cmd := exec.Command("tmux", append([]string{"-u", "-f", os.DevNull, "-S", filepath.Join(dir, "socket")}, args...)...)
 		cmd.Dir, cmd.Env = d.Root, d.Env
 		return cmd
 	}
-	d.term, err = screen.Start(tmux("new-session", binary, "--model", "anthropic/claude-sonnet-5-5", "start", ";", "set", "status", "off"),
-		screen.Options{Width: 120, Height: 40})
+	args = slices.Concat([]string{"new-session", binary, "--model", "anthropic/claude-sonnet-5-5"}, args, []string{";", "set", "status", "off"})
+	d.term, err = screen.Start(tmux(args...), screen.Options{Width: width, Height: 40})
 	d.check(err)
-	t.Cleanup(func() { _ = tmux("kill-server").Run(); d.term.Close() })
+	d.t.Cleanup(func() { _ = tmux("kill-server").Run(); d.term.Close() })
+	return func() string {
+		text, err := tmux("capture-pane", "-p", "-J", "-S", "-").Output()
+		d.check(err)
+		return string(text)
+	}
+}
+
+func TestNarrowingInTmuxLeavesNoRuleOrBandBehind(t *testing.T) {
+	d := newFixture(t)
+	history := d.startInTmux(200)
+	d.see(idle, "miss")
+	narrow := func(width int) {
+		d.check(d.term.Resize(width, 40))
+		d.until("the frame is drawn anew", func(s screen.Shot) bool {
+			row := s.Row(idle)
+			return row > 0 && s.Rows[row-1].String() == strings.Repeat("─", width) && strings.HasSuffix(s.Rows[row+1].String(), "project ──")
+		})
+	}
+	narrow(100)
+	d.ask("start")
+	narrow(60)
+	if text := history(); strings.Count(text, "\n──") > 2 || strings.Count(text, idle) != 1 || !strings.Contains(text, "\n› start\n\nHeard") {
+		t.Errorf("the history has an old rule, or the spaces of a band:\n%s", text)
+	}
+}
+
+func TestResizeWhileStreamingInTmux(t *testing.T) {
+	reply, release := held(paragraphs(15))
+	d := newFixture(t, reply)
+	history := d.startInTmux(120, "start")
 	d.until("the frame is whole", func(s screen.Shot) bool { return s.Shows("06to\n\nfrom07") && s.Cursor.Y == s.Row(working) })
 	d.check(d.term.Resize(60, 40))
 	d.see("from07 " + strings.Repeat("some words ", 4) + "some\n") // stet's own wrapping, between words
 	release()
 	d.see("14to", idle)
-	history, err := tmux("capture-pane", "-p", "-J", "-S", "-").Output()
-	d.check(err)
-	eachOnce(t, string(history), 15)
+	eachOnce(t, history(), 15)
 	d.press(screen.Ctrl('d'))
-	_, err = d.term.Exit()
+	_, err := d.term.Exit()
 	d.check(err)
 }
 
