@@ -24,6 +24,9 @@ var examples = []struct{ name, diff, want string }{
 	{"long line", "@@ -0,0 +1 @@\n+" + strings.Repeat("世", 10), "  1 + 世世世世世世世\n    + 世世世"},
 	{"controls", "--- \x1b[m\n+++ \x1b[m\n@@ -0,0 +1 @@\n+\x1b[2J\rx\n", "␛[m +1\n  1 + ␛[2J␍x"},
 	{"CRLF file", "@@ -1 +1 @@\n-a\r\n+b\r\n", "  1 - a\n  1 + b"},
+	{"CRLF file without a last line end", "@@ -1,2 +1,2 @@\n-a\r\n-b\n\\ No newline\n+c\r\n+d\n\\ No newline\n",
+		"  1 - a\n  2 - b\n      No newline\n  1 + c\n  2 + d\n      No newline"},
+	{"mixed line ends", "@@ -1,3 +1,3 @@\n-a\r\n+b\r\n c\r\n-d\n+e\n", "  1 - a\n  1 + b\n  2   c\n  3 - d\n  3 + e"},
 	{"changed line end", "@@ -1 +1 @@\n-a\r\n+a\n", "  1 - a␍\n  1 + a"},
 }
 
@@ -45,6 +48,25 @@ func TestChangedWordsAreMarkedWithoutColourToo(t *testing.T) {
 	}
 }
 
+func TestChangedLinesHaveSyntaxColourOnABand(t *testing.T) {
+	rows := Hunks("--- a.go\n+++ a.go\n@@ -1,2 +1,2 @@\n-/* old\n+// new\n-return 1\n+return 1\n", 40, dark)
+	if !strings.Contains(rows[2], dark.Comment("return 1")) || !strings.Contains(rows[3], dark.Keyword("return")) {
+		t.Errorf("each side is not coloured by itself: %q", rows)
+	}
+	for _, row := range rows {
+		if copied := ansi.Strip(theme.Unpad(row)); theme.Width(row) != 40 || strings.HasSuffix(copied, " ") {
+			t.Errorf("%q has no band, or one that would be copied", row)
+		}
+	}
+}
+
+func TestStartCountsWhatItLeaves(t *testing.T) {
+	rows, hidden := Start("@@ -0,0 +1,3 @@\n+a\n+"+strings.Repeat("b", 1<<20)+"\n+c\n", 5, 40, dark)
+	if len(rows) != 5 || hidden != 2 {
+		t.Errorf("%d rows, and %d lines hidden", len(rows), hidden)
+	}
+}
+
 func FuzzRender(f *testing.F) {
 	for _, e := range examples {
 		f.Add(e.diff)
@@ -59,7 +81,7 @@ func FuzzRender(f *testing.F) {
 }
 
 func BenchmarkRender200ChangedLines(b *testing.B) {
-	diff := udiff.Unified("a", "a", strings.Repeat("\ttotal := price(order) * 2\n", 200), strings.Repeat("\ttotal := cost(order) * 3\n", 200))
+	diff := udiff.Unified("a.go", "a.go", strings.Repeat("\ttotal := price(order) * 2\n", 200), strings.Repeat("\ttotal := cost(order) * 3\n", 200))
 	for b.Loop() {
 		Render(diff, 80, dark)
 	}

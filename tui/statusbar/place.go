@@ -18,7 +18,7 @@ func (b Bar) Rule(width int, ink theme.Style, t *theme.Theme) string {
 		branches += t.Dim(" · branch ") + t.Accent(theme.Truncate(plain.Line(b.Branch, 200), room/4))
 	}
 	label := theme.Truncate(lastFolders(plain.Line(b.Folder, 4096), room-theme.Width(branches))+branches, room)
-	return ink("──") + " " + label + " " + ink(strings.Repeat("─", max(width-4-theme.Width(label), 0)))
+	return ink(strings.Repeat("─", max(width-4-theme.Width(label), 0))) + " " + label + " " + ink("──")
 }
 
 // lastFolders drops folders from the start of a path until it fits.

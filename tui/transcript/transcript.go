@@ -70,6 +70,7 @@ func (t *Transcript) Handle(e event.Event, now time.Time) {
 		t.billed(e.Run, d.Request)
 	case event.RunStarted:
 		t.runs = append(t.runs, &run{RunStarted: d, id: e.Run, since: now})
+		slices.SortStableFunc(t.runs, func(a, b *run) int { return a.Number - b.Number }) // they start in any order
 	default:
 		t.tally.note(d)
 		if e.Run == 0 {

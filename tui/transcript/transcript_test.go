@@ -1,0 +1,112 @@
+package transcript
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+
+	"stet/internal/config/keymap"
+	"stet/internal/llm"
+	"stet/internal/text/plain"
+	"stet/session/event"
+	"stet/store"
+	"stet/store/effect"
+	"stet/tui/theme"
+)
+
+var dark = Look{Width: 60, Theme: theme.New(true, true)}
+
+func result(c llm.Call, text string, failed bool) event.Stored {
+	return event.Stored{
+		Node: &store.Node{Kind: store.KindResult, Title: titleOf(c)}, Call: c,
+		Body: &store.Body{Result: &llm.Result{Tool: c.Tool, Text: text, Failed: failed}, Effect: &effect.Record{}},
+	}
+}
+
+func (l Look) stored(e event.Stored) []string {
+	return l.Node(Entry{Node: e.Node, Body: e.Body, Call: e.Call})
+}
+
+func shown(lines []string) string { return ansi.Strip(strings.Join(lines, "\n")) }
+
+func equal(t *testing.T, lines []string, want string) {
+	t.Helper()
+	if got := shown(lines); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+var bash = llm.Call{Tool: "bash", Args: `{"command":"make"}`}
+
+func TestOnlyLookUpsStandCloseTogether(t *testing.T) {
+	tr, read := Transcript{Look: dark}, llm.Call{Tool: "read", Args: `{"file":"a"}`}
+	for _, c := range []llm.Call{read, read, bash, bash, read} {
+		tr.Handle(event.Event{Detail: result(c, "", false)}, time.Time{})
+	}
+	equal(t, tr.Take(), "✓ read a\n✓ read a\n\n✓ bash make\n\n✓ bash make\n\n✓ read a")
+}
+
+func TestAFailuresKeyLinesStayInViewAndStandOut(t *testing.T) {
+	for _, key := range []string{"--- FAIL: TestTen", "    price_test.go:9: got 1, want 2", "AssertionError: 1 != 2", "E   assert 1 == 2", "  Expected: 2"} {
+		lines := dark.stored(result(bash, strings.Repeat("noise\n", 30)+key+"\n"+strings.Repeat("noise\n", 30)+"the end", true))
+		if !strings.HasSuffix(lines[2], dark.Theme.Bad(key)) || !strings.HasSuffix(lines[len(lines)-1], "mthe end") || len(lines) != 1+failureLines+2 {
+			t.Errorf("%q", lines)
+		}
+	}
+}
+
+func TestAnMCPCallShowsItsArgumentsAndResult(t *testing.T) {
+	c := llm.Call{Tool: "mcp", Args: `{"action":"call","tool":"db/add","input":{"z":"two\nlines","id":12345678901234567890,"tags":["a"]}}`}
+	e, rebound, whole := result(c, "1\n2\n3\n4\n5", false), dark, dark
+	rebound.Keys, whole.Whole = keymap.Map{keymap.Expand: {"f2"}}, true
+	const rest = "    id: 12345678901234567890\n    tags: [\"a\"]\n  │ 1\n  │ 2\n  │ 3\n  │ "
+	equal(t, rebound.stored(e), "✓ mcp call db/add\n    z: two lines\n"+rest+"… 2 more lines (F2)")
+	equal(t, whole.stored(e), "✓ mcp call db/add\n    z: two\n    lines\n"+rest+"4\n  │ 5")
+}
+
+func TestSubAgentsKeepTheirOrderAndTheirNames(t *testing.T) {
+	tr, now := Transcript{Look: dark}, time.Unix(0, 0)
+	delegate := func(n int) llm.Call {
+		return llm.Call{ID: fmt.Sprint(n), Tool: "invoke_skill", Args: `{"skill":"explore","task":"look"}`}
+	}
+	for _, n := range []int{2, 1} {
+		tr.Handle(event.Event{Detail: event.CallStarted{Call: delegate(n)}}, now)
+		tr.Handle(event.Event{Run: store.ID(n), Detail: event.RunStarted{Title: fmt.Sprintf("explore %d: look", n), CallID: fmt.Sprint(n), Number: n}}, now)
+	}
+	tr.Handle(event.Event{Run: 1, Detail: event.CallStarted{Call: bash}}, now)
+	tr.Handle(event.Event{Run: 2, Detail: event.RunEnded{}}, now.Add(time.Second))
+	later := now.Add(5 * time.Second)
+	equal(t, tr.Live(20, time.Time{}, later), "\n"+Spinner(later)+" explore 1: look · 5s\n  └ bash make\n✓ explore 2: look · 1s")
+	tr.Handle(event.Event{Run: 1, Detail: event.RunEnded{}}, later)
+	for _, n := range []int{1, 2} {
+		tr.Handle(event.Event{Detail: result(delegate(n), fmt.Sprint("Report ", n), false)}, later)
+	}
+	equal(t, tr.Take(), "✓ explore 1: look · 5s\n  │ Report 1\n\n✓ explore 2: look · 1s\n  │ Report 2")
+	if tr.Moving() {
+		t.Error("a run is left")
+	}
+}
+
+func TestAnyOutputIsSafeAndFits(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"\n", "\r\n", "\r", "\t", "世界", "FAIL ", "\x1b[31m", "\x1b", "---", strings.Repeat("word ", 30)})
+	rapid.Check(t, func(t *rapid.T) {
+		look := Look{Width: rapid.IntRange(20, 120).Draw(t, "width"), Theme: dark.Theme, Whole: rapid.Bool().Draw(t, "whole")}
+		c := llm.Call{Tool: rapid.SampledFrom([]string{"bash", "job", "mcp", "read", "ask"}).Draw(t, "tool")}
+		for _, line := range look.stored(result(c, strings.Join(rapid.SliceOfN(piece, 0, 80).Draw(t, "output"), ""), rapid.Bool().Draw(t, "failed"))) {
+			if text := ansi.Strip(line); theme.Width(line) > look.Width || plain.Visible(text) != text || strings.Contains(text, "␍") {
+				t.Fatalf("%q", line)
+			}
+		}
+	})
+}
+
+func BenchmarkFailureOf4000Lines(b *testing.B) {
+	e := result(bash, strings.Repeat("ok   example.com/shop/prices (cached) 0.01s\n", 4000)+"FAIL", true)
+	for b.Loop() {
+		dark.stored(e)
+	}
+}
