@@ -69,7 +69,8 @@ func questionBody(q question.Question, width int, t *theme.Theme) (lines []strin
 			lines = append(lines, theme.Wrap(text, width)...)
 		}
 	}
-	item(diffview.Hunks(q.Diff, width-2, t))
+	change, _ := diffview.Options{Unnamed: true}.Render(q.Diff, width-2, t)
+	item(change)
 	return lines
 }
 

@@ -5,8 +5,8 @@ import (
 	"stet/tui/theme"
 )
 
-// maxColored is how many lines of a diff get syntax colour, which takes far longer than the rest of the drawing.
-const maxColored = 500
+// MaxColored is how many lines of a diff get syntax colour, which takes far longer than the rest of the drawing.
+const MaxColored = 500
 
 // sides colours the old and the new text of a file apart, since a comment may be open in only one of them.
 type sides struct {

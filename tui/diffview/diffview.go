@@ -2,6 +2,7 @@
 package diffview
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -11,36 +12,36 @@ import (
 	"stet/tui/theme"
 )
 
+// Options say how much of a diff is drawn. The zero value draws all of it.
+type Options struct {
+	Rows     int  // the most to draw, if not 0
+	Unnamed  bool // no headings, since the file has been named already
+	NoSyntax bool // the code has no colour, which takes most of the time
+}
+
 // Render returns the lines of an untrusted diff of one or many files. Hunks without file names get no heading.
 func Render(unified string, width int, t *theme.Theme) []string {
-	var out []string
-	colorable := maxColored
+	rows, _ := Options{}.Render(unified, width, t)
+	return rows
+}
+
+// Render also counts the lines that its rows do not show whole.
+func (o Options) Render(unified string, width int, t *theme.Theme) (out []string, hidden int) {
+	limit, colorable := cmp.Or(o.Rows, math.MaxInt), MaxColored
+	if o.NoSyntax {
+		colorable = 0
+	}
 	for _, f := range parse(unified) {
-		if f.from != "" || f.to != "" {
+		if (f.from != "" || f.to != "") && !o.Unnamed {
 			if len(out) > 0 {
 				out = append(out, "")
 			}
 			out = append(out, theme.Wrap(f.heading(t), width)...)
 		}
-		rows, _ := f.rows(math.MaxInt, colorable, width, t)
-		out, colorable = append(out, rows...), colorable-len(f.lines)
+		rows, left := f.rows(limit-len(out), colorable, width, t)
+		out, hidden, colorable = append(out, rows...), hidden+left, colorable-len(f.lines)
 	}
-	return out
-}
-
-// Hunks is Render for a file that has been named already.
-func Hunks(unified string, width int, t *theme.Theme) []string {
-	rows, _ := Start(unified, math.MaxInt, width, t)
-	return rows
-}
-
-// Start gives the first limit rows of Hunks, and counts the lines that those do not show whole.
-func Start(unified string, limit, width int, t *theme.Theme) (rows []string, hidden int) {
-	for _, f := range parse(unified) {
-		more, left := f.rows(limit-len(rows), maxColored, width, t)
-		rows, hidden = append(rows, more...), hidden+left
-	}
-	return rows, hidden
+	return out[:min(len(out), limit)], hidden
 }
 
 func (f *file) heading(t *theme.Theme) string {

@@ -49,7 +49,7 @@ func TestChangedWordsAreMarkedWithoutColourToo(t *testing.T) {
 }
 
 func TestChangedLinesHaveSyntaxColourOnABand(t *testing.T) {
-	rows := Hunks("--- a.go\n+++ a.go\n@@ -1,2 +1,2 @@\n-/* old\n+// new\n-return 1\n+return 1\n", 40, dark)
+	rows, _ := Options{Unnamed: true}.Render("--- a.go\n+++ a.go\n@@ -1,2 +1,2 @@\n-/* old\n+// new\n-return 1\n+return 1\n", 40, dark)
 	if !strings.Contains(rows[2], dark.Comment("return 1")) || !strings.Contains(rows[3], dark.Keyword("return")) {
 		t.Errorf("each side is not coloured by itself: %q", rows)
 	}
@@ -60,8 +60,8 @@ func TestChangedLinesHaveSyntaxColourOnABand(t *testing.T) {
 	}
 }
 
-func TestStartCountsWhatItLeaves(t *testing.T) {
-	rows, hidden := Start("@@ -0,0 +1,3 @@\n+a\n+"+strings.Repeat("b", 1<<20)+"\n+c\n", 5, 40, dark)
+func TestALimitCountsWhatItLeaves(t *testing.T) {
+	rows, hidden := Options{Rows: 5}.Render("@@ -0,0 +1,3 @@\n+a\n+"+strings.Repeat("b", 1<<20)+"\n+c\n", 40, dark)
 	if len(rows) != 5 || hidden != 2 {
 		t.Errorf("%d rows, and %d lines hidden", len(rows), hidden)
 	}

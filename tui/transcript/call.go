@@ -73,10 +73,11 @@ func bare(output string, e *effect.Record) string {
 
 // diff draws a change to the file that the line above names. Only the start of a long one is worth drawing.
 func (l Look) diff(unified string) []string {
-	if l.Whole {
-		return indent(diffview.Hunks(unified, l.Width-2, l.Theme))
+	opts := diffview.Options{Unnamed: true, NoSyntax: l.noSyntax}
+	if !l.Whole {
+		opts.Rows = diffLines
 	}
-	rows, hidden := diffview.Start(unified, diffLines, l.Width-2, l.Theme)
+	rows, hidden := opts.Render(unified, l.Width-2, l.Theme)
 	if hidden > 0 {
 		rows = append(rows, l.more(hidden))
 	}

@@ -2,10 +2,12 @@ package transcript
 
 import (
 	"slices"
+	"strings"
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/store"
+	"stet/tui/diffview"
 )
 
 // Stored nodes are read by the Load functions, which do I/O, and drawn later, which does none.
@@ -79,13 +81,29 @@ func LoadLastTurns(tree *store.Tree, head store.ID) Excerpt {
 // Excerpt draws nodes as they looked when they were new.
 func (l Look) Excerpt(e Excerpt) []string {
 	var page Page
-	for _, entry := range e.entries {
+	first := e.firstColored()
+	for i, entry := range e.entries {
+		l.noSyntax = i < first
 		page.addNode(entry, l.Node(entry))
 	}
 	if e.err != nil {
 		page.add(l.Note(l.Theme.Bad, e.err.Error()))
 	}
 	return page.Take()
+}
+
+// firstColored is the entry from which diffs have syntax colour, so that a long session opens as quickly as a short one.
+func (e Excerpt) firstColored() int {
+	lines := 0
+	for i, entry := range slices.Backward(e.entries) {
+		if record := entry.Body.Effect; record != nil {
+			lines += strings.Count(record.Diff, "\n")
+		}
+		if lines > diffview.MaxColored {
+			return i
+		}
+	}
+	return 0
 }
 
 // Recap is a turn by its prompt and its last step. The zero value draws as nothing.

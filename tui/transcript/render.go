@@ -29,6 +29,8 @@ type Look struct {
 	Theme *theme.Theme
 	Keys  keymap.Map // for the hints
 	Whole bool       // nothing is folded
+
+	noSyntax bool // diffs have bands only
 }
 
 // Node draws a stored node, or gives nil for one that has nothing to show.
