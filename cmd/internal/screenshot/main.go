@@ -1,4 +1,4 @@
-// Command picture draws the README's picture from the real program, by taking the demo's tour in a terminal
+// Command screenshot draws the README's picture from the real program, by taking the demo's tour in a terminal
 // emulator. It needs the sandbox, without which the tour stops for approvals.
 package main
 
@@ -19,7 +19,7 @@ func main() {
 	flag.BoolVar(&opts.Light, "light", false, "a light background")
 	flag.Parse()
 	if err := run(*out, opts); err != nil {
-		fmt.Fprintln(os.Stderr, "picture:", err)
+		fmt.Fprintln(os.Stderr, "screenshot:", err)
 		os.Exit(1)
 	}
 }
@@ -42,6 +42,7 @@ func run(out string, opts screen.Options) error {
 		return err
 	}
 	defer r.Close()
+	r.Env = append(r.Env, "COLORTERM=truecolor", "TMPDIR="+r.Home) // the bar names the folder
 	opts.Height = turnRows
 	s, err := screen.Start(r.Command("demo"), opts)
 	if err != nil {
@@ -77,6 +78,6 @@ func run(out string, opts screen.Options) error {
 	if err != nil {
 		return err
 	}
-	turn.Rows = turn.Rows[turn.Row("› "):] // the banner names the scratch folder
+	turn.Rows = turn.Rows[turn.Row("› "):] // without the demo's introduction
 	return os.WriteFile(out, []byte(svg(turn, tree)), 0o644)
 }
