@@ -106,6 +106,7 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 	case action == keymap.Agents:
 		m.queue.Submit(command.Parse("/agents", ""), false)
 	case action == keymap.Clear:
+		m.scrollback.rowsAbove = 0
 		// Inline, Bubble Tea's own clearing covers no more than its frame.
 		cmd = tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)
 	case action == keymap.Suspend:

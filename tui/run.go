@@ -115,7 +115,8 @@ const framesASecond = 70
 func newProgram(ctx context.Context, m tea.Model) *tea.Program {
 	// The environment alone decides on colours, since asking tmux or terminfo would delay the first frame.
 	profile := colorprofile.Env(os.Environ())
-	return tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesASecond), tea.WithColorProfile(max(profile, colorprofile.ASCII)))
+	return tea.NewProgram(m, tea.WithOutput(terminalOutput()), tea.WithContext(ctx), tea.WithoutSignalHandler(),
+		tea.WithFPS(framesASecond), tea.WithColorProfile(max(profile, colorprofile.ASCII)))
 }
 
 // firstLook is how to draw before the terminal has said anything.

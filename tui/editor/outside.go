@@ -49,6 +49,7 @@ func editOutside(text string) tea.Cmd {
 		if err != nil {
 			return failure{fmt.Errorf("cannot start an editor: %w", err)}
 		}
+		cmd.Stdout = os.Stdout // Bubble Tea's own output may be no file, and an editor needs the terminal
 		return tea.ExecProcess(cmd, done)()
 	}
 }
