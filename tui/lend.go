@@ -60,9 +60,9 @@ type loan struct {
 	screen   io.Writer
 }
 
-func (l *loan) SetStdin(keys io.Reader)    { l.keys = keys }
-func (l *loan) SetStdout(screen io.Writer) { l.screen = screen }
-func (*loan) SetStderr(io.Writer)          {}
+func (l *loan) SetStdin(keys io.Reader) { l.keys = keys }
+func (l *loan) SetStdout(io.Writer)     { l.screen = os.Stdout } // as it is, without what tmux needs of frames
+func (*loan) SetStderr(io.Writer)       {}
 
 // Run passes every key on as it is, so Ctrl+C reaches the command and not stet.
 func (l *loan) Run() (err error) {
