@@ -34,13 +34,15 @@ func (l lender) Lend(ctx context.Context, command string, t *shell.Terminal) {
 	returned := make(chan struct{})
 	l.inbox.apply(func(m *model) tea.Cmd {
 		heading := theme.Truncate(m.transcript.Theme.Dim("! "+plain.Line(command, 60)+" has the terminal · Ctrl+Z sends it to the background"), m.transcript.Width)
+		m.panels.lent, m.panels.deferred = true, true
 		return tea.Exec(&loan{ctx: ctx, terminal: t, heading: heading}, func(err error) tea.Msg {
-			if err != nil {
-				l.inbox.apply(func(m *model) tea.Cmd {
+			l.inbox.apply(func(m *model) tea.Cmd {
+				m.panels.lent = false
+				if err != nil {
 					m.display.problem("The command cannot have the terminal: " + err.Error())
-					return nil
-				})
-			}
+				}
+				return nil
+			})
 			close(returned)
 			return nil
 		})
@@ -57,11 +59,10 @@ type loan struct {
 	terminal *shell.Terminal
 	heading  string
 	keys     io.Reader
-	screen   io.Writer
 }
 
 func (l *loan) SetStdin(keys io.Reader) { l.keys = keys }
-func (l *loan) SetStdout(io.Writer)     { l.screen = os.Stdout } // as it is, without what tmux needs of frames
+func (*loan) SetStdout(io.Writer)       {} // it uses the plain one, without what tmux needs of frames
 func (*loan) SetStderr(io.Writer)       {}
 
 // Run passes every key on as it is, so Ctrl+C reaches the command and not stet.
@@ -89,8 +90,8 @@ func (l *loan) Run() (err error) {
 			l.terminal.Resize(lender{}.Size())
 		}
 	})
-	fmt.Fprint(l.screen, "\r\n", l.heading, "\r\n")
-	l.terminal.Attach(l.ctx, l.screen)
+	fmt.Fprint(os.Stdout, "\r\n", l.heading, "\r\n")
+	l.terminal.Attach(l.ctx, os.Stdout)
 	ossignal.Stop(resized)
 	close(resized)
 	keys.Cancel()

@@ -25,6 +25,7 @@ type panels struct {
 	question      panel // the engine's; it goes before inline
 	questionTitle string
 	deferred      bool // the question came while the person was typing, and waits for Tab or Enter
+	lent          bool // a command has the terminal, and a key too many for it must not answer a question
 }
 
 // top is the panel that fills the screen, if any.
@@ -45,7 +46,7 @@ func (p *panels) focus() panel {
 
 // ask shows a question. It never takes keys from a draft, whose next letter would answer it.
 func (p *panels) ask(title string, q panel, drafting bool) {
-	p.question, p.questionTitle, p.deferred = q, title, drafting && p.inline == nil
+	p.question, p.questionTitle, p.deferred = q, title, p.lent || drafting && p.inline == nil
 }
 
 func (p *panels) page(title string, render func(width int) []string) *pager.Pager {

@@ -22,12 +22,15 @@ import (
 
 const (
 	followedLines = 2000
+	latestSteps   = 60 // nodes, which fill the tallest screen
 	// portsAge is how long a job's ports are taken to hold, since finding them reads all of /proc.
 	portsAge = 2 * time.Second
 )
 
 // watch opens a monitor of the jobs or the sub-agents. It starts at the one with a number.
-func (s screenCommands) watch(subject command.Subject, number int) {
+func (s screenCommands) watch(ctx context.Context, subject command.Subject, number int) {
+	// The first reading happens here, off the screen's goroutine, and keys wait for it as for any command.
+	open := make(chan func(), 1)
 	s.inbox.apply(func(m *model) tea.Cmd {
 		look, colours := m.transcript.Look, *m.transcript.Theme
 		look.Theme = &colours // the screen's own may change meanwhile
@@ -35,12 +38,14 @@ func (s screenCommands) watch(subject command.Subject, number int) {
 		if subject == command.Jobs {
 			title, source = "Background jobs", (&jobSource{project: s.session.Project(), queue: m.queue}).read
 		}
-		m.queue.Submit(invocation("watch", command.Anytime, func(context.Context, *command.Call) error {
-			s.follow(title, source, monitor.Focus{Row: number - 1, Width: look.Width})
-			return nil
-		}), false)
+		open <- func() { s.follow(title, source, monitor.Focus{Row: number - 1, Width: look.Width}) }
 		return nil
 	})
+	select {
+	case follow := <-open:
+		follow()
+	case <-ctx.Done():
+	}
 }
 
 func (s screenCommands) follow(title string, source monitor.Source, focus monitor.Focus) {
@@ -125,12 +130,15 @@ func (s *runSource) read(focus monitor.Focus) (rows []monitor.Row, lines []strin
 	look, run := s.look, runs[focus.Row]
 	look.Width, look.Whole = focus.Width, focus.Whole
 	if last := run.Nodes[len(run.Nodes)-1].ID; last != s.last || focus != s.focus {
-		tree := s.session.Tree()
+		tree, steps := s.session.Tree(), run.Nodes[1:]
+		if !focus.Whole {
+			steps = steps[max(len(steps)-latestSteps, 0):]
+		}
 		s.steps, s.focus, s.last = nil, focus, last
 		if opening, err := tree.Body(run.Nodes[0].ID); err == nil {
 			s.steps = append(look.Prompt(opening.Text()), "")
 		}
-		s.steps = append(s.steps, look.Excerpt(transcript.LoadWhole(tree, run.Nodes[1:]))...)
+		s.steps = append(s.steps, look.Excerpt(transcript.LoadWhole(tree, steps))...)
 	}
 	lines = slices.Clip(s.steps)
 	if len(run.Nodes) > 1 && run.Running {

@@ -24,7 +24,7 @@ type Frontend struct {
 	Handlers map[string]Handler
 	// Watch opens a view that follows the jobs or the sub-agents, starting at the one with a number. Without it
 	// they are listed once.
-	Watch func(subject Subject, number int)
+	Watch func(ctx context.Context, subject Subject, number int)
 }
 
 // Queue runs a session's inputs in the order they were entered, each on a goroutine of its own. No method but Wait

@@ -45,19 +45,19 @@ func jobs(ctx context.Context, c *Call) error {
 	all := project.Jobs()
 	running := slices.IndexFunc(all, func(job tools.Job) bool { return job.Running })
 	for _, job := range all {
-		rows = append(rows, row(fmt.Sprint(job.ID, " ", JobState(job)), job.Command+" · "+JobFigures(job, project.JobPorts(job.ID))))
+		rows = append(rows, row(fmt.Sprint(job.ID, " ", JobState(job)), summary(job.Command, JobFigures(job, project.JobPorts(job.ID)))))
 	}
-	return c.watch(Jobs, "Background jobs", rows, running, func(id int) (string, error) { return project.JobLog(id, logLines) })
+	return c.watch(ctx, Jobs, "Background jobs", rows, running, func(id int) (string, error) { return project.JobLog(id, logLines) })
 }
 
-func agents(_ context.Context, c *Call) error {
+func agents(ctx context.Context, c *Call) error {
 	runs := c.Session.Runs()
 	running := slices.IndexFunc(runs, func(run session.Run) bool { return run.Running })
 	var rows []Row
 	for i, run := range runs {
-		rows = append(rows, row(fmt.Sprint(i+1, " ", RunState(run)), run.Nodes[0].Title+" · "+RunFigures(run)))
+		rows = append(rows, row(fmt.Sprint(i+1, " ", RunState(run)), summary(run.Nodes[0].Title, RunFigures(run))))
 	}
-	return c.watch(Agents, "Sub-agents", rows, running, func(number int) (string, error) {
+	return c.watch(ctx, Agents, "Sub-agents", rows, running, func(number int) (string, error) {
 		var steps []string
 		for _, n := range runs[number-1].Nodes[1:] {
 			if n.Title != "" {
@@ -70,7 +70,7 @@ func agents(_ context.Context, c *Call) error {
 
 // watch has the front end follow the rows: from the one that the arguments name, or else the one at running, or else
 // the last. If it cannot, they are listed, or the named one is with its detail.
-func (c *Call) watch(subject Subject, title string, rows []Row, running int, detail func(number int) (string, error)) error {
+func (c *Call) watch(ctx context.Context, subject Subject, title string, rows []Row, running int, detail func(number int) (string, error)) error {
 	number, err := strconv.Atoi(c.Args)
 	switch {
 	case c.Args != "" && err != nil:
@@ -78,7 +78,7 @@ func (c *Call) watch(subject Subject, title string, rows []Row, running int, det
 	case c.Args != "" && (number < 1 || number > len(rows)):
 		return UsageError(fmt.Sprintf("there is no number %d among the %s; %d have been started", number, strings.ToLower(title), len(rows)))
 	case len(rows) > 0 && c.queue.front.Watch != nil:
-		c.queue.front.Watch(subject, cmp.Or(number, running+1, len(rows)))
+		c.queue.front.Watch(ctx, subject, cmp.Or(number, running+1, len(rows)))
 		return nil
 	case number == 0:
 		c.list(title, rows)
@@ -87,6 +87,10 @@ func (c *Call) watch(subject Subject, title string, rows []Row, running int, det
 	c.list(title, rows[number-1:number])
 	text, err := detail(number)
 	return c.noteUnless(err, text)
+}
+
+func summary(label string, figures []string) string {
+	return plain.Line(label, 160) + " · " + strings.Join(figures, " · ")
 }
 
 // JobState says in a word or two where a job stands.
@@ -103,15 +107,14 @@ func JobState(job tools.Job) string {
 }
 
 // JobFigures gives a job's ports and how long it has run.
-func JobFigures(job tools.Job, ports []uint16) string {
-	var parts []string
+func JobFigures(job tools.Job, ports []uint16) (parts []string) {
 	for _, port := range ports {
 		parts = append(parts, fmt.Sprint("localhost:", port))
 	}
 	if job.Running {
 		job.Ended = time.Now()
 	}
-	return strings.Join(append(parts, report.Span(job.Ended.Sub(job.Began))), " · ")
+	return append(parts, report.Span(job.Ended.Sub(job.Began)))
 }
 
 // RunState says in a word where a run stands.
@@ -126,7 +129,7 @@ func RunState(run session.Run) string {
 }
 
 // RunFigures gives a run's steps, time, cost and tokens.
-func RunFigures(run session.Run) string {
+func RunFigures(run session.Run) []string {
 	steps := 0
 	for _, n := range run.Nodes {
 		if n.Kind == store.KindReply {
@@ -140,5 +143,5 @@ func RunFigures(run session.Run) string {
 	if run.Total.Requests > 0 {
 		parts = append(parts, report.Counts(run.Total, " "))
 	}
-	return strings.Join(parts, " · ")
+	return parts
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -35,7 +36,7 @@ func (t *Terminal) show(printed []byte) {
 				start = []byte(ansi.SetModeAltScreenSaveCursor)
 			}
 		})
-		t.unseen = append(start, last[bytes.IndexByte(last, '\n')+1:]...)
+		t.unseen = slices.Concat(start, last[bytes.IndexByte(last, '\n')+1:])
 	}
 }
 

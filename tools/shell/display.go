@@ -30,6 +30,7 @@ type display struct {
 	columns, rows int
 
 	lines     [][]rune // those that the cursor can still reach
+	spare     []rune   // the room of the last line that became final
 	row, cell int
 	rest      []byte // an unfinished character or sequence
 	parser    *ansi.Parser
@@ -39,12 +40,12 @@ type display struct {
 }
 
 // write gives the text that has become final.
-func (d *display) write(printed []byte) (final []byte) {
+func (d *display) write(printed []byte) []byte {
 	if d.lines == nil {
 		d.lines, d.parser = make([][]rune, 1), ansi.NewParser()
 		d.parser.SetDataSize(0)
 	}
-	rest := append(d.rest, printed...)
+	rest, final := slices.Concat(d.rest, printed), make([]byte, 0, len(printed))
 	for len(rest) > 0 {
 		n := d.next(rest)
 		if n == 0 {
@@ -53,7 +54,7 @@ func (d *display) write(printed []byte) (final []byte) {
 		rest = rest[n:]
 		for len(d.lines) > d.rows && d.row > 0 {
 			final = append(appendCells(final, d.lines[0]), '\n')
-			d.lines, d.row = d.lines[1:], d.row-1
+			d.spare, d.lines, d.row = d.lines[0][:0], d.lines[1:], d.row-1
 		}
 		if d.cell > maxLine {
 			final = append(final, d.take()...)
@@ -76,6 +77,9 @@ func (d *display) next(text []byte) int {
 			return 1
 		}
 		return max(n, 1)
+	}
+	if n := d.extend(text); n > 0 {
+		return n
 	}
 	if !utf8.FullRune(text) {
 		return 0
@@ -102,6 +106,19 @@ func (d *display) next(text []byte) int {
 	default:
 		d.put(r)
 	}
+	return n
+}
+
+// extend is the quick way for most output: plain ASCII at the end of a line. It gives how many bytes it took.
+func (d *display) extend(text []byte) (n int) {
+	line := d.lines[d.row]
+	if d.alternate || d.secret || d.cell != len(line) {
+		return 0
+	}
+	for ; n < len(text) && text[n] >= ' ' && text[n] <= '~'; n++ {
+		line = append(line, rune(text[n]))
+	}
+	d.lines[d.row], d.cell = line, len(line)
 	return n
 }
 
@@ -163,7 +180,7 @@ func (d *display) up(rows int) {
 
 func (d *display) moveTo(row, cell int) {
 	for len(d.lines) <= row {
-		d.lines = append(d.lines, nil)
+		d.lines, d.spare = append(d.lines, d.spare), nil
 	}
 	d.row, d.cell = row, cell
 }

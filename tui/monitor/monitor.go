@@ -16,9 +16,10 @@ import (
 
 // Row is one piece of work. Its texts may be untrusted.
 type Row struct {
-	State, Label, Figures string
-	Running, Failed       bool
-	Actions               []Action
+	State, Label    string
+	Figures         []string // the most telling first
+	Running, Failed bool
+	Actions         []Action
 }
 
 // Action is what a key does to a row.
@@ -157,18 +158,18 @@ func (m *Monitor) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor
 	return slices.Concat(lines, latest, make([]string, room-len(latest)), []string{theme.Truncate(foot, width)}), nil
 }
 
-// list draws at most height rows, scrolled to the selection. Figures give way to labels, down to half of the row.
+// list draws at most height rows, scrolled to the selection. Figures give way to labels, down to a third of the row.
 func (m *Monitor) list(width, height int, t *theme.Theme) (lines []string) {
 	height = min(height, len(m.rows))
 	m.top = min(max(m.top, m.focus.Row-height+1), m.focus.Row, len(m.rows)-height)
 	rows := m.rows[m.top : m.top+height]
 	states, labels, figures := 0, 0, 0
 	for _, row := range rows {
-		states, figures = max(states, theme.Width(row.State)), max(figures, theme.Width(row.Figures))
+		states, figures = max(states, theme.Width(row.State)), max(figures, theme.Width(fitting(row.Figures, width)))
 		labels = max(labels, theme.Width(plain.Line(row.Label, width)))
 	}
 	room := width - states - 6
-	labels = max(min(labels, room-min(figures, room/2)), 1)
+	labels = max(min(labels, room-min(figures, room/3)), 1)
 	for i, row := range rows {
 		paint := t.Good
 		if row.Running {
@@ -180,7 +181,15 @@ func (m *Monitor) list(width, height int, t *theme.Theme) (lines []string) {
 		if m.top+i == m.focus.Row {
 			pointer, label = t.Selected("› "), t.Bold(label)
 		}
-		lines = append(lines, theme.Truncate(pointer+theme.Pad(paint(row.State), states)+"  "+label+"  "+t.Dim(row.Figures), width))
+		lines = append(lines, theme.Truncate(pointer+theme.Pad(paint(row.State), states)+"  "+label+"  "+t.Dim(fitting(row.Figures, room-labels)), width))
 	}
 	return lines
+}
+
+// fitting joins as many whole figures as there is room for.
+func fitting(figures []string, width int) string {
+	for theme.Width(strings.Join(figures, " · ")) > max(width, 0) {
+		figures = figures[:len(figures)-1]
+	}
+	return strings.Join(figures, " · ")
 }

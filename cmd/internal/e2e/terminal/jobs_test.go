@@ -101,3 +101,17 @@ func TestSubAgentsCanBeWatched(t *testing.T) {
 	d.see("done  general 1", "done  general 2", "2 steps", "None.")
 	d.press("q").see("All clear.", idle)
 }
+
+func TestAKeyTooManyForACommandAnswersNoQuestion(t *testing.T) {
+	reply, release := held("I will make it, if you let me do so.")
+	reply.Calls = bash("touch made").Calls
+	d := newFixture(t, reply, say("Made.")).start("--mode", "ask")
+	d.send("start").see("I will")
+	d.send("!" + gated + "; read a").see("│ running")
+	release()
+	d.see("Allow bash?")
+	d.write("go", "")
+	d.see("has the terminal")
+	d.send("y").see("exit 0")
+	d.press("y").see("❯ y\n", "A question is waiting")
+}
