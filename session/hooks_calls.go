@@ -11,7 +11,6 @@ import (
 
 	"stet/internal/config/claude"
 	"stet/internal/llm"
-	"stet/internal/text/plain"
 	"stet/session/hook"
 	"stet/store"
 	"stet/tools"
@@ -162,13 +161,11 @@ func (h *hooks) afterCall(ctx context.Context, caller tools.Caller, call llm.Cal
 		// What the hook has taken out must not be reachable in another way.
 		out.Text, out.Images, out.Effect.Seen, out.Effect.Spill = *result.Output, nil, nil, ""
 	}
-	feedback := ""
 	if result.Decision == hook.Block {
-		feedback = capitalised(result.Reason)
-		h.note(plain.Line(feedback, 400))
+		out.Effect.Objection = capitalised(result.Reason)
 	}
 	if changes != "" {
 		out.Effect.Summary = strings.TrimPrefix(out.Effect.Summary+", then changed by a hook", ", ")
 	}
-	h.copy.Tools.Extend(out, changes, feedback)
+	h.copy.Tools.Extend(out, changes, out.Effect.Objection)
 }

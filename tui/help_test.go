@@ -2,6 +2,7 @@ package tui
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func manual(t *testing.T, page string) string {
 }
 
 func TestTheManualListsEveryCommand(t *testing.T) {
-	page := manual(t, "terminal.md")
+	page := regexp.MustCompile(`\[([^]]*)\]\(.*?\)`).ReplaceAllString(manual(t, "terminal.md"), "$1") // a link counts as its text
 	_, commands := Help()
 	for _, row := range commands {
 		if line := "| `" + strings.ReplaceAll(row.Name, "|", `\|`) + "` | " + row.Text + " |\n"; !strings.Contains(page, line) {

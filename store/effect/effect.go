@@ -16,6 +16,8 @@ type Record struct {
 	Seen    *Seen    `json:"seen,omitzero"`
 	Plan    *[]Todo  `json:"plan,omitzero"` // the whole new plan
 
+	Objection string `json:"objection,omitempty"` // what a hook said against the call once it had run
+
 	Started time.Time `json:"started,omitzero"`
 	Took    float64   `json:"took,omitzero"` // seconds, with any wait for an approval
 }

@@ -158,6 +158,9 @@ func (p *Printer) emit(e event.Event) {
 		case d.Body.Result != nil && len(d.Body.Effect.Blocks) > 0:
 			p.note(d.Node.Title + ": " + strings.Join(d.Body.Effect.Blocks, "\n  "))
 		}
+		if d.Body.Result != nil && d.Body.Effect.Objection != "" {
+			p.note(d.Node.Title + ": " + d.Body.Effect.Objection)
+		}
 	case event.Billed:
 		write(p, line{Type: "request", Run: name(e.Run), Request: new(report.RequestOf(d.Request))})
 		if d.Request.Verdict.Alert() {
