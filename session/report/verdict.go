@@ -156,7 +156,7 @@ func Remedy(v cache.Verdict) string {
 	case v.Undeclared:
 		return undeclaredRemedy
 	case v.Prevention == cache.KeepAlive:
-		return "Set keep_alive = true, and stet renews the cache while it waits."
+		return "Set keep_alive = true, and stet renews the cache whenever it is open and waiting."
 	case v.Prevention == cache.LongCache:
 		return "Start a session with --long-cache if such pauses are usual."
 	case block == cache.EffortBlock:

@@ -116,7 +116,7 @@ func (t Terms) Diagnose(u llm.Usage, expected Expectation, opinion string) Verdi
 	return v
 }
 
-// prevention names a setting only where it would have bridged this pause, on this model.
+// prevention names a setting only where this model has it, and it can bridge a pause this long.
 func (t Terms) prevention(expected Expectation) Prevention {
 	const usualRenewals = 10 // about as many as cost what a miss does
 	switch idle := t.Now.Sub(expected.Used); {

@@ -15,6 +15,7 @@ func threeSessions(t *testing.T) *fixture {
 	d.send("/label sieve").see("is now sieve")
 	d.send("/new").see("new session")
 	d.send("/rename Orchard notes").see("is now “Orchard notes”")
+	d.send("/effort low").see("· low ·") // which starts the empty session anew
 	d.send("about pears").see("autumn", idle)
 	d.send("/new")
 	d.ask("about plums")
