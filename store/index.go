@@ -74,6 +74,11 @@ func (p *Project) Sessions() []Summary {
 			lasting[s.ID], changed = s, changed || stale
 		}
 	}
+	for id := range index {
+		if _, kept := lasting[id]; !kept {
+			_ = os.Remove(p.searchPath(id)) // its session has changed, or was deleted by other means than Remove
+		}
+	}
 	if changed || len(lasting) != len(index) {
 		if data, err := json.Marshal(lasting, jsontext.AllowInvalidUTF8(true)); err == nil {
 			_ = atomicfile.Write(path, bytes.NewReader(data), 0o600) // the list is right without it

@@ -116,12 +116,12 @@ func (q Query) match(s *Summary, text []byte) (m Match, ok bool) {
 // nextPassage finds the first line whose text holds a word. The id is 0 if none does.
 func nextPassage(text []byte, word string) (id ID, passage, rest []byte) {
 	for {
-		at := bytes.Index(text, []byte(word))
-		if at < 0 {
+		before, _, found := bytes.Cut(text, []byte(word))
+		if !found {
 			return 0, nil, nil
 		}
 		var line []byte
-		line, text, _ = bytes.Cut(text[bytes.LastIndexByte(text[:at], '\n')+1:], []byte("\n"))
+		line, text, _ = bytes.Cut(text[bytes.LastIndexByte(before, '\n')+1:], []byte("\n"))
 		number, passage, _ := bytes.Cut(line, []byte("\t"))
 		if n, err := strconv.Atoi(string(number)); err == nil && bytes.Contains(passage, []byte(word)) {
 			return ID(n), passage, text

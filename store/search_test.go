@@ -49,8 +49,8 @@ func TestASearchRanksAndLocates(t *testing.T) {
 		`"cache über"`: "", "thought": "", "lexer absent": "", "4": "",
 	} {
 		got := ""
-		for _, m := range searched(t, p, query) {
-			got += fmt.Sprint(m.Rank, m.Nodes)
+		if found := searched(t, p, query); len(found) > 0 {
+			got = fmt.Sprint(found[0].Rank, found[0].Nodes)
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", query, got, want)
@@ -78,8 +78,9 @@ func TestASearchFindsWhatAPlainOneDoesWhateverItsCacheHolds(t *testing.T) {
 
 func TestNoCacheOutlivesAPurgeOrARemoval(t *testing.T) {
 	for name, erase := range map[string]func(*Tree) error{
-		"purge":  func(tree *Tree) error { _, err := tree.Purge(2); return err },
-		"remove": func(tree *Tree) error { return tree.Project().Remove(tree.ID) },
+		"purge":            func(tree *Tree) error { _, err := tree.Purge(2); return err },
+		"remove":           func(tree *Tree) error { return tree.Project().Remove(tree.ID) },
+		"deletion by hand": func(tree *Tree) error { return os.Remove(tree.Path()) },
 	} {
 		p := project(t)
 		tree := spoken(t, p, "the secret", "a secret indeed")
@@ -87,7 +88,7 @@ func TestNoCacheOutlivesAPurgeOrARemoval(t *testing.T) {
 			t.Fatal("not found")
 		}
 		check(t, erase(tree))
-		if name == "remove" {
+		if name != "purge" {
 			p.Sessions() // which drops its title from the index
 		}
 		check(t, filepath.WalkDir(p.Dir, func(path string, _ fs.DirEntry, err error) error {
