@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stet/cmd/internal/app"
 	"stet/internal/config"
 	"stet/internal/text/plain"
 	"stet/session/report"
@@ -87,10 +88,9 @@ func projects(all bool) []*store.Project {
 	return []*store.Project{here()}
 }
 
-func summaries(all bool) (sessions []store.Summary) {
-	for _, p := range projects(all) {
-		sessions = append(sessions, p.Sessions()...)
+func summaries(all bool) []store.Summary {
+	if all {
+		return app.Sessions("")
 	}
-	slices.SortStableFunc(sessions, func(a, b store.Summary) int { return b.Updated.Compare(a.Updated) })
-	return sessions
+	return app.Sessions(".")
 }

@@ -159,11 +159,11 @@ func (p *Pool) compress(sum string) error {
 	return os.Remove(p.verbatim(sum))
 }
 
-// trimLog keeps only what a command that is running in another process may still want to know.
+// trimLog keeps only what a running command may still want to know. That may be another session's in this process.
 func (p *Pool) trimLog() error {
 	var log []byte
 	for _, c := range p.readLog(0) {
-		if c.Process != os.Getpid() && unix.Kill(c.Process, 0) == nil && time.Since(c.Time) < 24*time.Hour {
+		if unix.Kill(c.Process, 0) == nil && time.Since(c.Time) < 24*time.Hour {
 			line, err := c.line()
 			if err != nil {
 				return err
