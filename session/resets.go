@@ -73,7 +73,11 @@ func (r Resets) apply(c *conversation, reset Reset) error {
 	case reset.session != c.tree.ID || reset.from != main.head():
 		return ErrStalePlan
 	case !c.tree.Saved():
-		return r.s.enterNew(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true, r.s.conversation().main.hooks.session.source)
+		err := r.s.enterNew(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true, c.main.hooks.session.source)
+		if title := c.tree.Title(); err == nil && title != "" {
+			return r.s.Tree().Rename(title)
+		}
+		return err
 	}
 	if err := main.calls.closeOpen(); err != nil {
 		return err
