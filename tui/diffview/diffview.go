@@ -87,11 +87,11 @@ func (f *file) rows(limit, colorable, width int, t *theme.Theme) (out []string, 
 		number, sign, ink, band := strconv.Itoa(l.number), string(l.kind), t.Dim, theme.Style(nil)
 		switch l.kind {
 		case '+':
-			text, ink, band = marked(text, l.changed, t.AddedWord), t.Added, t.AddedBand
+			text, ink, band = marked(text, l.changed, t.AddedWord), t.AddedMargin, t.AddedBand
 		case '-':
-			text, ink, band = marked(text, l.changed, t.RemovedWord), t.Removed, t.RemovedBand
+			text, ink, band = marked(text, l.changed, t.RemovedWord), t.RemovedMargin, t.RemovedBand
 		case skip:
-			out = append(out, blank[1:]+t.Dim("⋮"))
+			out = append(out, blank[1:]+t.Dim("…"))
 			continue
 		case note:
 			number, sign, text = "", " ", t.Dim(text)

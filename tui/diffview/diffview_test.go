@@ -16,7 +16,7 @@ var dark = theme.New(true, true)
 var examples = []struct{ name, diff, want string }{
 	{"nothing", "", ""},
 	{"hunks", "--- a/x.go\n+++ b/x.go\n@@ -9,2 +9,2 @@ func f()\n \ta\n-b\n+c\n@@ -999 +1000 @@\n-d\n+e\n",
-		"x.go +2 -2\n   9       a\n  10 - b\n  10 + c\n   ⋮\n 999 - d\n1000 + e"},
+		"x.go +2 -2\n   9       a\n  10 - b\n  10 + c\n   …\n 999 - d\n1000 + e"},
 	{"lines like headings", "--- a\n+++ a\n@@ -1 +1 @@\n--- sql\n+++ i\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+x\n\\ No newline\n",
 		"a +1 -1\n  1 - -- sql\n  1 + ++ i\n\nn (new) +1\n  1 + x\n      No newline"},
 	{"git", "diff --git a/a b/a\nindex 1..2\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\ndiff --git a/p q b/p q\nBinary files\n",

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+	"github.com/charmbracelet/x/ansi"
 
 	"stet/tui/theme"
 )
@@ -13,6 +14,8 @@ const (
 	maxCompared = 2000 // bytes in a line whose words are compared
 	lookAhead   = 4    // added lines tried as the new form of a removed one
 )
+
+const defaultInk = "\x1b[39m"
 
 // findChanges notes the words that differ, in those removed and added lines that are forms of one another.
 func findChanges(removed, added []line) {
@@ -56,27 +59,32 @@ func starts(words []string) []int {
 	return offsets
 }
 
-// marked styles the stretches between pairs of offsets, which count the bytes of a styled line's text alone.
-func marked(styled string, offsets []int, style theme.Style) string {
+// marked styles the stretches between pairs of offsets, which count the bytes of a coloured line's text alone.
+// They lose their syntax colour, which is hard to read on a strong background.
+func marked(colored string, offsets []int, style theme.Style) string {
 	var out strings.Builder
-	at := 0
+	at, color := 0, "" // the last sequence so far
 	for i, offset := range offsets {
 		end := 0
-		for ; at < offset && end < len(styled); end++ {
-			if styled[end] == '\x1b' {
-				end += strings.IndexByte(styled[end:], 'm')
+		for ; at < offset && end < len(colored); end++ {
+			if colored[end] == '\x1b' {
+				color = colored[end : end+strings.IndexByte(colored[end:], 'm')+1]
+				end += len(color) - 1
 			} else {
 				at++
 			}
 		}
-		if i%2 == 0 {
-			out.WriteString(styled[:end])
-		} else {
-			out.WriteString(style(styled[:end]))
+		switch stretch := colored[:end]; {
+		case i%2 == 0:
+			out.WriteString(stretch)
+		case color == "":
+			out.WriteString(style(stretch))
+		default:
+			out.WriteString(defaultInk + style(ansi.Strip(stretch)) + color)
 		}
-		styled = styled[end:]
+		colored = colored[end:]
 	}
-	return out.String() + styled
+	return out.String() + colored
 }
 
 // words splits s into runs of letters and digits, and single other characters.

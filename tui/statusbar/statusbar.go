@@ -104,7 +104,7 @@ func (b Bar) figures(width int, t *theme.Theme) string {
 		session = " · session " + report.Percent(b.Session.Hit()) + " · "
 	}
 	wide, narrow := report.Counts(b.Turn, "  "), report.Counts(b.Turn, " ")
-	if b.Turn.Requests == 0 && b.Session.Requests > 0 { // nothing has missed yet
+	if b.Turn.Requests == 0 { // nothing has missed yet
 		wide, narrow = strings.TrimSuffix(wide, "  0%"), strings.TrimSuffix(narrow, " 0%")
 	}
 	forms := []string{

@@ -18,7 +18,8 @@ var exactColors = sync.OnceValue(func() bool { return colorprofile.Env(os.Enviro
 
 // SetPaper tints the bands from the terminal's own background, so that they are gentle on any.
 func (t *Theme) SetPaper(paper color.Color) {
-	// tint mixes in so many hundredths of a colour. The 256 have few such shades, so there it takes a given one.
+	// tint mixes in so many hundredths of a colour. The 256 have few such shades, so there it takes a given one,
+	// and a dark diff has grey bands.
 	tint := func(ink color.RGBA, share uint32, onDark, onLight int, without Style) Style {
 		switch {
 		case !t.Color:
@@ -34,8 +35,12 @@ func (t *Theme) SetPaper(paper color.Color) {
 	}
 	blue, green, red := color.RGBA{R: 80, G: 140, B: 240}, color.RGBA{R: 40, G: 190, B: 80}, color.RGBA{R: 250, G: 70, B: 70}
 	t.PromptBand = tint(blue, 20, 237, 189, t.Plain)
-	t.AddedBand, t.AddedWord = tint(green, 16, 22, 194, t.Plain), tint(green, 33, 28, 157, t.Reverse)
-	t.RemovedBand, t.RemovedWord = tint(red, 16, 52, 224, t.Plain), tint(red, 33, 88, 217, t.Reverse)
+	t.AddedBand, t.AddedWord = tint(green, 16, 235, 194, t.Plain), tint(green, 33, 22, 157, t.Reverse)
+	t.RemovedBand, t.RemovedWord = tint(red, 16, 235, 224, t.Plain), tint(red, 33, 52, 217, t.Reverse)
+	t.AddedMargin, t.RemovedMargin = t.Plain, t.Plain
+	if t.Color {
+		t.AddedMargin, t.RemovedMargin = both(t.AddedWord, t.Added), both(t.RemovedWord, t.Removed)
+	}
 }
 
 // Band gives one line of styled text a background up to width.

@@ -23,6 +23,8 @@ type Theme struct {
 
 	// Backgrounds: of the person's words, of a diff's lines, and of the changed words within those.
 	PromptBand, AddedBand, RemovedBand, AddedWord, RemovedWord Style
+	// The number and sign of a diff's line.
+	AddedMargin, RemovedMargin Style
 
 	// Tokens of source code.
 	Keyword, Type, Function, String, Number, Comment Style

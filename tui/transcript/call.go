@@ -5,11 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"stet/internal/text/plain"
 	"stet/store/effect"
 	"stet/tools"
 	"stet/tools/toolinfo"
 	"stet/tui/diffview"
+	"stet/tui/markdown"
 	"stet/tui/theme"
 )
 
@@ -51,17 +54,25 @@ func (l Look) given(entry Entry) []string {
 	}
 	switch {
 	case result.Failed:
-		return l.keyed(output(), failureLines, l.Theme.Bad)
+		return l.failure(output())
 	case e.Diff != "":
 		return l.diff(e.Diff)
 	case e.Plan != nil:
 		return indent(l.Plan(*e.Plan, len(*e.Plan)))
-	case tool == toolinfo.MCP, delegates(entry.Call):
+	case delegates(entry.Call):
+		return l.firstLines(l.prose(output()))
+	case tool == toolinfo.MCP:
 		return l.firstLines(output())
 	case l.Whole, toolinfo.Of(tool).ShowsOutput:
 		return l.lastLines(output())
 	}
 	return nil
+}
+
+// prose lays out a sub-agent's report as rows without styles, to stand behind a bar.
+func (l Look) prose(lines []string) []string {
+	rows := markdown.Render(strings.Join(lines, "\n"), l.Width-theme.Width(gutter), theme.New(l.Theme.Dark, false))
+	return strings.Split(ansi.Strip(strings.Join(rows, "\n")), "\n")
 }
 
 // bare leaves out what ends an output for the model's sake: the outcome, which stands beside the call already, and

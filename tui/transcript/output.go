@@ -12,8 +12,8 @@ import (
 
 const (
 	gutter = "  │ "
-	// keyLines is how many of a failure's key lines stay in view wherever they are, of the first searchedLines.
-	keyLines, searchedLines = 5, 2000
+	// endLines is how many of a long failure's last lines stay in view, and searchedLines how far its start is looked for.
+	endLines, searchedLines = 3, 2000
 )
 
 // printed gives the lines of a command's output as a terminal would have left them.
@@ -42,7 +42,11 @@ func (l Look) quote(lines []string, rowsEach int, bar, paint theme.Style) (rows 
 		if !l.Whole && len(line) > 4*(rowsEach+1)*room {
 			line = plain.Valid(line[:4*(rowsEach+1)*room])
 		}
-		parts := theme.HardWrap(plain.Visible(line), room)
+		line = plain.Visible(line)
+		parts := theme.Wrap(line, room)
+		if !l.Whole && len(parts) > rowsEach { // every column counts
+			parts = theme.HardWrap(line, room)
+		}
 		if !l.Whole && len(parts) > rowsEach {
 			parts = append(parts[:rowsEach-1], theme.Truncate(parts[rowsEach-1]+parts[rowsEach], room))
 		}
@@ -80,39 +84,47 @@ func (l Look) firstLines(lines []string) []string {
 	return l.quote(shown, (outputLines+1)/len(shown), t.Faint, t.Dim)
 }
 
-// keyed draws the end of an output in full ink, after the first of the lines that name a failure. Those are red.
+// keyed draws at most limit lines of an output in full ink: its first failure in one piece, and its end. The lines that
+// name a failure or give its cause are red.
 func (l Look) keyed(lines []string, limit int, bar theme.Style) (rows []string) {
-	t, keep := l.Theme, l.keptOf(lines, limit)
-	for at := 0; at < len(lines); {
-		if hidden := slices.Index(keep[at:], true); hidden > 1 {
-			rows, at = append(rows, bar(gutter)+l.more(hidden)), at+hidden
+	t := l.Theme
+	draw := func(lines []string) {
+		for i, line := range lines {
+			paint := t.Plain
+			if lean.IsKeyLine(line) {
+				paint = t.Bad
+			}
+			rows = append(rows, l.quote(lines[i:i+1], 8, bar, paint)...)
 		}
-		paint := t.Plain
-		if lean.IsKeyLine(lines[at]) {
-			paint = t.Bad
-		} else if wordless(lines[at]) {
-			paint = t.Faint
-		}
-		rows, at = append(rows, l.quote(lines[at:at+1], 8, bar, paint)...), at+1
 	}
+	fold := func(lines []string) {
+		if len(lines) > 1 {
+			rows = append(rows, bar(gutter)+l.more(len(lines)))
+		} else {
+			draw(lines)
+		}
+	}
+	end := max(len(lines)-limit, 0) // where the lines start that are shown up to the last
+	if l.Whole {
+		end = 0
+	}
+	size, shown := limit-endLines, 0
+	if start := lean.FirstFailure(lines[:min(len(lines), searchedLines)], size); start >= 0 && start < end {
+		fold(lines[:start])
+		draw(lines[start : start+size])
+		shown, end = start+size, len(lines)-endLines
+	}
+	fold(lines[shown:end])
+	draw(lines[end:])
 	return rows
 }
 
-// keptOf chooses at most limit lines. The last is always among them.
-func (l Look) keptOf(lines []string, limit int) []bool {
-	keep := make([]bool, len(lines))
-	if l.Whole {
-		limit = len(lines)
+// failure leaves out the lines that say nothing, while it is folded.
+func (l Look) failure(lines []string) []string {
+	if !l.Whole {
+		lines = slices.DeleteFunc(lines, wordless)
 	}
-	for i, found := 0, 0; i < min(len(lines)-limit, searchedLines) && found < keyLines; i++ {
-		if lean.IsKeyLine(lines[i]) {
-			keep[i], found, limit = true, found+1, limit-1
-		}
-	}
-	for i := max(len(lines)-limit, 0); i < len(lines); i++ {
-		keep[i] = true
-	}
-	return keep
+	return l.keyed(lines, failureLines, l.Theme.Bad)
 }
 
 // head folds lines after the first so many.

@@ -19,7 +19,7 @@ const (
 	promptLines  = 12
 	diffLines    = 24
 	outputLines  = 3
-	failureLines = 14
+	failureLines = 16
 	shellLines   = 56
 )
 

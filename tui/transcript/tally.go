@@ -2,8 +2,6 @@ package transcript
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"stet/internal/llm/cache"
@@ -20,7 +18,7 @@ type tally struct {
 	output  int // tokens that have been billed
 	calls   int
 	changes []checkpoint.Change
-	causes  []string // why the cache was not read, where that was no alert
+	reason  string // why the cache was first not read, where that was no alert
 }
 
 func (t *tally) note(detail event.Detail) {
@@ -36,14 +34,17 @@ func (t *tally) note(detail event.Detail) {
 
 func (t *tally) bill(request *store.Request) {
 	t.output += request.Total().Output
-	if cause := report.Brief(request.Verdict); cause != "" && !request.Verdict.Alert() && !slices.Contains(t.causes, cause) {
-		t.causes = append(t.causes, cause)
+	if t.reason == "" && !request.Verdict.Alert() {
+		t.reason = report.Reason(request.Verdict)
 	}
 }
 
+// lowHit is the share of a turn's input from the cache below which the person is told why.
+const lowHit = 0.5
+
 // summary says what the status bar does not: how long the turn took, what it did and what it alone cost.
 func (t *tally) summary(total cache.Total, took time.Duration) string {
-	span, calls, changed, cost, causes := took.Round(time.Second).String(), "", "", "", ""
+	span, calls, changed, cost, why := took.Round(time.Second).String(), "", "", "", ""
 	if took < 10*time.Second {
 		span = fmt.Sprintf("%.1fs", took.Seconds())
 	}
@@ -56,10 +57,10 @@ func (t *tally) summary(total cache.Total, took time.Duration) string {
 	if total.Priced > 0 {
 		cost = report.Cost(total)
 	}
-	if len(t.causes) > 0 {
-		causes = " (" + strings.Join(t.causes, ", ") + ")"
+	if hit := total.Hit(); t.reason != "" && hit != nil && *hit < lowHit {
+		why = "\nLittle came from the cache: " + t.reason + "."
 	}
-	return Joined("Took "+span, calls, changed, cost) + causes
+	return Joined("Took "+span, calls, changed, cost) + why
 }
 
 // alert draws a loss of the cache: its price and cause, the remedy, and the exact difference.

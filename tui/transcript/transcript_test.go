@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +61,23 @@ func TestAFailuresKeyLinesStayInViewAndStandOut(t *testing.T) {
 	}
 }
 
+func TestTheFailingAssertionOfEachRunnerIsInView(t *testing.T) {
+	wide := dark
+	wide.Width = 200
+	for runner, parts := range map[string][]string{
+		"cargo": {"left: 7", "right: 8"}, "go": {"got 1, want 2"}, "jest": {`"n": 4`, `"n": 3`}, "mvn": {"NumberFormatException"},
+		"mocha": {"strictly deep-equal", "n: 3", "n: 4"}, "node-spec": {"n: 3", "n: 4"}, "node-tap": {"n: 3", "n: 4"},
+		"pytest": {"E   "}, "unittest": {"Error: "}, "vitest": {"AssertionError"}, "make": {"error"}, "tsc": {"error TS"},
+	} {
+		output, err := os.ReadFile("../../tools/lean/testdata/" + runner + "-fail.golden")
+		text := shown(wide.stored(result(bash, string(output), true)))
+		lacks := func(part string) bool { return !strings.Contains(text, part) }
+		if err != nil || slices.ContainsFunc(parts, lacks) || strings.Count(text, "more lines") > 2 {
+			t.Errorf("%s should show %q (%v):\n%s", runner, parts, err, text)
+		}
+	}
+}
+
 func TestAnMCPCallShowsItsArgumentsAndResult(t *testing.T) {
 	c := llm.Call{Tool: "mcp", Args: `{"action":"call","tool":"db/add","input":{"z":"two\nlines","id":12345678901234567890,"tags":["a"]}}`}
 	e, rebound, whole := result(c, "1\n2\n3\n4\n5", false), dark, dark
@@ -83,7 +102,7 @@ func TestSubAgentsKeepTheirOrderAndTheirNames(t *testing.T) {
 	equal(t, tr.Live(20, time.Time{}, later), "\n"+Spinner(later)+" explore 1: look · 5s\n  └ bash make\n✓ explore 2: look · 1s")
 	tr.Handle(event.Event{Run: 1, Detail: event.RunEnded{}}, later)
 	for _, n := range []int{1, 2} {
-		tr.Handle(event.Event{Detail: result(delegate(n), fmt.Sprint("Report ", n), false)}, later)
+		tr.Handle(event.Event{Detail: result(delegate(n), fmt.Sprint("**Report** ", n), false)}, later)
 	}
 	equal(t, tr.Take(), "✓ explore 1: look · 5s\n  │ Report 1\n\n✓ explore 2: look · 1s\n  │ Report 2")
 	if tr.Moving() {
