@@ -19,32 +19,62 @@ var (
 	ruleRows string
 )
 
-// catalogueLines has each row's text by its name, the generated one first. Only those that are needed get parsed.
-var catalogueLines = sync.OnceValue(func() map[string][]string {
-	lines := make(map[string][]string, 128)
+// sections holds the parts of the catalogue that have been needed, by provider.
+var sections sync.Map
+
+// section has the text of each of a provider's rows by the rest of its name, the generated one first.
+type section struct {
+	lines  map[string][]string
+	parsed sync.Map
+}
+
+// sectionOf parses nothing, and keeps nothing of other providers, so that a longer catalogue does not slow the start.
+func sectionOf(provider string) *section {
+	if known, found := sections.Load(provider); found {
+		return known.(*section)
+	}
+	s, start := &section{lines: map[string][]string{}}, `"`+provider+"/"
 	for _, text := range []string{generatedRows, ruleRows} {
 		for line := range strings.Lines(text) {
-			if name, _, isRow := strings.Cut(line, `" = `); isRow && line[0] == '"' {
-				lines[name[1:]] = append(lines[name[1:]], line)
+			if rest, found := strings.CutPrefix(line, start); found {
+				id, _, _ := strings.Cut(rest, `" = `)
+				s.lines[id] = append(s.lines[id], line)
 			}
 		}
 	}
-	return lines
-})
+	sections.Store(provider, s)
+	return s
+}
+
+// catalogueIDs are those of a provider's models that have a row, sorted.
+func catalogueIDs(provider string) []string {
+	return slices.DeleteFunc(sortedKeys(sectionOf(provider).lines), func(id string) bool { return strings.HasSuffix(id, "*") })
+}
 
 // rows finds a row by its exact name.
 type rows func(name string) (modelSpec, bool)
 
 var catalogue rows = func(name string) (row modelSpec, found bool) {
-	for _, line := range catalogueLines()[name] {
+	provider, id, _ := strings.Cut(name, "/")
+	if id == "" {
+		return row, false
+	}
+	s := sectionOf(provider)
+	if s.lines[id] == nil {
+		return row, false
+	}
+	if known, found := s.parsed.Load(id); found {
+		return known.(modelSpec), true
+	}
+	for _, line := range s.lines[id] {
 		var table modelTable
 		if err := toml.Unmarshal([]byte(line), &table); err != nil {
 			panic("the embedded catalogue is invalid: " + err.Error())
 		}
 		overlay(&row, table[name])
-		found = true
 	}
-	return row, found
+	s.parsed.Store(id, row)
+	return row, true
 }
 
 func (t modelTable) rows() rows {
@@ -97,37 +127,35 @@ func undated(ref string) string {
 
 // refs names the known models, in the order of Providers and then by id.
 func (c *Config) refs() (refs []string) {
-	listed := sortedKeys(catalogueLines())
-	known := slices.Concat(listed, sortedKeys(c.models))
-	for name, p := range c.providers {
-		known = append(known, p.resold(listed)...)
-		if p.DefaultModel != "" {
-			known = append(known, name+"/"+p.DefaultModel)
-		}
-	}
-	slices.Sort(known)
-	known = slices.Compact(known)
 	for _, name := range c.Providers() {
-		for _, ref := range known {
-			if strings.HasPrefix(ref, name+"/") && !strings.HasSuffix(ref, "*") {
-				refs = append(refs, ref)
+		p := c.providers[name]
+		ids := catalogueIDs(name)
+		for _, id := range p.resold() {
+			ids = append(ids, p.ownID(id, ""))
+		}
+		for ref := range c.models {
+			if id, found := strings.CutPrefix(ref, name+"/"); found && !strings.HasSuffix(id, "*") {
+				ids = append(ids, id)
 			}
+		}
+		if p.DefaultModel != "" || p.switchedOn() {
+			ids = append(ids, p.defaultID())
+		}
+		slices.Sort(ids)
+		for _, id := range slices.Compact(ids) {
+			refs = append(refs, name+"/"+id)
 		}
 	}
 	return refs
 }
 
-// resold names those of the catalogue's models that the provider serves for their makers.
-func (p provider) resold(listed []string) (refs []string) {
+// resold gives the makers' ids of the catalogue's models that the provider serves for them.
+func (p provider) resold() (ids []string) {
 	for _, start := range p.resells {
-		for _, ref := range listed {
-			if strings.HasPrefix(ref, start) {
-				_, id, _ := strings.Cut(ref, "/")
-				refs = append(refs, p.name+"/"+id)
-			}
-		}
+		maker, family, _ := strings.Cut(start, "/")
+		ids = append(ids, slices.DeleteFunc(catalogueIDs(maker), func(id string) bool { return !strings.HasPrefix(id, family) })...)
 	}
-	return refs
+	return ids
 }
 
 // Models lists the catalogue with the person's changes and additions.

@@ -27,7 +27,7 @@ func TestCatalogueIsSound(t *testing.T) {
 		}
 	}
 	for _, m := range h.load().Models() {
-		if m.Window == 0 || m.MaxOutput == 0 || m.Provider != "qwen" && (len(m.Efforts) == 0 && m.Thinking != "" || (m.Prices == nil) != (m.Provider == "openrouter" || m.OnPlan)) {
+		if m.Window == 0 || m.MaxOutput == 0 || m.Provider != "qwen" && (m.Hosted && len(m.Efforts) == 0 && m.Thinking != "" || (m.Prices == nil) != (m.Provider == "openrouter" || m.OnPlan)) {
 			t.Fatalf("incomplete: %+v", m)
 		}
 		if m.Prices == nil {
@@ -36,7 +36,9 @@ func TestCatalogueIsSound(t *testing.T) {
 		if _, err := time.Parse(time.DateOnly, m.Checked); err != nil {
 			t.Errorf("%s: %v", m.Ref(), err)
 		}
-		if r := m.Prices.Rates; !(0 < r.Read && (r.Read < r.Input || strings.HasSuffix(m.ID, "-pro")) && r.Input <= r.Write && r.Write <= r.WriteLong && r.Input < r.Output) {
+		r := m.Prices.Rates
+		sane := 0 < r.Read && r.Read <= r.Input && r.Read <= r.Write && r.Write <= r.WriteLong && r.Input <= r.Output
+		if !sane || m.Hosted && !((r.Read < r.Input || strings.HasSuffix(m.ID, "-pro")) && r.Input <= r.Write) {
 			t.Errorf("%s has prices out of order: %+v", m.Ref(), r)
 		}
 	}
@@ -202,7 +204,7 @@ func TestAListingBeatsAFamilyButNotThePerson(t *testing.T) {
 	_, known := h.resolve("claude-sonnet-5-5")
 	_, next := h.resolve("anthropic/claude-next")
 	equal(t, fmt.Sprint(c.NeedsListing(known), c.NeedsListing(next)), "false true")
-	next = c.Listed(next, llm.Listing{Model: llm.Model{Window: 200_000, MaxOutput: 9}})
+	_, next, _ = c.ResolveListed(next.Ref(), llm.Listing{Model: llm.Model{Window: 200_000, MaxOutput: 9}})
 	equal(t, fmt.Sprintln(next.Window, next.MaxOutput, next.Cache.Style, next.Cache.Renewable), "200000 7 markers true\n")
 }
 

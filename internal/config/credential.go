@@ -3,6 +3,7 @@ package config
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,7 +33,7 @@ func (c *Config) credential(ctx context.Context, p provider, refused llm.Credent
 	case key != "" && !wellFormed(key):
 		err = fmt.Errorf("%s must hold one word of plain ASCII", source)
 	case key != "":
-		credential = llm.Credential{Key: key, Bearer: p.usesAuthToken()}
+		credential = llm.Credential{Key: key, Bearer: slices.Contains(bearerVars, source), Source: source}
 		c.AddSecrets(key)
 	case p.login != nil:
 		credential, err = p.held.get(ctx, refused, func(ctx context.Context) (llm.Credential, error) {

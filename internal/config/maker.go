@@ -1,6 +1,7 @@
 package config
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -87,5 +88,20 @@ func (p provider) fromMaker(ref string) modelSpec {
 	}
 	row.Input, row.Read, row.Write, row.WriteLong, row.Output = maker.Input, maker.Read, maker.Write, maker.WriteLong, maker.Output
 	row.TierAbove, row.TierInput, row.TierOutput, row.Checked = maker.TierAbove, maker.TierInput, maker.TierOutput, maker.Checked
+	return row
+}
+
+// fromMakerOnCloud is a maker's row at the cloud's prices. The cloud's rules are in rows named with the maker's id, since
+// its own ids are many. name is the model's id on the cloud.
+func (p provider) fromMakerOnCloud(ref, name string) modelSpec {
+	_, id, _ := strings.Cut(ref, "/")
+	row := catalogue.all(ref)
+	overlay(&row, catalogue.family(p.name+"/"+id))
+	factor := p.cloud.PriceFactor(p.cloudSettings(), name, p.wire())
+	for _, price := range []**float64{&row.Input, &row.Read, &row.Write, &row.WriteLong, &row.Output} {
+		if *price != nil {
+			*price = new(math.Round(**price*factor*1e6) / 1e6)
+		}
+	}
 	return row
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"stet/internal/llm"
@@ -13,7 +14,10 @@ import (
 func (c *Config) row(p provider, id string, listed llm.Listing) modelSpec {
 	ref := p.name + "/" + id
 	row := catalogue.family(ref)
-	if maker := p.makerRef(id, listed); maker != "" && maker != ref {
+	switch maker := p.makerRef(id, listed); {
+	case maker != "" && p.cloud != nil && p.wire() != llm.WireChat:
+		row = p.fromMakerOnCloud(maker, cmp.Or(listed.Upstream, id))
+	case maker != "" && maker != ref:
 		overlay(&row, p.fromMaker(maker))
 	}
 	overlay(&row, fromListing(listed, row))
@@ -49,20 +53,34 @@ func fromListing(listed llm.Listing, known modelSpec) modelSpec {
 // NeedsListing reports whether a model's server should be asked about it, because stet has no row for the model itself or
 // the server is likely to differ from that.
 func (c *Config) NeedsListing(m llm.Model) bool {
-	p := c.providers[m.Provider]
-	_, known := catalogue.own(cmp.Or(p.makerRef(m.ID, llm.Listing{}), m.Ref()))
-	if p.name == "openrouter" {
+	p, own := c.providers[m.Provider], c.models.rows().all(m.Ref())
+	_, known := catalogue.own(cmp.Or(p.makerRef(m.ID, llm.Listing{Upstream: own.Base}), m.Ref()))
+	switch {
+	case p.name == "openrouter":
 		return m.Prices == nil
+	case p.cloud != nil: // of Bedrock's names, only an ARN hides its model
+		return own.Base == "" && !known && (p.name != "bedrock" || strings.HasPrefix(m.ID, "arn:"))
 	}
-	return c.models.rows().all(m.Ref()).Window == 0 && (!known || p.local())
+	return own.Window == 0 && (!known || p.local())
 }
 
-// Listed is the model with what its server lists of it.
-func (c *Config) Listed(m llm.Model, listed llm.Listing) llm.Model {
-	return c.model(c.providers[m.Provider], m.ID, listed)
+// identify finds the model behind an id: the person's word wins over the server's, and that over a guess.
+func (c *Config) identify(p provider, id string, listed llm.Listing) (provider, string, llm.Listing) {
+	listed.Upstream = cmp.Or(c.models.rows().all(p.name+"/"+id).Base, listed.Upstream, p.pinnedFamily(id))
+	if p.cloud == nil {
+		return p, id, listed
+	}
+	name := cmp.Or(listed.Upstream, id)
+	wire := cmp.Or(llm.Wire(p.Wire), p.cloud.Wire(p.cloudSettings(), cmp.Or(hostedRef(name), name)))
+	p.Wire = string(wire)
+	if wire == llm.WireAnthropic && hostedRef(name) == "" {
+		listed.Upstream = "claude" // no other maker is served on that wire
+	}
+	return p, id, listed
 }
 
 func (c *Config) model(p provider, id string, listed llm.Listing) llm.Model {
+	p, id, listed = c.identify(p, id, listed)
 	row, maker := c.row(p, id, listed), p.makerRef(id, listed)
 	m := llm.Model{
 		Provider: p.name, ID: id, Wire: p.wire(), Window: row.Window, MaxOutput: row.MaxOutput,
@@ -90,8 +108,8 @@ func (c *Config) model(p provider, id string, listed llm.Listing) llm.Model {
 		m.Cache.TTL = cmp.Or(m.Cache.TTL, 5*time.Minute) // the lifetime of a marker that names none
 	}
 	// These are the vendors' own extensions, which compatible endpoints do not promise.
-	anthropic := p.name == "anthropic" && p.wire() == llm.WireAnthropic
-	openAI := p.name == "openai" && p.wire() == llm.WireResponses
+	anthropic := (p.name == "anthropic" || p.cloud != nil) && p.wire() == llm.WireAnthropic
+	openAI := (p.name == "openai" || p.cloud != nil) && p.wire() == llm.WireResponses
 	m.AppendsEffort = (anthropic || openAI) && isSet(row.AppendsEffort)
 	m.Cache.Renewable = anthropic && m.Cache.Style == llm.CacheMarkers && m.Thinking == llm.ThinkingAdaptive ||
 		openAI && m.Cache.Style == llm.CacheBreakpoints

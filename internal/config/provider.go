@@ -9,30 +9,48 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"stet/internal/config/cloud"
 	"stet/internal/llm"
 )
 
 // provider is a built-in provider with the person's changes, or one of their own.
 type provider struct {
 	providerSpec
-	name       string
-	rank       int    // of a built-in provider, from 1, in the order of preference
-	vendorURL  string // used where the person gives no address
-	vendorKey  string // the vendor's own name for the key's variable, where that is not NAME_API_KEY
-	commandDir string
-	resells    []string        // how the catalogue's names begin for the models of other makers that it serves
-	onPlan     bool            // a subscription pays for its models
+	name      string
+	rank      int      // of a built-in provider, from 1, in the order of preference
+	vendorURL string   // used where the person gives no address
+	vendorKey string   // the vendor's own name for the key's variable, where that is not NAME_API_KEY
+	resells   []string // how the catalogue's names begin for the models of other makers that it serves
+	onPlan    bool     // a subscription pays for its models
+	// lastResort says that a key in the environment may well be meant for another program, so it does not outrank a provider
+	// that the person has set up for stet.
+	lastResort bool
+	inConfig   bool // a config.toml has a table for it
+
 	login      login           // nil where only a key will do
 	held       *heldCredential // what the login last gave
+	commandDir string
+
+	cloud      cloud.Service     // nil unless it is one
+	chosen     *atomic.Bool      // the person wants this cloud
+	claudeVars map[string]string // of Claude Code's settings for this cloud
 }
 
 // with lays a file's table over the provider. dir is that file's folder.
 func (p provider) with(spec providerSpec, dir string) provider {
+	if p.cloud != nil && spec.Wire != "" && spec.BaseURL != "" {
+		p = provider{name: p.name} // a table that says all of that describes a provider of the person's own
+	}
 	if spec.KeyCommand != "" {
 		p.login, p.commandDir, p.held = keyCommand{}, dir, new(heldCredential)
 	}
+	if p.name == "minimax" && strings.HasSuffix(strings.TrimRight(spec.BaseURL, "/"), "/v1") && !strings.Contains(spec.BaseURL, "/anthropic") {
+		p.Wire = string(llm.WireChat) // which is what MiniMax serves there
+	}
 	overlay(&p.providerSpec, spec)
+	p.inConfig = true
 	return p
 }
 
@@ -82,22 +100,30 @@ func (c *Config) provider(name string) (provider, error) {
 func (c *Config) split(ref string) (provider, string, error) {
 	name, id, qualified := strings.Cut(strings.TrimSpace(ref), "/")
 	p, err := c.provider(name)
-	if err == nil || qualified {
-		return p, cmp.Or(id, p.DefaultModel), err
+	switch {
+	case strings.HasPrefix(name, "arn:aws") && c.providers["bedrock"].cloud != nil:
+		return c.split("bedrock/" + strings.TrimSpace(ref))
+	case err == nil && id == "":
+		return p, p.defaultID(), nil
+	case err == nil || qualified:
+		return p, p.ownID(id, p.DefaultModel), err
+	}
+	if onCloud := c.Beside(c.cloudInUse(), name); onCloud != name {
+		return c.split(onCloud)
+	}
+	if geography, _, found := strings.Cut(name, "anthropic.claude-"); found && len(geography) <= len("us-gov.") {
+		return c.split("bedrock/" + name)
 	}
 	names := c.Providers()
-	newest := "" // skills written for Claude Code name a family: haiku, sonnet or opus
 	for _, known := range c.refs() {
 		owner, id, _ := strings.Cut(known, "/")
 		if strings.EqualFold(id, name) {
 			return c.providers[owner], id, nil
 		}
-		if isName(name, "") && strings.HasPrefix(known, "anthropic/claude-"+strings.ToLower(name)+"-") {
-			newest = id
-		}
 		names = append(names, id)
 	}
-	if newest != "" {
+	// Skills written for Claude Code name a family: haiku, sonnet or opus.
+	if newest := c.providers["anthropic"].newestClaude(strings.ToLower(name)); newest != "" && isName(name, "") {
 		return c.providers["anthropic"], newest, nil
 	}
 	return p, "", fmt.Errorf("unknown model or provider %q; %s, and any other model is written PROVIDER/MODEL", name, c.suggest(name, names))
@@ -113,48 +139,50 @@ func (c *Config) suggest(name string, choices []string) string {
 }
 
 // Resolve gives the endpoint and what is known of the model. A provider named alone stands for its default
-// model; where it has none the ID is empty, for the caller to discover. A missing key only shows in Endpoint.Key.
+// model; where it has none the ID is empty, for the caller to discover. A missing key only shows in Endpoint.Credential.
 func (c *Config) Resolve(ref string) (llm.Endpoint, llm.Model, error) {
+	return c.ResolveListed(ref, llm.Listing{})
+}
+
+// ResolveListed is Resolve with what the model's server lists of it.
+func (c *Config) ResolveListed(ref string, listed llm.Listing) (llm.Endpoint, llm.Model, error) {
 	p, id, err := c.split(ref)
 	if err != nil {
 		return llm.Endpoint{}, llm.Model{}, err
 	}
-	if !isURL(p.address()) {
+	if address := p.address(); !isURL(address) && (p.cloud == nil || address != "") {
 		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("%s %s", p.variable("_BASE_URL"), urlComplaint)
 	}
+	model := c.model(p, id, listed)
+	p.Wire = string(model.Wire)
 	var e expander
 	endpoint := llm.Endpoint{
-		Name:    p.name,
-		Wire:    p.wire(),
-		BaseURL: p.address(),
-		KeyEnv:  p.keyVars()[0],
+		Name: p.name, Wire: p.wire(), BaseURL: p.address(), KeyEnv: p.keyVar(), Timeout: duration(p.Timeout), Local: p.local(), Headers: e.values(p.Headers),
 		Credential: func(ctx context.Context, refused llm.Credential) (llm.Credential, error) {
 			return c.credential(ctx, p, refused)
 		},
-		Timeout: duration(p.Timeout),
-		Local:   p.local(),
-		Headers: e.values(p.Headers),
-	}
-	if p.usesAuthToken() {
-		endpoint.KeyEnv = anthropicToken
 	}
 	if len(e.unset) > 0 {
 		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("a header of the provider %s uses %s, which is not set", p.name, e.unset[0])
 	}
-	return endpoint, c.model(p, id, llm.Listing{}), nil
+	if p.cloud != nil {
+		p.locate(&endpoint, id)
+	}
+	return endpoint, model, nil
 }
 
-// DefaultModel picks a model from the first provider that has a key, else the first that was given an address
-// and needs none.
+// DefaultModel picks a model from the provider that the person has most clearly set up for the purpose.
 func (c *Config) DefaultModel() (ref string, ok bool) {
-	for _, name := range c.Providers() {
-		p := c.providers[name]
-		if p.keyPresent() {
-			return name + "/" + p.DefaultModel, true
-		}
-		if ref == "" && !p.needsKey() && p.givenURL() != "" {
-			ref = name + "/" + p.DefaultModel
+	names := c.Providers()
+	for _, fits := range []func(provider) bool{
+		provider.switchedOn,
+		func(p provider) bool { return (!p.lastResort || p.inConfig || p.hasStoredKey()) && p.keyPresent() },
+		func(p provider) bool { return !p.needsKey() && p.givenURL() != "" },
+		provider.keyPresent,
+	} {
+		if i := slices.IndexFunc(names, func(name string) bool { return fits(c.providers[name]) }); i >= 0 {
+			return names[i] + "/" + c.providers[names[i]].defaultID(), true
 		}
 	}
-	return ref, ref != ""
+	return "", false
 }

@@ -6,51 +6,70 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
+	"stet/internal/config/cloud"
 	"stet/internal/llm"
 )
 
-func (p provider) usualKeyVars() []string {
+// vendorKeyVars are NAME_API_KEY and the vendor's own names.
+func (p provider) vendorKeyVars() []string {
+	names := []string{p.variable("_API_KEY")}
 	if p.vendorKey != "" {
-		return []string{p.variable("_API_KEY"), p.vendorKey}
+		names = append(names, p.vendorKey)
 	}
-	return []string{p.variable("_API_KEY")}
+	if p.cloud != nil {
+		names = append(names, p.cloud.KeyVars(p.wire())...)
+	}
+	if p.skipsLogin() { // Claude Code then sends this to the gateway
+		names = append(names, anthropicToken)
+	}
+	return names
 }
+
+// usualKeyVars are all that may hold one of the provider's credentials, besides the one that api_key_env names.
+func (p provider) usualKeyVars() []string { return append(p.vendorKeyVars(), p.loginVars()...) }
 
 // keyVars leaves out the usual variables once one is named, so that a gateway never gets the vendor's key.
 func (p provider) keyVars() []string {
 	if p.KeyEnv != "" {
 		return []string{p.KeyEnv}
 	}
-	return p.usualKeyVars()
+	return p.vendorKeyVars()
+}
+
+func (p provider) env(name string) string { return cloud.Settings{Vars: p.claudeVars}.Var(name) }
+
+// keyVar is the variable that the key is in, or else the first that it could be in.
+func (p provider) keyVar() string {
+	names := p.keyVars()
+	return names[max(slices.IndexFunc(names, func(name string) bool { return p.env(name) != "" }), 0)]
 }
 
 // readyKey is the key that can be had without running anything.
 func (p provider) readyKey() (key, source string, err error) {
-	if p.KeyCommand != "" || p.onPlan && p.login != nil {
+	if p.KeyCommand != "" || p.onPlan {
 		return env(p.KeyEnv), p.KeyEnv, nil
 	}
-	for _, name := range p.keyVars() {
-		if key := env(name); key != "" {
-			return key, name, nil
-		}
+	if name := p.keyVar(); p.env(name) != "" {
+		return p.env(name), name, nil
 	}
 	key, err = storedKey(p.name)
 	return key, KeyFile(), err
 }
 
+func (p provider) hasStoredKey() bool {
+	key, _ := storedKey(p.name) // its use reports damage
+	return key != ""
+}
+
 // anthropicToken holds a bearer token, which gateways take in place of an API key.
 const anthropicToken = "ANTHROPIC_AUTH_TOKEN"
 
-func (p provider) usesAuthToken() bool {
-	if p.vendorKey != anthropicToken && p.KeyEnv != anthropicToken || env(anthropicToken) == "" {
-		return false
-	}
-	_, source, _ := p.readyKey()
-	return source == anthropicToken
-}
+// bearerVars hold tokens for the Authorization header, whatever the wire's own header is.
+var bearerVars = []string{anthropicToken, "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_OPENAI_AD_TOKEN"}
 
 func (p provider) keyPresent() bool {
 	key, _, _ := p.readyKey()
@@ -97,7 +116,7 @@ func (keyCommand) fetch(ctx context.Context, _ *Config, p provider, _ llm.Creden
 	if !wellFormed(first) {
 		return llm.Credential{}, errors.New("api_key_command must print the key alone on its first line")
 	}
-	return llm.Credential{Key: first, Advice: "Check what the provider's api_key_command prints."}, nil
+	return llm.Credential{Key: first, Source: "api_key_command", Advice: "Check what the provider's api_key_command prints."}, nil
 }
 
 // head keeps enough of an output to hold a key.

@@ -15,8 +15,7 @@ const (
 
 // Endpoint is where a provider is reached.
 type Endpoint struct {
-	// Name is a built-in provider (anthropic, openai, deepseek, gemini, qwen, openrouter, ollama, llamacpp) or one
-	// from the config. A vendor's own extensions are used under its built-in name only.
+	// Name is a built-in provider or one from the config. A vendor's own extensions are used under its built-in name only.
 	Name       string
 	Wire       Wire
 	BaseURL    string      // by the vendor's convention for /v1
@@ -25,7 +24,26 @@ type Endpoint struct {
 	Local      bool        // the person's own engine: no prices, and it reports its own models
 	Headers    map[string]string
 	Timeout    time.Duration // the longest wait for more of a reply, or 0 for the usual one
+	Cloud      Cloud         // zero unless it is one
 }
+
+// Cloud is a service that sells several makers' models, with its own paths and credentials.
+type Cloud struct {
+	Kind    CloudKind
+	Region  string
+	Service string // for AWS's signatures
+	Root    string // where it describes an account's models
+}
+
+// CloudKind is whose cloud it is.
+type CloudKind string
+
+// The clouds.
+const (
+	CloudAWS    CloudKind = "aws"
+	CloudGoogle CloudKind = "google"
+	CloudAzure  CloudKind = "azure"
+)
 
 // Model is what stet knows of a model. Zero values mean unknown.
 type Model struct {

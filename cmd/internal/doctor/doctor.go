@@ -13,7 +13,6 @@ import (
 	"stet/internal/config"
 	"stet/internal/llm/connect"
 	"stet/internal/text/plain"
-	"stet/session/report"
 	"stet/session/workspace"
 	"stet/tools/mcp"
 )
@@ -44,8 +43,7 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 		}
 	}
 	add(Warned, "config", config.Dir(), joined(w.Config.Warnings))
-	described, err := describe(w.Config, model)
-	add(Failed, "model", described, err)
+	found = append(found, checkModel(ctx, w, model)...)
 	if changes, file := connect.Learned(w.Config, model); len(changes) > 0 {
 		add(OK, "adapted", strings.Join(changes, "\n")+"\nDelete "+file+" to try the usual requests again.", nil)
 	}
@@ -82,21 +80,6 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 		add(Warned, "mcp", server.Name+": "+plain.Count(server.Tools, "tool"), err)
 	}
 	return found
-}
-
-func describe(cfg *config.Config, ref string) (string, error) {
-	if ref == "" {
-		return "", errors.New("none is chosen: set a key such as ANTHROPIC_API_KEY, run `stet login`, or pass --model")
-	}
-	_, model, err := connect.Model(cfg, ref)
-	if err != nil {
-		return "", err
-	}
-	endpoint, _, _ := cfg.Resolve(model.Ref()) // it has just been resolved
-	if _, err = endpoint.Key(); err == nil && endpoint.Local {
-		_, err = connect.Served(endpoint)
-	}
-	return model.Ref() + " (" + report.Model(model) + ")", err
 }
 
 func writable(dir string) error {

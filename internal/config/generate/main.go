@@ -82,12 +82,16 @@ func generate(files map[string][]byte) (string, error) {
 		"# From @earendil-works/pi-ai %s, which draws on models.dev. See models.LICENSE.\n", about.Version)
 	for _, v := range vendors {
 		var byWire map[string]map[string]model
-		if err := json.Unmarshal(files[dataFolder+v.file], &byWire); err != nil || len(byWire[v.api]) == 0 {
-			return "", errors.Join(fmt.Errorf("%s lists no models under %s", v.file, v.api), err)
+		if err := json.Unmarshal(files[dataFolder+v.file], &byWire); err != nil || len(byWire) == 0 {
+			return "", errors.Join(fmt.Errorf("%s lists no models", v.file), err)
+		}
+		models := map[string]model{}
+		for _, ofWire := range byWire {
+			maps.Copy(models, ofWire)
 		}
 		out.WriteString("\n")
-		for _, key := range slices.Sorted(maps.Keys(byWire[v.api])) {
-			if m := byWire[v.api][key]; v.wants(m) {
+		for _, key := range slices.Sorted(maps.Keys(models)) {
+			if m := models[key]; v.wants(m) && !strings.HasPrefix(key, "classifier:") {
 				fmt.Fprintf(&out, "%q = { %s }\n", v.name+"/"+m.ID, strings.Join(v.row(m, about.Date), ", "))
 			}
 		}

@@ -11,17 +11,28 @@ import (
 
 // vendor is a built-in provider, and where the source keeps its models.
 type vendor struct {
-	name, file, api string
-	family          string  // how the ids of its own models begin
-	longWrite       float64 // what a write with the long lifetime costs, as a multiple of the input price
+	name, file string
+	family     string  // a pattern for how the ids of the models to take begin
+	longWrite  float64 // what a write with the long lifetime costs, as a multiple of the input price
+	namesOnly  bool    // all else follows from the makers' rows
 }
 
 // DeepSeek is left to rules.toml, since the source has only its peak prices.
 var vendors = []vendor{
-	{"anthropic", "anthropic.json", "anthropic-messages", "claude-", 2},
-	{"openai", "openai.json", "openai-responses", "gpt-", 2.5},
-	{"gemini", "google.json", "google-generative-ai", "gemini-", 0},
-	{"qwen", "qwen-token-plan.json", "openai-completions", "qwen", 0},
+	{name: "anthropic", file: "anthropic.json", family: "claude-", longWrite: 2},
+	{name: "openai", file: "openai.json", family: "gpt-", longWrite: 2.5},
+	{name: "gemini", file: "google.json", family: "gemini-"},
+	{name: "qwen", file: "qwen-token-plan.json", family: "qwen"},
+	{name: "bedrock", file: "amazon-bedrock.json", family: `global\.anthropic\.`, namesOnly: true},
+	{name: "xai", file: "xai.json"},
+	{name: "groq", file: "groq.json"},
+	{name: "mistral", file: "mistral.json"},
+	{name: "moonshot", file: "moonshotai.json"},
+	{name: "zai", file: "zai.json"},
+	{name: "minimax", file: "minimax.json", family: "MiniMax-"},
+	{name: "together", file: "together.json"},
+	{name: "fireworks", file: "fireworks.json", family: `accounts/fireworks/(models/|routers/.*-latest$)`},
+	{name: "cerebras", file: "cerebras.json"},
 }
 
 type model struct {
@@ -36,8 +47,9 @@ type model struct {
 		Tiers []rates `json:"tiers"`
 	} `json:"cost"`
 	Traits struct {
-		Adaptive      bool `json:"forceAdaptiveThinking"`
-		AppendsEffort bool `json:"supportsMidConvoEffort"`
+		Adaptive      bool  `json:"forceAdaptiveThinking"`
+		TakesEffort   *bool `json:"supportsReasoningEffort"`
+		AppendsEffort bool  `json:"supportsMidConvoEffort"`
 	} `json:"compat"`
 }
 
@@ -51,21 +63,24 @@ type rates struct {
 
 // wants leaves out dated snapshots, which take their model's row, and models for special customers or other work.
 func (v vendor) wants(m model) bool {
-	other := regexp.MustCompile(`-\d{8}$|-\d{4}-\d\d-\d\d$|healthcare|cyber|daybreak|robotics|customtools`)
-	return strings.HasPrefix(m.ID, v.family) && !other.MatchString(m.ID)
+	other := regexp.MustCompile(`-\d{8}$|-\d{4}-\d\d-\d\d$|healthcare|cyber|daybreak|robotics|customtools|safeguard|voxtral|-spot$`)
+	return regexp.MustCompile("^"+v.family).MatchString(m.ID) && !other.MatchString(m.ID)
 }
 
 // row gives a model's members as TOML.
 func (v vendor) row(m model, date time.Time) (members []string) {
 	add := func(format string, args ...any) { members = append(members, fmt.Sprintf(format, args...)) }
+	if v.namesOnly {
+		return nil
+	}
 	if window := v.window(m); window > 0 {
 		add("window = %d", window)
 	}
-	add("max_output = %d", m.MaxOutput)
+	add("max_output = %d", maxOutput(m))
 	switch {
 	case !m.Reasons:
 		add(`thinking = "none"`)
-	case v.name == "anthropic" && !m.Traits.Adaptive:
+	case (v.name == "anthropic" || v.name == "minimax") && !m.Traits.Adaptive:
 		add(`thinking = "budget"`)
 	case !strings.HasPrefix(m.ID, "gemini-2"):
 		add(`thinking = "adaptive"`)
@@ -88,7 +103,10 @@ func (v vendor) row(m model, date time.Time) (members []string) {
 		add("read = %g", c.Read)
 	}
 	if c.Write > 0 {
-		add("write = %g, write_long = %g", c.Write, round(c.Input*v.longWrite))
+		add("write = %g", c.Write)
+	}
+	if c.Write > 0 && v.longWrite > 0 {
+		add("write_long = %g", round(c.Input*v.longWrite))
 	}
 	if len(c.Tiers) > 0 {
 		tier := c.Tiers[0]
@@ -109,9 +127,17 @@ func (v vendor) window(m model) int {
 	return m.Window
 }
 
+// maxOutput leaves room for a prompt where the source says that a reply may fill most of the window.
+func maxOutput(m model) int {
+	if m.MaxOutput > m.Window/2 {
+		return min(m.Window/4, 1<<17)
+	}
+	return m.MaxOutput
+}
+
 // efforts are empty where the source does not know them.
 func (v vendor) efforts(m model) (efforts []string) {
-	if len(m.Levels) == 0 && v.name != "anthropic" {
+	if len(m.Levels) == 0 && v.name != "anthropic" || v.name != "qwen" && m.Traits.TakesEffort != nil && !*m.Traits.TakesEffort {
 		return nil
 	}
 	if off := m.Levels["off"]; off != nil && *off == "none" {

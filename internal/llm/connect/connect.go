@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	listWait = 3 * time.Second
+	listWait      = 3 * time.Second
+	cloudListWait = 10 * time.Second // a login's program has to run first
 	// How long a remote server's answer, or its failure to give one, is kept, so that starting does not wait for the network.
 	listLife        = 24 * time.Hour
 	listFailureLife = 10 * time.Minute
@@ -35,20 +36,29 @@ func Model(cfg *config.Config, ref string) (llm.Provider, llm.Model, error) {
 		}
 		return Model(cfg, served[0].Ref())
 	}
+	cfg.Use(model.Provider)
 	if cfg.NeedsListing(model) {
-		model = cfg.Listed(model, listing(endpoint, model))
+		if endpoint, model, err = cfg.ResolveListed(model.Ref(), listing(endpoint, model)); err != nil {
+			return nil, model, err
+		}
 	}
 	return provider.Open(endpoint, model, provider.Options{Memory: lessonsOf(endpoint, model)}), model, nil
 }
 
+// Known is Config.Resolve with what the model's server last said of it. It asks no server.
+func Known(cfg *config.Config, ref string) (llm.Endpoint, llm.Model, error) {
+	endpoint, model, err := cfg.Resolve(ref)
+	if err != nil || !cfg.NeedsListing(model) {
+		return endpoint, model, err
+	}
+	return cfg.ResolveListed(model.Ref(), listingOf(endpoint, model).read().Listed)
+}
+
 // Offline gives a model's provider without asking any server, for its encoding.
 func Offline(cfg *config.Config, ref string) (llm.Provider, error) {
-	endpoint, model, err := cfg.Resolve(ref)
+	endpoint, model, err := Known(cfg, ref)
 	if err != nil {
 		return nil, err
-	}
-	if cfg.NeedsListing(model) {
-		model = cfg.Listed(model, listingOf(endpoint, model).read().Listed)
 	}
 	return provider.New(endpoint, model), nil
 }
@@ -63,7 +73,11 @@ func Served(endpoint llm.Endpoint) (models []llm.Model, err error) {
 }
 
 func discover(endpoint llm.Endpoint) ([]llm.Listing, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), listWait)
+	wait := listWait
+	if endpoint.Cloud.Kind != "" {
+		wait = cloudListWait
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	return provider.Discover(ctx, endpoint)
 }
@@ -88,7 +102,8 @@ func listing(endpoint llm.Endpoint, model llm.Model) llm.Listing {
 	case err != nil && llm.FaultOf(err) != llm.FaultModel: // which means that it has no listing
 		saved.Until = time.Now().Add(listFailureLife)
 	}
-	if !endpoint.Local && llm.FaultOf(err) != llm.FaultKey {
+	// A refused key is soon mended, but a cloud's credential may work and never be allowed to list.
+	if !endpoint.Local && (llm.FaultOf(err) != llm.FaultKey || endpoint.Cloud.Kind != "") {
 		file.write(saved)
 	}
 	return saved.Listed

@@ -74,7 +74,7 @@ func (l lessons) Remember(learned []provider.Lesson) {
 
 // Learned lists what stet does differently for a model because its server refused the usual way, and the file that says so.
 func Learned(cfg *config.Config, ref string) (changes []string, path string) {
-	endpoint, model, err := cfg.Resolve(ref)
+	endpoint, model, err := Known(cfg, ref)
 	if err != nil {
 		return nil, ""
 	}

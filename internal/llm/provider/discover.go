@@ -13,6 +13,7 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/llm/provider/anthropic"
+	"stet/internal/llm/provider/cloud"
 	"stet/internal/llm/provider/wire"
 )
 
@@ -56,6 +57,9 @@ type listed struct {
 // Discover asks a server for its models, in its own order. What it does not say is left unknown.
 func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
 	server, listing := ServerOf(e), wire.Outgoing{Path: "/models"}
+	if e.Cloud.Kind != "" {
+		return cloud.Names(ctx, server)
+	}
 	switch e.Wire {
 	case llm.WireAnthropic:
 		listing = wire.Outgoing{Path: "/v1/models?limit=1000", Header: map[string]string{"Anthropic-Version": anthropic.OldestVersion}}
@@ -96,6 +100,9 @@ func Discover(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
 		m.Engine = slices.Contains([]string{"llamacpp", "vllm", "sglang", "library"}, l.Owner)
 		models = append(models, llm.Listing{Model: m})
 	}
+	if e.Name == "lmstudio" {
+		models = describeStudio(ctx, server, models)
+	}
 	if len(list.Data) > 0 && list.Data[0].Created == liteLLMCreated {
 		describeProxied(ctx, server, models)
 	}
@@ -129,57 +136,6 @@ func describeProxied(ctx context.Context, s wire.Server, models []llm.Listing) {
 			m.Upstream, m.Window, m.MaxOutput = cmp.Or(route.Info.Base, route.Params.Model), route.Info.Window, route.Info.MaxOutput
 		}
 	}
-}
-
-func describeLlama(ctx context.Context, s wire.Server, m *llm.Model) {
-	var props struct {
-		Slot struct {
-			Window int `json:"n_ctx"`
-		} `json:"default_generation_settings"`
-		Modalities struct {
-			Vision *bool `json:"vision"`
-		} `json:"modalities"`
-	}
-	if wire.Fetch(ctx, s, wire.Outgoing{Path: "/props", FromRoot: true}, &props) == nil {
-		m.Window = cmp.Or(props.Slot.Window, m.Window)
-		m.TextOnly = props.Modalities.Vision != nil && !*props.Modalities.Vision
-	}
-}
-
-// describeOllama ignores the size that a model was trained for: Ollama loads it with far less.
-func describeOllama(ctx context.Context, s wire.Server, m *llm.Model) {
-	var shown struct {
-		Parameters   string   `json:"parameters"`
-		Capabilities []string `json:"capabilities"`
-	}
-	show := wire.Outgoing{Path: "/api/show", FromRoot: true, Body: wire.Body{wire.JSON(map[string]string{"model": m.ID})}}
-	if wire.Fetch(ctx, s, show, &shown) == nil {
-		m.TextOnly = len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "vision")
-		words := strings.Fields(shown.Parameters)
-		if i := slices.Index(words, "num_ctx"); i >= 0 && i+1 < len(words) {
-			m.Window, _ = strconv.Atoi(words[i+1])
-		}
-	}
-	m.Window = cmp.Or(ollamaWindow(ctx, s, m.ID), m.Window)
-}
-
-// ollamaWindow is the context size that Ollama has loaded a model with, or 0.
-func ollamaWindow(ctx context.Context, s wire.Server, id string) int {
-	var running struct {
-		Models []struct {
-			Name   string `json:"name"`
-			Window int    `json:"context_length"`
-		} `json:"models"`
-	}
-	if wire.Fetch(ctx, s, wire.Outgoing{Path: "/api/ps", FromRoot: true}, &running) != nil {
-		return 0
-	}
-	for _, m := range running.Models {
-		if strings.TrimSuffix(m.Name, ":latest") == strings.TrimSuffix(id, ":latest") {
-			return m.Window
-		}
-	}
-	return 0
 }
 
 func describeRouted(m *llm.Model, l listed) {

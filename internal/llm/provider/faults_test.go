@@ -89,13 +89,13 @@ func TestLastingFaultsAreExplainedAtOnce(t *testing.T) {
 			if test.options != nil {
 				server.Set(test.options)
 			}
-			c.req.Prefix, c.req.Tokens = &llm.Prefix{System: "Be brief."}, 3000
+			c.req.Prefix, c.req.Tokens = &llm.Prefix{System: "Be brief.", Settings: c.Adapt(llm.Settings{})}, 3000
 			resp, err := c.say("Go.").add(&llm.Reply{Text: strings.Repeat("word ", 3000)}).say("More.").try(t.Context())
 			e := wantFault(t, err, test.fault, test.says)
 			if _, _, retries := c.shown(); len(retries) > 0 || resp.Reply.Text != "" {
 				t.Errorf("%s: retried %d times and kept %q", test.fault, len(retries), resp.Reply.Text)
 			}
-			if test.fault == llm.FaultOverflow && tg.name != "openai" && e.Window != 2000 {
+			if test.fault == llm.FaultOverflow && tg.wire != llm.WireResponses && e.Window != 2000 {
 				t.Errorf("read the window %d from %q", e.Window, e.Message)
 			}
 		}

@@ -30,24 +30,46 @@ type target struct {
 }
 
 func targets() []target {
-	model := func(id string, style llm.CacheStyle, appends bool) llm.Model {
-		return llm.Model{ID: id, Window: 1_000_000, MaxOutput: 64_000, Thinking: llm.ThinkingAdaptive, AppendsEffort: appends, Cache: llm.CacheRules{Style: style}}
-	}
-	behindGateway := model("claude-sonnet-5-5", llm.CacheMarkers, false)
+	behindGateway := hosted("claude-sonnet-5-5", llm.CacheMarkers, false)
 	behindGateway.Cache.Inferred, behindGateway.Cache.NeedsMarkers = true, true
 	local := llm.Model{ID: "sim", Cache: llm.CacheRules{Style: llm.CacheLocal}}
-	return []target{
-		{"anthropic", llm.WireAnthropic, "", model("claude-sonnet-5-5", llm.CacheMarkers, true)},
-		{"openai", llm.WireResponses, "/v1", model("gpt-6.2-sol", llm.CacheBreakpoints, true)},
-		{"gemini", llm.WireGemini, "", model("gemini-3.8-flash", llm.CachePrefix, false)},
-		{"deepseek", llm.WireChat, "/deepseek", model("deepseek-flash", llm.CacheUnits, false)},
-		{"qwen", llm.WireChat, "/qwen/v1", model("qwen4-max", llm.CacheMarkers, false)},
-		{"openrouter", llm.WireChat, "/openrouter/v1", model("anthropic/claude-sonnet-5.5", llm.CacheMarkers, false)},
+	return slices.Concat([]target{
+		{"anthropic", llm.WireAnthropic, "", hosted("claude-sonnet-5-5", llm.CacheMarkers, true)},
+		{"openai", llm.WireResponses, "/v1", hosted("gpt-6.2-sol", llm.CacheBreakpoints, true)},
+		{"gemini", llm.WireGemini, "", hosted("gemini-3.8-flash", llm.CachePrefix, false)},
+		{"deepseek", llm.WireChat, "/deepseek", hosted("deepseek-flash", llm.CacheUnits, false)},
+		{"qwen", llm.WireChat, "/qwen/v1", hosted("qwen4-max", llm.CacheMarkers, false)},
+		{"openrouter", llm.WireChat, "/openrouter/v1", hosted("anthropic/claude-sonnet-5.5", llm.CacheMarkers, false)},
 		{"ollama", llm.WireChat, "/ollama/v1", local},
 		{"llamacpp", llm.WireChat, "/llamacpp/v1", local},
 		{"fleet", llm.WireChat, "/llamacpp/v1", llm.Model{ID: "sim"}},
 		{"litellm", llm.WireChat, "/litellm/v1", behindGateway},
+	}, clouds(), hosts())
+}
+
+func hosted(id string, style llm.CacheStyle, appends bool) llm.Model {
+	return llm.Model{ID: id, Window: 1_000_000, MaxOutput: 64_000, Thinking: llm.ThinkingAdaptive, AppendsEffort: appends, Cache: llm.CacheRules{Style: style}}
+}
+
+// clouds has each cloud with each of its makers. Bedrock's requests are signed.
+func clouds() []target {
+	const vertex = "/v1/projects/p/locations/global"
+	return []target{
+		{"bedrock", llm.WireAnthropic, "/bedrock/anthropic", hosted("global.anthropic.claude-opus-5-5", llm.CacheMarkers, true)},
+		{"vertex-claude", llm.WireAnthropic, vertex, hosted("claude-sonnet-5-5", llm.CacheMarkers, true)},
+		{"vertex-gemini", llm.WireGemini, vertex, hosted("gemini-3.8-flash", llm.CachePrefix, false)},
+		{"azure-claude", llm.WireAnthropic, "/azure/anthropic", hosted("claude-sonnet-5-5", llm.CacheMarkers, false)},
+		{"azure-gpt", llm.WireResponses, "/azure/openai/v1", hosted("gpt-6.2-sol", llm.CacheBreakpoints, false)},
 	}
+}
+
+// hosts are the other providers of Chat Completions that have a dialect, and MiniMax.
+func hosts() []target {
+	list := []target{{"minimax", llm.WireAnthropic, "/anthropic", hosted("MiniMax-M4", llm.CacheMarkers, false)}}
+	for _, name := range []string{"xai", "moonshot", "zai", "together", "fireworks"} {
+		list = append(list, target{name, llm.WireChat, "/" + name + "/v1", hosted("some-model", llm.CachePrefix, false)})
+	}
+	return list
 }
 
 func named(name string) target {
@@ -59,8 +81,8 @@ func named(name string) target {
 	panic("no target " + name)
 }
 
-// wires has one target for each wire.
-func wires() []target { return targets()[:4] }
+// wires has one target for each wire, and for each way that a cloud carries one.
+func wires() []target { return append(targets()[:4], clouds()...) }
 
 func each(t *testing.T, list []target, test func(*testing.T, target)) {
 	for _, tg := range list {
@@ -72,10 +94,22 @@ func each(t *testing.T, list []target, test func(*testing.T, target)) {
 }
 
 func (tg target) endpoint(url string) llm.Endpoint {
-	return llm.Endpoint{
+	e := llm.Endpoint{
 		Name: tg.name, Wire: tg.wire, BaseURL: url + tg.path, KeyEnv: "TEST_API_KEY",
 		Credential: llm.FixedKey(testKey), Local: tg.model.Cache.Style == llm.CacheLocal,
 	}
+	switch cloud, _, _ := strings.Cut(tg.name, "-"); cloud {
+	case "bedrock":
+		e.Cloud = llm.Cloud{Kind: llm.CloudAWS, Region: "us-east-1", Service: "bedrock"}
+		e.Credential = func(context.Context, llm.Credential) (llm.Credential, error) {
+			return llm.Credential{AWS: llm.AWSKeys{ID: testKey, Secret: "made-up-secret", Token: testKey}}, nil
+		}
+	case "vertex":
+		e.Cloud = llm.Cloud{Kind: llm.CloudGoogle, Region: "global"}
+	case "azure":
+		e.Cloud = llm.Cloud{Kind: llm.CloudAzure}
+	}
+	return e
 }
 
 func (tg target) prefix() *llm.Prefix {

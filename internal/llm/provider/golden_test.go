@@ -34,6 +34,10 @@ func TestRequestBytesArePinned(t *testing.T) {
 		c := tg.talkTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			lines := []string{r.Method + " " + r.RequestURI}
+			if r.Header.Get("X-Amz-Date") != "" { // these follow the clock
+				r.Header.Del("X-Amz-Date")
+				r.Header.Del("Authorization")
+			}
 			for _, name := range slices.Sorted(maps.Keys(r.Header)) {
 				lines = append(lines, name+": "+r.Header.Get(name))
 			}

@@ -7,6 +7,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/provider/anthropic"
 	"stet/internal/llm/provider/chat"
+	"stet/internal/llm/provider/cloud"
 	"stet/internal/llm/provider/gemini"
 	"stet/internal/llm/provider/responses"
 	"stet/internal/llm/provider/wire"
@@ -35,11 +36,17 @@ func Open(e llm.Endpoint, m llm.Model, o Options) llm.Provider {
 		o.Patience = wire.DefaultPatience()
 	}
 	server := ServerOf(e)
-	return &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: o.Patience, Memory: o.Memory}
+	client := &wire.Client{Format: formatOf(server, m), Server: server, Model: m, Patience: o.Patience, Memory: o.Memory}
+	if dialect, isChat := client.Format.(chat.Format); isChat {
+		client.Needs = dialect.Needs()
+	}
+	return client
 }
 
 // ServerOf is the way to an endpoint, for a conversation and for side requests through wire.Fetch.
-func ServerOf(e llm.Endpoint) wire.Server { return wire.Server{Transport: wire.Direct(e), Endpoint: e} }
+func ServerOf(e llm.Endpoint) wire.Server {
+	return wire.Server{Transport: cloud.Transport(e), Endpoint: e}
+}
 
 func formatOf(s wire.Server, m llm.Model) wire.Format {
 	vendor := s.Endpoint.Name

@@ -138,10 +138,20 @@ func TestRefusalsMayComeTogether(t *testing.T) {
 
 func TestMistralGetsItsOrderAndItsIDs(t *testing.T) {
 	server := sim.New(sim.Options{})
-	l := wantLearned(t, target{"mistral", llm.WireChat, "/mistral/v1", llm.Model{ID: "devstral"}}, server, "")
+	l := wantLearned(t, target{"own", llm.WireChat, "/mistral/v1", llm.Model{ID: "devstral"}}, server, "")
 	ledger := server.Ledger()
 	if err := ledger[len(ledger)-2].Prompt.Extends(ledger[len(ledger)-3].Prompt); err != nil || len(l.told) != 2 {
 		t.Errorf("%v, after %q", err, l.told)
+	}
+}
+
+func TestMistralByNameIsNeverRefused(t *testing.T) {
+	tg := target{"mistral", llm.WireChat, "/mistral/v1", llm.Model{ID: "devstral"}}
+	c, server := tg.simulate(t)
+	foreign := llm.Reply{Calls: []llm.Call{{ID: "toolu_0123456789", Tool: "read", Args: "{}"}}}
+	c.say("Go.").add(&foreign).answer(foreign, "ok").say("And this.").step()
+	if entry := last(server); len(server.Ledger()) != 1 || entry.Header.Get("X-Affinity") != "session-1" || !strings.Contains(string(entry.Body), `"prompt_cache_key":"session-1"`) {
+		t.Errorf("sent %d requests, the last with %v", len(server.Ledger()), entry.Header)
 	}
 }
 

@@ -11,11 +11,13 @@ type anthropic struct {
 	*exchange
 	request anthropicRequest
 	model   claude
+	version string
 	betas   []string
 }
 
 type anthropicRequest struct {
 	Model      string `json:"model"`
+	Version    string `json:"anthropic_version"`
 	MaxTokens  *int   `json:"max_tokens"`
 	Tools      []raw  `json:"tools"`
 	System     raw    `json:"system"`
@@ -67,6 +69,9 @@ func (a *anthropic) parse() *problem {
 	if bad := strict(a.body, r); bad != nil {
 		return bad
 	}
+	if bad := a.placeInCloud(); bad != nil {
+		return bad
+	}
 	a.model = claudeModel(r.Model)
 	a.betas = strings.Fields(strings.ReplaceAll(strings.Join(a.r.Header.Values("Anthropic-Beta"), ","), ",", " "))
 	slices.Sort(a.betas)
@@ -100,7 +105,7 @@ func (a *anthropic) thinking() string {
 func (a *anthropic) effort() string { return cmp.Or(a.request.Output.Effort, a.model.effort) }
 
 func (a *anthropic) checkSettings() *problem {
-	r, version := &a.request, a.r.Header.Get("Anthropic-Version")
+	r, version := &a.request, a.version
 	forced := oneOf(r.ToolChoice.Type, "any tool")
 	switch {
 	case !oneOf(version, "2023-06-01 2026-10-21"):

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -27,7 +28,8 @@ type chatRequest struct {
 	} `json:"stream_options"`
 	Effort   string `json:"reasoning_effort"`
 	Thinking struct {
-		Type string `json:"type"`
+		Type  string `json:"type"`
+		Clear *bool  `json:"clear_thinking"`
 	} `json:"thinking"`
 	UserID           string        `json:"user_id"`
 	EnableThinking   *bool         `json:"enable_thinking"`
@@ -42,8 +44,11 @@ type chatRequest struct {
 	} `json:"chat_template_kwargs"`
 }
 
+// hosts are the dialects that cache any common prefix.
+const hosts = "bedrock xai groq moonshot zai together fireworks cerebras"
+
 func newChat(x *exchange, dialect string) *chat {
-	if !oneOf(dialect, "qwen openrouter litellm mistral ollama llamacpp") {
+	if !oneOf(dialect, "qwen openrouter litellm mistral ollama llamacpp lmstudio "+hosts) {
 		dialect = "deepseek"
 	}
 	return &chat{exchange: x, dialect: dialect}
@@ -83,6 +88,9 @@ func (c *chat) parse() *problem {
 		return c.liteLLM()
 	case "mistral":
 		return c.mistral()
+	}
+	if oneOf(c.dialect, hosts) {
+		return c.host()
 	}
 	c.local()
 	return nil
@@ -176,6 +184,34 @@ func (c *chat) liteLLM() *problem {
 	c.policy = markerPolicy(model.minimum, true)
 	c.prompt.set(toolLayer, "effort", c.request.Effort)
 	return c.checkClaude(model, "", false)
+}
+
+func (c *chat) host() *problem {
+	r, p := &c.request, c.prompt
+	c.policy = prefixPolicy(0, 64, 5*time.Minute)
+	p.set(toolLayer, "effort", r.Effort)
+	switch c.dialect {
+	case "xai":
+		c.routeBy(c.r.Header.Get("X-Grok-Conv-Id"))
+	case "fireworks":
+		c.routeBy(c.r.Header.Get("X-Session-Affinity"))
+	case "zai":
+		if r.Thinking.Clear == nil || *r.Thinking.Clear {
+			p.drop(ThinkingBlock, p.turnStart())
+		}
+	case "moonshot":
+		if slices.ContainsFunc(p.Blocks, func(b Block) bool { return b.unreasoned }) && r.Thinking.Type != "disabled" {
+			return invalid("thinking is enabled but reasoning_content is missing in assistant tool call message")
+		}
+	}
+	return nil
+}
+
+// routeBy takes a request that names no session for one that reaches another machine.
+func (c *chat) routeBy(session string) {
+	if session == "" {
+		c.prompt.salt[toolLayer] += uint64(c.number)
+	}
 }
 
 func (c *chat) mistral() *problem {

@@ -32,13 +32,13 @@ func (c *chat) wording() map[rule]problem {
 	return map[rule]problem{
 		noQuota:   noCredit,
 		rateLimit: throttle,
-		overflow: {message: map[string]string{
+		overflow: {message: cmp.Or(map[string]string{
 			"qwen":     "Range of input length should be [1, {window}]",
 			"litellm":  "litellm.ContextWindowExceededError: prompt is too long: {tokens} tokens > {window} maximum",
 			"mistral":  "Prompt contains {tokens} tokens and 0 draft tokens, too large for model with {window} maximum context length",
 			"ollama":   "the prompt is longer than the context length currently available to the model",
 			"llamacpp": "request ({tokens} tokens) exceeds the available context size ({window} tokens), try increasing it",
-		}[c.dialect]},
+		}[c.dialect], "This model's maximum context length is {window} tokens. However, your messages resulted in {tokens} tokens.")},
 	}
 }
 
@@ -228,6 +228,9 @@ func (c *chat) addUsage(to object) {
 		"prompt_tokens": u.input(), "completion_tokens": u.Output, "total_tokens": u.input() + u.Output,
 		"completion_tokens_details": object{"reasoning_tokens": c.thinkingTokens()},
 	}
+	if c.dialect == "xai" { // which counts reasoning apart
+		usage["completion_tokens"] = u.Output - c.thinkingTokens()
+	}
 	to["usage"] = usage
 	if c.opts.Counts == NoCacheCounts {
 		return
@@ -247,6 +250,9 @@ func (c *chat) addUsage(to object) {
 	case "litellm":
 		details["cache_creation_tokens"], details["cache_creation_token_details"] = u.Write, u.byLifetime()
 		usage["cache_creation_input_tokens"], usage["cache_read_input_tokens"] = u.Write, u.Read
+	case "moonshot", "together":
+		usage["cached_tokens"] = u.Read
+		delete(usage, "prompt_tokens_details")
 	case "llamacpp":
 		to["timings"] = object{"cache_n": u.Read, "prompt_n": u.Miss, "predicted_n": u.Output}
 	}

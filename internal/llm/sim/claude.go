@@ -18,11 +18,21 @@ type claude struct {
 	forgets        bool // earlier turns' thinking is stripped
 }
 
+// claudeName is the family and version in an id of Anthropic's, a gateway's or a cloud's.
+func claudeName(id string) string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(id[strings.LastIndex(id, "/")+1:], ".", "-"), "@")
+	if _, rest, found := strings.Cut(name, "claude-"); found {
+		name = rest
+	}
+	name, _, _ = strings.Cut(name, "-v1")
+	name, _, _ = strings.Cut(name, "-20")
+	return name
+}
+
 // claudeModel describes a model. An unknown one is taken for a current one that accepts any thinking type.
 func claudeModel(id string) claude {
 	m := claude{window: 1_000_000, output: 128_000, minimum: 512, thinking: "adaptive", effort: "high"}
-	name := strings.TrimSuffix(strings.ReplaceAll(id[strings.LastIndex(id, "/")+1:], ".", "-"), "-20251001")
-	name = strings.TrimPrefix(name, "claude-")
+	name := claudeName(id)
 	old := oneOf(name, "haiku-4-5 opus-4-5 opus-4-6 sonnet-4-6 opus-4-7 sonnet-5")
 	m.systemMessages = !old
 	m.effortMessages = !old && !oneOf(name, "opus-4-8 fable-5")

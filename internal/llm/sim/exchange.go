@@ -45,6 +45,7 @@ type exchange struct {
 	wire   wire
 	w      http.ResponseWriter
 	r      *http.Request
+	cloud  string // bedrock, vertex, azure or empty
 	body   []byte
 	start  time.Time
 	number int
@@ -156,6 +157,9 @@ func (x *exchange) admit() *problem {
 }
 
 func (x *exchange) key() string {
+	if x.cloud != "" {
+		return x.cloudKey()
+	}
 	header := x.r.Header
 	bearer, _ := strings.CutPrefix(header.Get("Authorization"), "Bearer ")
 	switch x.prompt.Wire {

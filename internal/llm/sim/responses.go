@@ -98,6 +98,9 @@ func (o *responses) parse() *problem {
 	); bad != nil {
 		return bad
 	}
+	if o.cloud != "" && (r.Cache.Prewarm || r.Cache.Comparison != "") {
+		return invalid("Unknown parameter.").at("prompt_cache_options")
+	}
 	o.ping, o.streams, o.thinks, o.diagnosed = r.Cache.Prewarm, r.Stream, r.Reasoning.Effort != "none", true
 	if r.MaxOutput != nil {
 		o.limit = *r.MaxOutput

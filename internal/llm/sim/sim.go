@@ -2,8 +2,9 @@
 // provider refuses, bills by its cache rules, and answers from a script.
 //
 // The end of a request's path chooses the wire: /messages, /chat/completions, /responses or
-// :streamGenerateContent. Its first segment may choose the chat dialect: /deepseek (the default), /qwen,
-// /openrouter, /litellm, /mistral, /ollama or /llamacpp. Every wire is parsed into one Prompt, so that rules are written once.
+// :streamGenerateContent. Its first segment may choose the chat dialect: /deepseek (the default), /litellm, or the name of
+// another built-in provider. /bedrock, /azure and Vertex AI's own paths add a cloud's rules to any wire.
+// Every wire is parsed into one Prompt, so that rules are written once.
 // Where a provider leaves a rule undocumented, the simulator takes the reading that caches less.
 package sim
 
@@ -111,9 +112,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := s.newExchange(w, r)
 	path := r.URL.Path
 	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	x.cloud = cloudOf(path, first)
 	switch {
 	case r.Method != http.MethodPost:
-	case strings.HasSuffix(path, "/messages"):
+	case strings.HasSuffix(path, "/messages") && x.cloud != "vertex", strings.HasSuffix(strings.ToLower(path), "rawpredict"):
 		x.wire = &anthropic{exchange: x}
 	case strings.HasSuffix(path, "/chat/completions"):
 		x.wire = newChat(x, first)

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
 
 	"stet/internal/llm"
@@ -18,24 +19,33 @@ type dialect struct {
 	keepsIDs       bool // call ids carry meaning
 	marksParts     bool // every cache marker goes on a part
 	oneMarker      bool // a message takes one cache marker at most
-	sessionID      bool // routing reads session_id
+
+	// A server keeps a session on the machine that has its cache by one of these.
+	affinityHeader, affinityMember string
+	// needs are the workarounds that a session starts with, since the vendor is known to refuse the usual request.
+	needs []llm.Workaround
 }
 
 func dialectOf(name string) dialect {
-	d := dialect{effort: `"reasoning_effort":%s`}
-	switch name {
-	case "deepseek":
-		d.thinkingOn, d.thinkingOff = `"thinking":{"type":"enabled"}`, `"thinking":{"type":"disabled"}`
-		d.needsReasoning, d.keepsIDs = true, true
-	case "qwen":
-		d.thinkingOn, d.thinkingOff = `"enable_thinking":true,"preserve_thinking":true`, `"enable_thinking":false`
-		d.oneMarker, d.marksParts = true, true
-	case "openrouter":
-		d.effort, d.sessionID, d.marksParts = `"reasoning":{"effort":%s}`, true, true
-	case "llamacpp":
+	const enabled, disabled = `"thinking":{"type":"enabled"}`, `"thinking":{"type":"disabled"}`
+	d := map[string]dialect{
+		"deepseek": {thinkingOn: enabled, thinkingOff: disabled, needsReasoning: true, keepsIDs: true},
+		"qwen": {
+			thinkingOn: `"enable_thinking":true,"preserve_thinking":true`, thinkingOff: `"enable_thinking":false`,
+			oneMarker: true, marksParts: true,
+		},
+		"openrouter": {effort: `"reasoning":{"effort":%s}`, affinityMember: "session_id", marksParts: true},
+		"xai":        {affinityHeader: "X-Grok-Conv-Id"},
+		"mistral":    {affinityHeader: "X-Affinity", affinityMember: "prompt_cache_key", needs: []llm.Workaround{nineCharacterIDs, alternateRoles}},
+		"moonshot":   {thinkingOff: disabled, affinityMember: "prompt_cache_key", needs: []llm.Workaround{alwaysReasoning}},
+		// Z.ai drops the reasoning of earlier turns, and with it the prefix, unless it is told not to.
+		"zai":       {thinkingOn: `"thinking":{"type":"enabled","clear_thinking":false}`, thinkingOff: disabled},
+		"together":  {thinkingOff: `"reasoning":{"enabled":false}`},
+		"fireworks": {affinityHeader: "X-Session-Affinity"},
 		// Templates that know these switches then keep earlier reasoning, and with it the prefix.
-		d.always = `"chat_template_kwargs":{"preserve_thinking":true,"clear_thinking":false}`
-	}
+		"llamacpp": {always: `"chat_template_kwargs":{"preserve_thinking":true,"clear_thinking":false}`},
+	}[name]
+	d.effort = cmp.Or(d.effort, `"reasoning_effort":%s`)
 	return d
 }
 

@@ -60,6 +60,7 @@ func (Format) Remedies() []wire.Remedy {
 		// Markers are the only reason to send text in parts.
 		{Workaround: wire.NoMarkers, Change: wire.NoMarkersChange, Named: `(?s)content.*(a (valid )?string|type string|expected string)`, Anywhere: true},
 		wire.Optional("session_id"),
+		wire.Optional("prompt_cache_key"),
 		wire.Optional("chat_template_kwargs", `clear_thinking`),
 		wire.Optional("preserve_thinking"),
 		wire.Optional("enable_thinking"),

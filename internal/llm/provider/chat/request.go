@@ -23,6 +23,14 @@ type Format struct {
 // New gives the format in a vendor's dialect. An unknown vendor gets the plain one.
 func New(vendor string, m llm.Model) Format { return Format{model: m, dialect: dialectOf(vendor)} }
 
+// Needs are the workarounds that every new session with the vendor starts with.
+func (f Format) Needs() (set llm.Workarounds) {
+	for _, w := range f.needs {
+		set = set.With(w)
+	}
+	return set
+}
+
 type head struct {
 	Model string `json:"model"`
 	Tools []tool `json:"tools,omitzero"`
@@ -43,6 +51,7 @@ type options struct {
 	MaxTokens     int    `json:"max_tokens,omitzero"`
 	MaxCompletion int    `json:"max_completion_tokens,omitzero"`
 	SessionID     string `json:"session_id,omitzero"`
+	CacheKey      string `json:"prompt_cache_key,omitzero"`
 	Stream        bool   `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
@@ -96,8 +105,14 @@ func (f Format) Plan(ask wire.Ask) wire.Plan {
 		o.MaxTokens, o.MaxCompletion = 0, plan.Output
 	}
 	o.StreamOptions.IncludeUsage = !ask.Workarounds.Has(wire.Omitted("stream"))
-	if f.sessionID {
+	switch f.affinityMember {
+	case "session_id":
 		o.SessionID = ask.Affinity
+	case "prompt_cache_key":
+		o.CacheKey = ask.Affinity
+	}
+	if f.affinityHeader != "" {
+		plan.Header = map[string]string{f.affinityHeader: ask.Affinity}
 	}
 	plan.Options = wire.JSON(o)
 	settings := ask.Prefix.Settings

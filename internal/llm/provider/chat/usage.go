@@ -11,14 +11,20 @@ import (
 
 // usage has each count under every name that servers give it.
 type usage struct {
-	Prompt     *int `json:"prompt_tokens"`
-	Input      *int `json:"input_tokens"`
-	Completion int  `json:"completion_tokens"`
-	Output     int  `json:"output_tokens"`
+	Prompt        *int `json:"prompt_tokens"`
+	Input         *int `json:"input_tokens"`
+	Completion    int  `json:"completion_tokens"`
+	Output        int  `json:"output_tokens"`
+	Total         int  `json:"total_tokens"`
+	OutputDetails struct {
+		Reasoning int `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
 	cacheCounts
-	Details cacheCounts `json:"prompt_tokens_details"`
+	Details        cacheCounts `json:"prompt_tokens_details"`
+	MistralDetails cacheCounts `json:"prompt_token_details"`
 
 	Cost        jsontext.Value `json:"cost"`
+	Ticks       *float64       `json:"cost_in_usd_ticks"` // xAI
 	OwnKey      *bool          `json:"is_byok"`
 	CostDetails struct {
 		Upstream float64 `json:"upstream_inference_cost"`
@@ -59,7 +65,10 @@ func (p *parser) count(u *usage, t timings) {
 	if c.Prompt == nil && t.Processed != nil && p.Usage.Detail == llm.NoCounts {
 		c.Prompt, c.Output = new(*t.Processed+wire.Count(t.Cached)), t.Output
 	}
-	for _, n := range []cacheCounts{u.cacheCounts, u.Details} {
+	if reasoning := u.OutputDetails.Reasoning; u.Total == wire.Count(c.Prompt)+c.Output+reasoning {
+		c.Output += reasoning // xAI bills it as output, but counts it apart
+	}
+	for _, n := range []cacheCounts{u.cacheCounts, u.Details, u.MistralDetails} {
 		c.Read = largest(c.Read, n.Cached, n.DeepSeekRead, n.AnthropicRead, n.MistralRead)
 		c.Write = largest(c.Write, n.Written, n.AnthropicWrite, n.LiteLLMWrite)
 		c.WriteLong = largest(c.WriteLong, n.Lifetimes.Long, n.LiteLLMLifetimes.Long)
@@ -81,6 +90,9 @@ func largest(counts ...*int) (most *int) {
 
 // billed is what the request cost in dollars, or nil if the server does not say.
 func (u *usage) billed() *float64 {
+	if u.Ticks != nil && *u.Ticks > 0 {
+		return new(*u.Ticks / 1e10)
+	}
 	var cost struct {
 		Plain *float64 `json:"cost"`
 		Sum   *float64 `json:"total_cost"`

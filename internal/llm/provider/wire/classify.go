@@ -30,7 +30,7 @@ var (
 	// The model wrote a call that the server could not parse, which another attempt may not.
 	badCallSigns = []string{"tool_use_failed", "output_parse_failed", "failed to call a function", "error parsing tool call", "failed to parse tool call"}
 	keySigns     = []string{"api key not valid", "api key expired", "api_key_invalid", "invalid_api_key", "authentication_error", "permission_error"}
-	modelSigns   = []string{"model_not_found", "not_found_error", "model not exist", "not a valid model", "unknown model"}
+	modelSigns   = []string{"model_not_found", "not_found_error", "model not exist", "not a valid model", "unknown model", "model identifier is invalid", "on-demand throughput"}
 	refusalSigns = []string{"moderation", "flagged", "content_filter", "content_policy", "invalid_prompt", "data_inspection_failed"}
 	// llama.cpp answers 500 to requests that can never work.
 	hopelessSigns = []string{"jinja", "not supported"}

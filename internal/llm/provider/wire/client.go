@@ -66,6 +66,7 @@ type Client struct {
 	Format
 	Server
 	Model    llm.Model
+	Needs    llm.Workarounds // what the server is known to need before any refusal
 	Patience Patience
 	Memory   Memory // nil forgets what is learned when the process ends
 

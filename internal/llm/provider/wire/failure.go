@@ -91,6 +91,9 @@ func (f *failure) usualAdvice(e llm.Endpoint, model llm.Model) string {
 	case llm.FaultQuota:
 		return "Add credit or raise the limit of the account behind " + cmp.Or(e.KeyEnv, "the key") + ", or choose another model."
 	case llm.FaultModel:
+		if advice := cloudModelAdvice(e.Cloud, model.ID); advice != "" {
+			return advice
+		}
 		if model.ID == "" {
 			return "Check the provider's base URL."
 		}
@@ -110,4 +113,17 @@ func (f *failure) usualAdvice(e llm.Endpoint, model llm.Model) string {
 		return "Send again in a while, or choose another model."
 	}
 	return "Check the model's settings, or rewind past the last message."
+}
+
+// cloudModelAdvice is for a model that a cloud does not know. One that exists may still not be served in this place.
+func cloudModelAdvice(cloud llm.Cloud, id string) string {
+	switch cloud.Kind {
+	case llm.CloudAWS:
+		return fmt.Sprintf("Check that %q is an inference profile in %s: `aws bedrock list-inference-profiles` shows them.", id, cloud.Region)
+	case llm.CloudGoogle:
+		return fmt.Sprintf("Check that %q is enabled in the project's Model Garden, and served in the location %s.", id, cloud.Region)
+	case llm.CloudAzure:
+		return fmt.Sprintf("Check that the resource has a deployment named %q, or choose yours with --model azure/NAME.", id)
+	}
+	return ""
 }

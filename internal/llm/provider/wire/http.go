@@ -180,5 +180,5 @@ func loopback(addr net.Addr) bool {
 }
 
 func startCommand(name string) string {
-	return map[string]string{"ollama": "`ollama serve`", "llamacpp": "`llama-server -m MODEL.gguf`"}[name]
+	return map[string]string{"ollama": "`ollama serve`", "llamacpp": "`llama-server -m MODEL.gguf`", "lmstudio": "`lms server start`"}[name]
 }

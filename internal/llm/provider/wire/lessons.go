@@ -91,7 +91,7 @@ func (c *Client) withLessons(use func(*lessons)) {
 
 // Adapt implements llm.Provider.
 func (c *Client) Adapt(s llm.Settings) llm.Settings {
-	s.Markers, s.Workarounds = c.MarkerPlace(), ""
+	s.Markers, s.Workarounds = c.MarkerPlace(), c.Needs
 	c.withLessons(func(l *lessons) {
 		for _, lesson := range l.proven {
 			if lesson.Frozen {

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -24,6 +25,14 @@ type Outgoing struct {
 	Header   map[string]string
 	Body     Body          // nil for a GET
 	Wait     time.Duration // how long Fetch bears silence, if not the usual few seconds
+}
+
+// WithHeader is the request with a header set, or without it if the value is empty.
+func (o Outgoing) WithHeader(name, value string) Outgoing {
+	header := map[string]string{}
+	maps.Copy(header, o.Header)
+	header[name], o.Header = value, header
+	return o
 }
 
 // To addresses the request.
