@@ -48,7 +48,10 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 			}
 		}
 	}
-	figures := fmt.Sprintf("second request: %s; both cost %s", report.Counts(cache.TotalOf(usage[1], nil), " "), report.Cost(total))
+	figures := "second request: " + report.Counts(cache.TotalOf(usage[1], nil), " ")
+	if !model.OnPlan {
+		figures += "; both cost " + report.Cost(total)
+	}
 	terms := cache.Terms{Rules: model.Cache}
 	switch {
 	case usage[1].Detail != llm.CacheCounts:
