@@ -89,7 +89,7 @@ func TestLastingFaultsAreExplainedAtOnce(t *testing.T) {
 			if test.options != nil {
 				server.Set(test.options)
 			}
-			c.req.Prefix, c.req.Tokens = &llm.Prefix{System: "Be brief.", Settings: c.Adapt(llm.Settings{})}, 3000
+			c.req.Prefix, c.req.Tokens = &llm.Prefix{System: "Be brief.", Settings: llm.Settings{Workarounds: c.req.Prefix.Settings.Workarounds}}, 3000
 			resp, err := c.say("Go.").add(&llm.Reply{Text: strings.Repeat("word ", 3000)}).say("More.").try(t.Context())
 			e := wantFault(t, err, test.fault, test.says)
 			if _, _, retries := c.shown(); len(retries) > 0 || resp.Reply.Text != "" {
