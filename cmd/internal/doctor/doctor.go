@@ -60,7 +60,7 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 	}
 	add(Warned, "checkpoints", recorded, joined([]string{w.Copy.Unrecorded()}))
 	add(Warned, "skills", plain.Count(len(w.Guidance().Skills.All()), "skill"), joined(w.Guidance().Problems))
-	found = slices.Concat(found, otherAgents(w), hooks(w))
+	found = slices.Concat(found, services(w.Config, model), otherAgents(w), hooks(w))
 	if requests := w.Config.Untrusted(); len(requests) > 0 {
 		add(Warned, "trust", "", errors.New("`stet trust` would let this project "+strings.Join(requests, "; ")))
 	}
