@@ -40,10 +40,13 @@ func (c *Config) noteClouds() {
 	}
 }
 
-// Use notes that a provider is about to be asked. From then on a cloud counts as chosen, and commands do not get the
+// Use notes that a model is about to be asked. From then on its cloud counts as chosen, and commands do not get the
 // variables of its login.
-func (c *Config) Use(provider string) {
-	if p := c.providers[provider]; p.cloud != nil {
+func (c *Config) Use(ref string) {
+	if ref == "" {
+		return
+	}
+	if p, _, _ := c.split(ref); p.cloud != nil {
 		p.chosen.Store(true)
 	}
 }

@@ -36,7 +36,7 @@ func Model(cfg *config.Config, ref string) (llm.Provider, llm.Model, error) {
 		}
 		return Model(cfg, served[0].Ref())
 	}
-	cfg.Use(model.Provider)
+	cfg.Use(model.Ref())
 	if cfg.NeedsListing(model) {
 		if endpoint, model, err = cfg.ResolveListed(model.Ref(), listing(endpoint, model)); err != nil {
 			return nil, model, err
