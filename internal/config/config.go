@@ -172,6 +172,7 @@ func (c *Config) merge() {
 		warnings = append(warnings, c.addClaude()...)
 	}
 	warnings = append(warnings, c.expandServers()...)
+	c.noteClouds()
 	if c.Model == "" {
 		c.Model = c.savedModel()
 	}
@@ -200,7 +201,7 @@ func (c *Config) addProviders(l *layer) {
 func (c *Config) checkNames(l *layer) error {
 	var mistakes []error
 	for _, name := range sortedKeys(l.Providers) {
-		if p := c.providers[strings.ToLower(name)]; p.address() == "" {
+		if p := c.providers[strings.ToLower(name)]; !p.builtIn() && p.address() == "" {
 			mistakes = append(mistakes, l.mistake(fmt.Sprintf("is not built in, so it needs a base_url; the nearest built-in provider is %s",
 				nearest(name, sortedKeys(builtInProviders()))), "providers", name))
 		}
@@ -209,7 +210,7 @@ func (c *Config) checkNames(l *layer) error {
 		name, id, _ := strings.Cut(ref, "/")
 		if p, err := c.provider(name); err != nil {
 			mistakes = append(mistakes, l.mistake("names an "+err.Error(), "models", ref))
-		} else if row := c.row(p, id, llm.Listing{}); !strings.HasSuffix(id, "*") && row.halfPriced() {
+		} else if row := c.row(c.identify(p, id, llm.Listing{})); !strings.HasSuffix(id, "*") && row.halfPriced() {
 			mistakes = append(mistakes, l.mistake("needs both an input and an output price", "models", ref))
 		}
 	}

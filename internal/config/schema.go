@@ -39,6 +39,10 @@ type providerSpec struct {
 	KeyEnv       string            `toml:"api_key_env,omitempty"`
 	KeyCommand   string            `toml:"api_key_command,omitempty"`
 	Headers      map[string]string `toml:"headers,omitempty"`
+	Region       string            `toml:"region,omitempty"`
+	Profile      string            `toml:"profile,omitempty"`
+	Project      string            `toml:"project,omitempty"`
+	Resource     string            `toml:"resource,omitempty"`
 	DefaultModel string            `toml:"default_model,omitempty"`
 	Local        *bool             `toml:"local,omitempty"`
 	Timeout      string            `toml:"timeout,omitempty"`
@@ -51,6 +55,7 @@ type providerSpec struct {
 type modelTable map[string]modelSpec
 
 type modelSpec struct {
+	Base          string   `toml:"base_model,omitempty"`
 	Window        int      `toml:"window,omitempty"`
 	MaxOutput     int      `toml:"max_output,omitempty"`
 	Thinking      string   `toml:"thinking,omitempty"`

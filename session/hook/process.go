@@ -119,7 +119,14 @@ func (e *entry) pluginEnv() []string {
 }
 
 func (r *Runner) environ() []string {
-	return append(shell.Env(r.opts.KeyVars, r.Env()...), "CLAUDE_PROJECT_DIR="+r.opts.Root)
+	return append(shell.Env(r.keyVars(), r.Env()...), "CLAUDE_PROJECT_DIR="+r.opts.Root)
+}
+
+func (r *Runner) keyVars() []string {
+	if r.opts.KeyVars == nil {
+		return nil
+	}
+	return r.opts.KeyVars()
 }
 
 // execute runs a program to its end, and ends all that it started if it takes too long.

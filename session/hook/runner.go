@@ -34,8 +34,8 @@ const (
 type Options struct {
 	Hooks   []claude.Hook
 	Root    string
-	Env     []string // NAME=value, beside stet's own environment
-	KeyVars []string // variables that hooks do not get
+	Env     []string        // NAME=value, beside stet's own environment
+	KeyVars func() []string // variables that hooks do not get; may be nil
 	// Matches reports whether a call is one that a hook's "if" is about.
 	Matches func(rule string, a permit.Action) bool
 }

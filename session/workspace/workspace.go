@@ -79,7 +79,7 @@ func Open(p Place) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Hooks = hook.New(hook.Options{Hooks: cfg.Hooks, Root: p.Root, Env: cfg.Env, KeyVars: cfg.KeyVars(), Matches: w.matches})
+	w.Hooks = hook.New(hook.Options{Hooks: cfg.Hooks, Root: p.Root, Env: cfg.Env, KeyVars: cfg.KeyVars, Matches: w.matches})
 	w.Copy = w.newCopy(p.Root, p.ExtraDirs, box)
 	return w, nil
 }

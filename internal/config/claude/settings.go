@@ -43,6 +43,7 @@ type Settings struct {
 	Allow, Ask, Deny []string // as written
 	ExtraDirs        []string
 	Env              map[string]string
+	CloudEnv         map[string]string // all of env, if it is the person's own and sets up a cloud
 	Hooks            []Hook
 	DisableHooks     *bool
 	Plugins          map[string]bool
@@ -153,7 +154,7 @@ func (s *Settings) readPermissions(value jsontext.Value) {
 func (s *Settings) readEnv(value jsontext.Value) {
 	env := s.object("env", value)
 	s.Env = map[string]string{}
-	var own []string
+	own := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		text := string(env[name]) // a number or a truth value stands as it is written
 		plain := strings.ContainsRune("0tf", rune(env[name].Kind()))
@@ -162,13 +163,14 @@ func (s *Settings) readEnv(value jsontext.Value) {
 		case name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(text, "\x00"):
 			s.Mistakes = append(s.Mistakes, fmt.Errorf("%s: env has %q, which cannot be a variable, so it is left out", s.Path, name))
 		case strings.HasPrefix(name, "ANTHROPIC_"), strings.HasPrefix(name, "CLAUDE_CODE_"):
-			own = append(own, name)
+			own[name] = text
 		default:
 			s.Env[name] = text
 		}
 	}
-	if own != nil {
-		s.Skipped.Skip(s.Path, strings.Join(own, ", "), "for Claude Code itself; stet takes keys and addresses from the environment and its config.toml")
+	s.takeCloud(own)
+	if len(own) > 0 {
+		s.Skipped.Skip(s.Path, strings.Join(slices.Sorted(maps.Keys(own)), ", "), "for Claude Code itself; stet takes keys and addresses from the environment and its config.toml")
 	}
 }
 
