@@ -52,6 +52,7 @@ type App struct {
 
 // ErrNoModel is a start with nothing to talk to.
 var ErrNoModel = errors.New(`no model is set up yet. Choose one of:
+  a sign-in       stet login chatgpt, or stet login openrouter --browser
   a key           set ANTHROPIC_API_KEY, OPENAI_API_KEY, DEEPSEEK_API_KEY or the like, or run ` + "`stet login`" + `
   a local server  stet --model llamacpp, or --model ollama/NAME
   the demo        stet demo`)
