@@ -80,7 +80,7 @@ func isSharedContext(b protocol.Block) bool {
 }
 
 func (d *draft) with(p input.Prompt) input.Prompt {
-	p.Piped, p.Images = strings.Join(d.contents, "\n\n"), d.images
+	p.Piped, p.Images, p.TitledByTyped = strings.Join(d.contents, "\n\n"), d.images, true
 	return p
 }
 
