@@ -35,6 +35,8 @@ func (t *thread) ask(ctx context.Context, q question.Question) (answer question.
 	switch {
 	case t.editor.forms && (q.Topic == question.Choice || q.Topic == question.Pick):
 		answer, err = t.askByForm(ctx, q)
+	case q.Topic == question.Choice && !slices.ContainsFunc(q.Options, isButton):
+		t.askInMessage(q)
 	case q.Topic == question.Pick && len(q.Options) > maxButtons:
 		t.feed.say(listOf(q.Title, rowsOf(q.Options)))
 	case t.editor.codeCompanion:
@@ -69,6 +71,9 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 	if chosen == reasonButton {
 		return t.askForText(ctx, q, declineKey)
 	}
+	if chosen == dismissButton && q.Topic == question.Choice {
+		t.askInMessage(q)
+	}
 	option, ok := optionOf(q, chosen)
 	if ok && option.Prompt != "" && chosen != declineKey && t.editor.forms {
 		return t.askForText(ctx, q, chosen)
@@ -76,9 +81,17 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 	return question.Answer{Option: option.ID}, nil
 }
 
+// askInMessage makes the model's question the turn's last words. Leaving it unanswered then ends the turn.
+func (t *thread) askInMessage(q question.Question) {
+	t.feed.say(bodyOf(q))
+	t.outcome.update(func(r *result) { r.asks = true })
+}
+
+func isButton(option question.Option) bool { return option.Prompt == "" }
+
 // askOneByOne offers each option in a question of its own, where several buttons would look alike.
 func (t *thread) askOneByOne(ctx context.Context, q question.Question) (answer question.Answer, err error) {
-	offered := slices.DeleteFunc(proposedFirst(q), func(o question.Option) bool { return o.ID == declineKey || o.Prompt != "" })
+	offered := slices.DeleteFunc(proposedFirst(q), func(o question.Option) bool { return o.ID == declineKey || !isButton(o) })
 	if q.Topic == question.Approval || len(offered) < 2 {
 		t.feed.say(bodyOf(q))
 		return t.askByButtons(ctx, q)
@@ -89,6 +102,9 @@ func (t *thread) askOneByOne(ctx context.Context, q question.Question) (answer q
 		if answer.Option != declineKey {
 			return answer, err
 		}
+	}
+	if q.Topic == question.Choice {
+		t.askInMessage(q)
 	}
 	return question.Answer{}, nil
 }
@@ -137,7 +153,7 @@ func (t *thread) buttons(q question.Question) (buttons []protocol.PermissionOpti
 		case option.ID == alwaysKey && q.Topic == question.Approval:
 			button.Kind = protocol.AllowAlways
 		}
-		if option.Prompt == "" || t.editor.forms {
+		if isButton(option) || t.editor.forms {
 			buttons = append(buttons, button)
 		}
 	}

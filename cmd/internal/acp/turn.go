@@ -96,7 +96,7 @@ func (t *thread) ending(r result) (protocol.StopReason, error) {
 	case err == nil && wasPrompt && t.queue.PlanReady():
 		t.feed.notify(protocol.Info, "/approve starts the work on this plan, in "+string(t.session.Project().WorkMode())+" mode.")
 		return stop, nil
-	case err == nil, errors.Is(err, command.ErrDismissed):
+	case err == nil, errors.Is(err, command.ErrDismissed), r.asks && errors.Is(err, context.Canceled):
 		return stop, nil
 	case errors.Is(err, context.Canceled):
 		return protocol.Cancelled, nil
@@ -121,6 +121,7 @@ type result struct {
 	total   cache.Total
 	refusal string // why the input was handed back
 	trace   string // of a panic
+	asks    bool   // the turn was ended so that the person can answer the model in a message
 }
 
 // outcome gathers a result.
@@ -129,22 +130,26 @@ type outcome struct {
 	result result
 }
 
-func (o *outcome) add(p command.Progress) {
+func (o *outcome) update(change func(*result)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch p := p.(type) {
-	case command.Finished:
-		o.result.last, o.result.total = p, o.result.total.Plus(p.Answer.Total)
-	case command.Returned:
-		o.result.refusal = p.Why
-	case command.Panicked:
-		o.result.trace = p.Trace
-	}
+	change(&o.result)
 }
 
-func (o *outcome) take() (r result) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	r, o.result = o.result, result{}
-	return r
+func (o *outcome) add(p command.Progress) {
+	o.update(func(r *result) {
+		switch p := p.(type) {
+		case command.Finished:
+			r.last, r.total = p, r.total.Plus(p.Answer.Total)
+		case command.Returned:
+			r.refusal = p.Why
+		case command.Panicked:
+			r.trace = p.Trace
+		}
+	})
+}
+
+func (o *outcome) take() (taken result) {
+	o.update(func(r *result) { taken, *r = *r, result{} })
+	return taken
 }

@@ -72,6 +72,9 @@ func TestTheModelsQuestionIsAFormOrButtons(t *testing.T) {
 		bare.press(q, "Green")
 	}), "Green")
 	lacks(t, turn(bare, colour, func(q rpcLine) { bare.press(q, "Answer in a message") }), "Red", "Green")
+	equal(t, "the stop reason", transcript(bare.all()).answer().Result.Stop, "end_turn")
+	u.will(call("ask", "question", "What is it called?"))
+	equal(t, "a question with no choices", bare.say("Go").said(), "What is it called?")
 
 	full := u.editor(fullEditor, "--mode", "ask").open(u.Root)
 	for values, want := range map[string]string{`{"choice":"2"}`: "Green", `{"choice":"1","text-t":"Mauve"}`: "Mauve"} {

@@ -106,6 +106,15 @@ func TestAnEditorAndTheTerminalContinueEachOthersSession(t *testing.T) {
 	}
 }
 
+func TestAnEditorsSessionKeepsItsIDAndTitleWhenItsModelIsChosenFirst(t *testing.T) {
+	u := newUser(t)
+	th := u.editor(fullEditor).open(u.Root)
+	th.must("session/set_title", th.params(`"title":"Named early"`))
+	th.say("/model deepseek/deepseek-flash")
+	th.say("Hello")
+	holds(t, u.ok("sessions"), th.id, "Named early")
+}
+
 func TestWithNoKeyAnEditorIsOfferedSignIn(t *testing.T) {
 	u := newUser(t)
 	u.Env = slices.DeleteFunc(u.Env, func(entry string) bool {
@@ -171,7 +180,7 @@ func TestWhenTheEditorLeavesInMidTurnTheWorkIsStored(t *testing.T) {
 			u := newUser(t)
 			e := u.editor(bareEditor, "--mode", "yolo")
 			th, asking := e.open(u.Root), e.open(u.Root)
-			u.will(call("ask", "question", "Well?"))
+			u.will(sim.Call{Tool: "ask", Args: `{"question":"Well?","responses":["Yes","No"]}`})
 			asking.begin(textBlock("Ask"))
 			e.question()
 			u.will(bash("echo $$ > pid; echo $((6*7))-so-far; exec sleep 600"))
