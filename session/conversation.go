@@ -77,13 +77,25 @@ func (s *Session) Fork() error {
 // enterNew makes a new session current. insist makes an effort that the model lacks an error. Here and below, source
 // is the reason as SessionStart hooks know it.
 func (s *Session) enterNew(model, effort string, insist bool, source string) error {
-	settings, err := s.models.settings(model, effort, insist, s.workspace.Config.LongCache)
+	tree, err := s.newTree(model, effort, insist)
 	if err != nil {
 		return err
 	}
+	return s.enterUnsaved(tree, source)
+}
+
+func (s *Session) newTree(model, effort string, insist bool) (*store.Tree, error) {
+	settings, err := s.models.settings(model, effort, insist, s.workspace.Config.LongCache)
+	if err != nil {
+		return nil, err
+	}
 	prefix := freeze(s.workspace, settings)
 	root := &store.Node{Kind: store.KindStart, Time: s.now(), Base: true, Model: settings.Model, Size: history.PrefixSize(prefix)}
-	c, err := s.enter(s.workspace.Store.New(root, &store.Body{Prefix: prefix}), source)
+	return s.workspace.Store.New(root, &store.Body{Prefix: prefix}), nil
+}
+
+func (s *Session) enterUnsaved(tree *store.Tree, source string) error {
+	c, err := s.enter(tree, source)
 	if err == nil {
 		c.main.briefer.reportProblems()
 	}

@@ -95,6 +95,8 @@ func (p *prompter) storeWith(ctx context.Context, prompt input.Prompt, steers bo
 	n := &store.Node{Kind: store.KindPrompt}
 	if a := p.env.opts.Attempt; a != nil {
 		n.Title = a.Label + body.Text()
+	} else if prompt.TitledByTyped {
+		n.Title = body.Entry.Typed
 	}
 	p.last, p.lastSteered, p.lastAdded = prompt, steers, added
 	if err := p.append(n, body, nil); err != nil || steers {

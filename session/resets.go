@@ -73,11 +73,12 @@ func (r Resets) apply(c *conversation, reset Reset) error {
 	case reset.session != c.tree.ID || reset.from != main.head():
 		return ErrStalePlan
 	case !c.tree.Saved():
-		err := r.s.enterNew(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true, c.main.hooks.session.source)
-		if title := c.tree.Title(); err == nil && title != "" {
-			return r.s.Tree().Rename(title)
+		tree, err := r.s.newTree(reset.prefix.Settings.Model, reset.prefix.Settings.Effort, true)
+		if err != nil {
+			return err
 		}
-		return err
+		tree.Replace(c.tree)
+		return r.s.enterUnsaved(tree, main.hooks.session.source)
 	}
 	if err := main.calls.closeOpen(); err != nil {
 		return err

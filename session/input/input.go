@@ -29,6 +29,8 @@ type Prompt struct {
 	Attachments      []Attachment // likewise for whether each is a file
 	Images           []llm.Image  // pasted, and already scaled for the model
 	Filled           *Filled      // by the session
+	// TitledByTyped is set where Piped holds attachments, which would make a poor title.
+	TitledByTyped bool
 	// AtStart is set for a prompt from the command line, for which the skills and instructions have just been read.
 	AtStart bool
 }
