@@ -74,7 +74,11 @@ func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 
 func (c Choice) isOpen() bool { return c.Ask != nil && c.Ask.Open }
 
+// move does not leave a line such as a refusal's reason, since the next letter typed could then answer the question.
 func (d *Dialog) move(by int) {
+	if d.input != nil && !d.Choices[d.Selected].isOpen() {
+		return
+	}
 	d.Selected, d.input = (d.Selected+by+len(d.Choices))%len(d.Choices), nil
 	if d.Choices[d.Selected].isOpen() {
 		d.edit(d.Selected)

@@ -38,6 +38,15 @@ func TestAnOpenChoiceTakesTextBesideTheOthers(t *testing.T) {
 	}
 }
 
+func TestAStrayTabInAReasonApprovesNothing(t *testing.T) {
+	d := Dialog{Choices: []Choice{{Key: "y"}, {Key: "n", Ask: &Field{}}}}
+	for _, key := range []tea.KeyPressMsg{{Code: 'n', Text: "n"}, {Code: tea.KeyTab}, {Code: 'y', Text: "y"}} {
+		if _, done := d.Update(key); done || d.Selected != 1 {
+			t.Fatalf("%s left the reason", key)
+		}
+	}
+}
+
 func TestTheChoicesStayInViewAtAnyHeight(t *testing.T) {
 	for size := range 30 {
 		for height := 5; height < 40; height++ {
