@@ -27,7 +27,7 @@ func (l Look) result(entry Entry) []string {
 	if r := entry.run; r != nil {
 		line = l.runLine(mark, r, r.until)
 	}
-	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry))
+	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry), l.objection(entry.Body.Effect.Objection))
 	if l.Whole {
 		lines = append(lines, l.aside(linesOf(result.Notices))...)
 	}
@@ -46,7 +46,7 @@ func (l Look) given(entry Entry) []string {
 	result, e := entry.Body.Result, entry.Body.Effect
 	tool := toolinfo.Meant(result.Tool)
 	output := func() []string {
-		text := bare(cmp.Or(entry.Spilled, result.Text), e)
+		text := bare(strings.TrimSuffix(cmp.Or(entry.Spilled, result.Text), e.Objection), e)
 		if tool == toolinfo.Bash || tool == toolinfo.Job {
 			return printed(text)
 		}
@@ -67,6 +67,15 @@ func (l Look) given(entry Entry) []string {
 		return l.lastLines(output())
 	}
 	return nil
+}
+
+// objection draws what a hook said against a call: its first line says so, and the rest is like a failure's output.
+func (l Look) objection(text string) []string {
+	lines := printed(text)
+	if lines == nil {
+		return nil
+	}
+	return append(l.quote(lines[:1], 8, l.Theme.Bad, l.Theme.Warn), l.failure(lines[1:])...)
 }
 
 // prose lays out a sub-agent's report as rows without styles, to stand behind a bar.

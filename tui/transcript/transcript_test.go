@@ -78,6 +78,13 @@ func TestTheFailingAssertionOfEachRunnerIsInView(t *testing.T) {
 	}
 }
 
+func TestAHooksObjectionStandsOnceUnderItsCall(t *testing.T) {
+	const objection = "A hook objects:\na.go:1: unused"
+	e := result(bash, "built\n"+objection, false)
+	e.Body.Effect.Objection = objection
+	equal(t, dark.stored(e), "✓ bash make\n  │ built\n  │ A hook objects:\n  │ a.go:1: unused")
+}
+
 func TestAnMCPCallShowsItsArgumentsAndResult(t *testing.T) {
 	c := llm.Call{Tool: "mcp", Args: `{"action":"call","tool":"db/add","input":{"z":"two\nlines","id":12345678901234567890,"tags":["a"]}}`}
 	e, rebound, whole := result(c, "1\n2\n3\n4\n5", false), dark, dark
