@@ -78,54 +78,43 @@ func Difference(c *cache.Change) []string {
 }
 
 // wording is what is said of one cause.
-type wording struct{ brief, reason, remedy string }
+type wording struct{ reason, remedy string }
 
 func wordingOf(cause cache.Cause) wording {
 	const switchEarly = "Switch at the start of a session or after /compact, when there is little to send again."
 	switch cause {
 	case cache.FirstRequest:
-		return wording{"first request", "this was the first request, so there was little to read yet", ""}
+		return wording{"this was the first request, so there was little to read yet", ""}
 	case cache.NewContent:
-		return wording{"much was new", "much of this request was new", ""}
+		return wording{"much of this request was new", ""}
 	case cache.BelowMinimum:
-		return wording{"too short to cache", "the conversation was still too short for this model to cache", ""}
+		return wording{"the conversation was still too short for this model to cache", ""}
 	case cache.Compacted:
-		return wording{"after compacting", "the history had just been replaced by its summary", ""}
+		return wording{"the history had just been replaced by its summary", ""}
 	case cache.Expired:
-		return wording{"cache expired", "it expired during a pause", "Before a long break, /compact leaves less to send again."}
+		return wording{"it expired during a pause", "Before a long break, /compact leaves less to send again."}
 	case cache.Branch:
-		return wording{"older branch", "the provider had dropped this branch while you worked on another",
+		return wording{"the provider had dropped this branch while you worked on another",
 			"/tree shows which branches are cold, and what continuing there costs, before you jump."}
 	case cache.SystemChanged:
-		return wording{"instructions changed", "the instructions at the start of every request changed",
+		return wording{"the instructions at the start of every request changed",
 			"Skip /reload in a long session: the model is told of edited instructions anyway."}
 	case cache.ToolsChanged:
-		return wording{"tools changed", "the tools changed to those of a newer stet",
+		return wording{"the tools changed to those of a newer stet",
 			"Skip /reload in a long session: it goes on with the tools that it began with."}
 	case cache.HistoryChanged:
-		return wording{"history changed", "an earlier message had to be sent differently", "This is paid once. If it repeats, run `stet audit`."}
+		return wording{"an earlier message had to be sent differently", "This is paid once. If it repeats, run `stet audit`."}
 	case cache.ModelChanged:
-		return wording{"model changed", "the model changed, and each model has a cache of its own", switchEarly}
+		return wording{"the model changed, and each model has a cache of its own", switchEarly}
 	case cache.SettingsChanged:
-		return wording{"setting changed", "a setting that the provider's cache depends on changed",
+		return wording{"a setting that the provider's cache depends on changed",
 			"This is paid once. `stet doctor` shows the settings that the provider has refused."}
 	case cache.NoMarkers:
-		return wording{"caching is off", "this model caches only when asked to, and stet did not ask",
+		return wording{"this model caches only when asked to, and stet did not ask",
 			"Run /reload. If it goes on, set cache_markers = true for this provider and /reload again."}
 	}
-	return wording{"provider's cache", "stet sent the same text as before, but the provider did not reuse it",
+	return wording{"stet sent the same text as before, but the provider did not reuse it",
 		"Once is chance. If it repeats, run `stet doctor --probe`: a gateway may be defeating the cache."}
-}
-
-// Brief is a verdict's cause in two or three words, or empty for a healthy request.
-func Brief(v cache.Verdict) string {
-	switch {
-	case v.Cause == "":
-		return ""
-	case v.Confirmed:
-		return "after your reset"
-	}
-	return wordingOf(v.Cause).brief
 }
 
 // Reason is a verdict's cause as a clause, or empty for a healthy request.

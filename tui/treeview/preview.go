@@ -71,7 +71,8 @@ func (p *preview) draw(width, height int, t *theme.Theme) []string {
 	lines := transcript.Look{Width: width, Theme: t}.Recap(p.recap)
 	if p.diff != "" {
 		lines = append(lines[:min(len(lines), max(height/3, 4))], "")
-		lines = append(lines, diffview.Render(plain.Valid(p.diff[:min(len(p.diff), 4*width*height)]), width, t)...)
+		rows, _ := diffview.Options{Rows: height + 1}.Render(plain.Valid(p.diff[:min(len(p.diff), 4*width*height)]), width, t)
+		lines = append(lines, rows...)
 	}
 	lines = lines[:min(len(lines), height)]
 	for i, line := range lines {
