@@ -125,9 +125,9 @@ func undated(ref string) string {
 	return ref
 }
 
-// refs names the known models, in the order of Providers and then by id.
-func (c *Config) refs() (refs []string) {
-	for _, name := range c.Providers() {
+// refs names the known models, in the order of the providers and then by id.
+func (c *Config) refs(providers []string) (refs []string) {
+	for _, name := range providers {
 		p := c.providers[name]
 		ids := catalogueIDs(name)
 		for _, id := range p.resold() {
@@ -159,8 +159,11 @@ func (p provider) resold() (ids []string) {
 }
 
 // Models lists the catalogue with the person's changes and additions.
-func (c *Config) Models() (models []llm.Model) {
-	for _, ref := range c.refs() {
+func (c *Config) Models() []llm.Model { return c.ModelsOf(c.Providers()) }
+
+// ModelsOf lists the known models of some providers. Each takes a while to describe.
+func (c *Config) ModelsOf(providers []string) (models []llm.Model) {
+	for _, ref := range c.refs(providers) {
 		name, id, _ := strings.Cut(ref, "/")
 		models = append(models, c.model(c.providers[name], id, llm.Listing{}))
 	}

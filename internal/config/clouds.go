@@ -24,6 +24,8 @@ func (p provider) switchedOn() bool {
 // A project's settings have no say, since they could send a credential elsewhere.
 func (c *Config) noteClouds() {
 	saved, _ := readState[choices](choicesFile()) // damaged, it only loses the first screen's choice
+	named, id, _ := strings.Cut(cmp.Or(c.Model, saved.Model), "/")
+	_, namesProvider := c.providers[strings.ToLower(named)]
 	for name, p := range c.providers {
 		if p.cloud == nil {
 			continue
@@ -34,8 +36,10 @@ func (c *Config) noteClouds() {
 				c.Found.Use(s.Path, 1, "cloud")
 			}
 		}
-		named, _, _ := strings.Cut(cmp.Or(c.Model, saved.Model), "/")
-		p.chosen.Store(p.inConfig || p.switchedOn() || strings.EqualFold(named, name))
+		if strings.EqualFold(named, name) || !namesProvider && p.switchedOn() {
+			p.startsWith = &id
+		}
+		p.chosen.Store(p.inConfig || p.switchedOn() || p.startsWith != nil)
 		c.providers[name] = p
 	}
 }
@@ -196,11 +200,11 @@ func (c *Config) Beside(inUse, name string) string {
 	return name
 }
 
-// cloudInUse is the default model of the cloud that the person's settings start with, or "".
+// cloudInUse is the model that the person's settings start with, if that is on a cloud.
 func (c *Config) cloudInUse() string {
 	for _, name := range c.Providers() {
-		if p := c.providers[name]; p.cloud != nil && (p.switchedOn() || p.chosen.Load() && !c.HasKey("anthropic")) {
-			return name + "/" + p.defaultID()
+		if p := c.providers[name]; p.startsWith != nil {
+			return name + "/" + cmp.Or(*p.startsWith, p.defaultID())
 		}
 	}
 	return ""

@@ -35,6 +35,7 @@ type provider struct {
 
 	cloud      cloud.Service     // nil unless it is one
 	chosen     *atomic.Bool      // the person wants this cloud
+	startsWith *string           // set if sessions start on this cloud: the id that the settings name, if any
 	claudeVars map[string]string // of Claude Code's settings for this cloud
 }
 
@@ -115,7 +116,7 @@ func (c *Config) split(ref string) (provider, string, error) {
 		return c.split("bedrock/" + name)
 	}
 	names := c.Providers()
-	for _, known := range c.refs() {
+	for _, known := range c.refs(names) {
 		owner, id, _ := strings.Cut(known, "/")
 		if strings.EqualFold(id, name) {
 			return c.providers[owner], id, nil
