@@ -66,8 +66,8 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 	defer func() { out.Seen = j.lent }()
 	began := time.Now()
 	ended := c.follow(ctx, j, j.Exited, timeout)
-	if errors.Is(ended, errMoved) {
-		return c.moveToBackground(j), nil
+	if why, ok := errors.AsType[movedError](ended); ok {
+		return c.moveToBackground(j, why), nil
 	}
 	if ended != nil {
 		j.Stop()
@@ -108,7 +108,7 @@ func (c call) lend(ctx context.Context, j *job) error {
 	case <-j.Exited:
 		return nil
 	default:
-		return cmp.Or(ctx.Err(), errMoved)
+		return cmp.Or[error](ctx.Err(), errMoved)
 	}
 }
 
@@ -146,6 +146,9 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 			}
 			continue
 		case <-live.C:
+		}
+		if j.connections.startedRetrying() {
+			return errRetrying
 		}
 		total := j.Output.Total()
 		if total-start > maxPrinted {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -47,6 +48,17 @@ type connections struct {
 
 	ended     atomic.Bool // no process of the command is left
 	inherited sync.Map    // destinations that were allowed too late for an earlier command
+	declined  sync.Map    // by destination, when the person said no
+	retrying  atomic.Bool // the command has come back to one of those
+	toldOnce  atomic.Bool // of that
+}
+
+// backOff is how long after a refusal another try shows a program that waits between tries, as npm does for minutes.
+const backOff = 3 * time.Second
+
+// startedRetrying is true once, when the command is found to be retrying what the person has refused.
+func (c *connections) startedRetrying() bool {
+	return c != nil && c.retrying.Load() && !c.toldOnce.Swap(true)
 }
 
 func (g *guard) openConnections(ctx context.Context, watched bool) (*connections, error) {
@@ -99,6 +111,10 @@ func (c *connections) allow(destination string) bool {
 	switch {
 	case !allowed && c.asking.Err() != nil:
 		g.block(connectionTo(destination), "the command ended before the user had answered")
+	case !allowed && g.Approve != nil:
+		if first, _ := c.declined.LoadOrStore(destination, time.Now()); time.Since(first.(time.Time)) >= backOff {
+			c.retrying.Store(true)
+		}
 	case allowed && wasRunning && c.ended.Load():
 		// Some programs have a time limit of their own, which no pause can stop.
 		g.network.unusedAnswers.Store(destination, true)

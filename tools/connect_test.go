@@ -261,6 +261,14 @@ func TestNetworkARefusalIsNamedWhateverTheCommandShows(t *testing.T) {
 	r.wasAsked()
 }
 
+func TestNetworkAProgramThatRetriesARefusalDoesNotHoldUpTheTurn(t *testing.T) {
+	r := newNetFixture(t)
+	r.answers(No, nil)
+	r.do(callOf("bash", bashArgs{Command: "until curl -sf http://packages.invalid/; do sleep 0.5; done"})).
+		says("[it keeps trying what the user refused, and runs on as job 1]", "blocked the connection to packages.invalid:80")
+	r.wasAsked("packages.invalid:80")
+}
+
 func TestNetworkAServerThatIsNotUpYetIsNotTheSandboxsFault(t *testing.T) {
 	r := newNetFixture(t)
 	r.answers(Once, nil)

@@ -57,7 +57,7 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 		j.Stop()
 	case "wait":
 		err = c.follow(ctx, j, j.Done, timeoutOf(args.Timeout))
-		if errors.Is(err, errTimeout) {
+		if errors.Is(err, errTimeout) || errors.Is(err, errRetrying) {
 			err = nil
 		} else if errors.Is(err, errMoved) {
 			err, *c.remarks = nil, "[the user ended the wait; do not wait again unless nothing else is left to do]"

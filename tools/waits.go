@@ -1,13 +1,20 @@
 package tools
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 )
 
-var errMoved = errors.New("moved to the background")
+// movedError ends the wait for a command that runs on, and tells the model why.
+type movedError string
+
+func (e movedError) Error() string { return string(e) }
+
+const (
+	errMoved    movedError = "the user sent it to the background"
+	errRetrying movedError = "it keeps trying what the user refused, and runs on"
+)
 
 // waits are the calls that are waiting for a command, which the person may send to the background.
 type waits struct {
@@ -49,11 +56,11 @@ func (x *Executor) Background() bool {
 }
 
 // moveToBackground answers a call whose command runs on as a job, without its time limit.
-func (c call) moveToBackground(j *job) Outcome {
+func (c call) moveToBackground(j *job, why movedError) Outcome {
 	j.moved = true
 	id, out := c.keep(j), c.output(j)
-	out.Text = joinLines(out.Text, fmt.Sprintf("[the user sent it to the background as job %d]\n"+
-		"[a notice will say when it ends; the job tool reads its output or waits]", id))
+	out.Text = joinLines(out.Text, fmt.Sprintf("[%s as job %d]\n"+
+		"[a notice will say when it ends; the job tool reads its output or waits]", why, id))
 	out.Effect.Summary = fmt.Sprintf("job %d, running", id)
 	return out
 }
