@@ -10,7 +10,7 @@ import (
 
 // services says where searches and traces would go, without sending any.
 func services(cfg *config.Config, ref string) (found []Finding) {
-	if _, model, err := cfg.Resolve(ref); err == nil {
+	if _, model, err := connect.Known(cfg, ref); err == nil {
 		searcher, err := connect.Searcher(cfg, model)
 		_, mistake := cfg.Search()
 		switch {
@@ -18,7 +18,7 @@ func services(cfg *config.Config, ref string) (found []Finding) {
 			found = append(found, Finding{Warned, "web search", mistake.Error()})
 		case err != nil:
 			found = append(found, Finding{OK, "web search", "none with this model; BRAVE_API_KEY, EXA_API_KEY, TAVILY_API_KEY or SEARXNG_BASE_URL adds one"})
-		default:
+		case searcher.Address() != "":
 			address, _ := url.Parse(searcher.Address()) // the settings have checked it
 			found = append(found, Finding{OK, "web search", "through " + address.Host})
 		}

@@ -19,7 +19,7 @@ func Searcher(cfg *config.Config, model llm.Model) (llm.Searcher, error) {
 	if chosen.Service != "" && chosen.Service != config.ProviderSearch {
 		return search.Service{Chosen: chosen, Pause: time.Second}, nil
 	}
-	endpoint, _, err := cfg.Resolve(model.Ref())
+	endpoint, _, err := Known(cfg, model.Ref())
 	if err != nil {
 		return nil, err
 	}
