@@ -121,10 +121,14 @@ func (s *Session) enterStored(tree *store.Tree, source string) error {
 	if err == nil && s.opts.Mode == "" && stored.Stricter(config.ModeAuto) && stored.Stricter(s.workspace.Policy.Mode()) {
 		s.SetMode(stored)
 	}
+	start, cut := c.cutTurn()
 	if err := c.main.calls.closeOpen(); err != nil {
 		return err
 	}
-	return c.main.calls.storeJobChanges(false)
+	if err := c.main.calls.storeJobChanges(false); err != nil || !cut || shared {
+		return err
+	}
+	return c.moveBranchName(start)
 }
 
 func (s *Session) enter(tree *store.Tree, source string) (*conversation, error) {

@@ -63,6 +63,18 @@ func (c *conversation) moveBranchName(start store.ID) error {
 	return c.tree.Commit(store.Write{Name: &name})
 }
 
+// cutTurn gives the node at which the last turn started, if stet may have stopped in the middle of that turn.
+func (c *conversation) cutTurn() (start store.ID, cut bool) {
+	head := c.tree.Node(c.tree.Head())
+	turn := c.tree.Turn(head.ID)
+	answered := head.Kind == store.KindReply && head.Open == 0
+	_, named := c.tree.BranchAt(head.ID) // by the end of a turn that was only interrupted
+	if answered || named || len(turn) == 0 || len(c.tree.Children(head.ID)) > 0 {
+		return 0, false
+	}
+	return turn[0].Parent, true
+}
+
 // branchName is the name that moves on with the turn under way or the next one, if any. It does no I/O.
 func (c *conversation) branchName() string {
 	name, named := c.tree.BranchAt(c.tree.Head())

@@ -60,7 +60,11 @@ func (s screenCommands) show(out command.Output) {
 	case command.Resumed:
 		last := transcript.LoadLastTurns(tree, tree.Head())
 		name := tree.ID + ", “" + plain.Line(tree.Title(), 36) + "”"
-		s.inbox.apply(func(m *model) tea.Cmd { m.display.resumed(name, last); return nil })
+		s.inbox.apply(func(m *model) tea.Cmd {
+			m.opening = false
+			m.display.resumed(name, last)
+			return nil
+		})
 	case command.Sessions:
 		s.inbox.apply(func(m *model) tea.Cmd { s.chooseSession(m, out); return nil })
 	case command.Trying:

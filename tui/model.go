@@ -38,6 +38,7 @@ type model struct {
 	lastBusy  time.Time // when a key or an event last came
 	gitBranch string
 	unfocused bool
+	opening   bool // a session has just been entered; what it stores meanwhile is shown with its last turns
 	quitting  bool
 }
 
@@ -106,6 +107,7 @@ func (m *model) receive() tea.Cmd {
 			m.panels.ask(msg.Title, panelFor(msg, m.transcript.Look), !m.composer.Empty())
 			cmds = append(cmds, m.ring(notification(msg.Topic)))
 		case command.Progress:
+			m.opening = false
 			cmds = append(cmds, m.progress(msg))
 		case update:
 			cmds = append(cmds, msg(m))
@@ -117,6 +119,12 @@ func (m *model) receive() tea.Cmd {
 
 func (m *model) event(e event.Event) {
 	switch d := e.Detail.(type) {
+	case event.Entered:
+		m.opening = true
+	case event.Stored:
+		if !m.opening {
+			m.transcript.Handle(e, time.Now())
+		}
 	case event.Answered:
 		m.panels.question = nil // it may have been withdrawn
 	case event.SteeringRefused:

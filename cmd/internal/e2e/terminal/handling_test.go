@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"stet/cmd/internal/harness/screen"
@@ -57,4 +58,17 @@ func TestASkillKeepsACommonName(t *testing.T) {
 	d.write(".claude/commands/plan.md", "Write a careful plan for $ARGUMENTS.")
 	d.start().send("/plan lunch").see("Heard", "yolo")
 	d.sent("Write a careful plan for lunch.")
+}
+
+func TestAfterAKillTheBranchKeepsItsNameAndTheCutCallShowsOnce(t *testing.T) {
+	d := newFixture(t, say("Ready."), bash(gated)).start()
+	d.send("one").see("Ready.", idle)
+	d.send("/branch idea").see("branch idea")
+	d.send("two").see("running")
+	d.check(d.term.Signal(syscall.SIGKILL))
+	_, _ = d.term.Exit()
+	shot := d.start("-c").see("resumed session", "stet stopped before", "branch idea")
+	if n := strings.Count(shot.All(), "stet stopped before"); n != 1 {
+		t.Errorf("the call is shown %d times:\n%s", n, shot.All())
+	}
 }
