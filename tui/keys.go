@@ -85,6 +85,7 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 		m.queue.Interrupt()
 		m.keyboard.last = "" // an impatient second press is no request for the tree, or to quit
 	case action == keymap.Tree, empty && (key == "esc" && again || key == "alt+esc"):
+		m.composer.ResumeTyping() // under Vim's modes, the first Esc has ended that
 		m.queue.Submit(invocation("tree", command.InTurn, m.commands.tree), false)
 	case key == keymap.Reserved && (!empty || m.composer.piped != ""):
 		m.composer.clear()

@@ -21,13 +21,13 @@ func showCost(_ context.Context, c *Call) error {
 		if t.Requests == 0 {
 			return row(name, "nothing")
 		}
-		return row(name, report.Cost(t)+" for "+plain.Count(t.Requests, "request")+" · "+report.Counts(t, " ")+" · output "+report.Tokens(t.Output))
+		return row(name, report.Cost(t)+" for "+plain.Count(t.Requests, "request")+" · "+report.Counts(t, " "))
 	}
 	st := c.Session.Status()
 	rows := []Row{spent("last turn", st.Turn), spent("session", st.Session)}
 	if groups := report.Spending(c.Session.Tree()); len(groups) > 1 {
 		for _, g := range groups {
-			rows = append(rows, row("", report.Cost(g.Sum)+" "+g.Name+" ×"+fmt.Sprint(g.Sum.Requests)))
+			rows = append(rows, row("", report.Cost(g.Sum)+" for "+fmt.Sprint(g.Sum.Requests)+": "+g.Name))
 		}
 	}
 	rows = append(rows, spent("today here", report.SpentOn(time.Now().Format(time.DateOnly), c.Session.Project().Sessions())))

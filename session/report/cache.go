@@ -39,7 +39,10 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		}
 		figures := fmt.Sprintf(" %6s %4s %8s", Tokens(r.Usage.Prompt()), Percent(t.Hit()), price)
 		lines = append(lines, p.Dim(fmt.Sprintf("  %-10s ", kindName(r.Kind)))+bar(t, largest, min(width-35, 60), p)+figures)
-		lines = append(lines, verdictLines(r.Verdict, width, p)...)
+		// Where nothing was lost, only a request that read under half leaves anything to explain.
+		if v := r.Verdict; v.Lost > 0 || v.Undeclared || t.Read*2 < r.Usage.Prompt() {
+			lines = append(lines, verdictLines(v, width, p)...)
+		}
 	}
 	return lines
 }

@@ -153,7 +153,7 @@ func Sum(c cache.Compaction) string {
 func Model(m llm.Model) string {
 	window := "window unknown"
 	if m.Window > 0 {
-		window = Tokens(m.Window)
+		window = Tokens(m.Window) + " window"
 	}
 	if m.OnPlan {
 		return window + " · on your plan"

@@ -233,7 +233,7 @@ func (e *Editor) put(start, end int, text string, fold bool) {
 func (e *Editor) dismiss() {
 	e.menu.close()
 	e.search, e.history.back, e.this = nil, 0, other
-	e.vim, e.step = modal{register: e.vim.register}, 0
+	e.ResumeTyping()
 }
 
 func (e *Editor) finishKey() {

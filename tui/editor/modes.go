@@ -108,6 +108,9 @@ func (e *Editor) escape() {
 	v.mode, v.pending, e.step = normal, nil, 0
 }
 
+// ResumeTyping goes back to insert mode.
+func (e *Editor) ResumeTyping() { e.vim, e.step = modal{register: e.vim.register}, 0 }
+
 func (e *Editor) insertAt(at int) { e.vim.mode, e.vim.typedAt, e.caret = inserting, at, at }
 
 // command takes one more key of a command, and carries that out once it is whole.
