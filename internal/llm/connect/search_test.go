@@ -21,11 +21,11 @@ func TestWhichProvidersSearch(t *testing.T) {
 		w.WriteHeader(http.StatusPaymentRequired)
 	}))
 	defer server.Close()
-	for _, name := range strings.Fields("XDG_CONFIG_HOME XDG_DATA_HOME BRAVE_API_KEY BRAVE_SEARCH_API_KEY EXA_API_KEY TAVILY_API_KEY SEARXNG_BASE_URL SEARXNG_URL") {
+	for name := range strings.FieldsSeq("XDG_CONFIG_HOME XDG_DATA_HOME BRAVE_API_KEY BRAVE_SEARCH_API_KEY EXA_API_KEY TAVILY_API_KEY SEARXNG_BASE_URL SEARXNG_URL") {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", t.TempDir())
-	for _, name := range strings.Fields("VERTEX AZURE BEDROCK OPENROUTER XAI MINIMAX") {
+	for name := range strings.FieldsSeq("VERTEX AZURE BEDROCK OPENROUTER XAI MINIMAX") {
 		t.Setenv(name+"_API_KEY", "made-up-key")
 		t.Setenv(name+"_BASE_URL", server.URL+"/v1/projects/p/locations/global")
 	}
