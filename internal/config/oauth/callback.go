@@ -31,7 +31,7 @@ type Browser struct {
 // What the person is told before and after the address of the consent page.
 const (
 	VisitHint = "If no browser opens, go to this address:"
-	PasteHint = "A browser on another machine ends on a page that does not load. Paste that page's address here."
+	PasteHint = "If your browser is on another machine, it ends on a page that does not load. Paste that page's address here."
 )
 
 var (

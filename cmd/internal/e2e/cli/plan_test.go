@@ -169,6 +169,21 @@ func TestAPlansRefusalsAreExplainedAndNotRepeated(t *testing.T) {
 	equal(t, "renewals", s.vendor.Log().Renewals, 0)
 }
 
+func TestAPlanHasCacheFiguresAndNoDollars(t *testing.T) {
+	s := signedIn(t)
+	s.will(bash("seq 2000"))
+	s.turn("One")
+	s.turn("Two", "--continue")
+	s.Sim.Evict()
+	o := s.exits(0, s.run("-p", "Three", "--continue"))
+	holds(t, s.ok("stats"), "4 requests on your plan", "read ", "Cache lost")
+	for _, text := range []string{o.err, s.ok("stats"), s.ok("stats", "--all"), s.ok("audit"), s.ok("tree"), s.ok("sessions"), s.ok("export"), s.ok("doctor", "--probe")} {
+		if strings.Contains(text, "$") || strings.Contains(text, "cost unknown") {
+			t.Errorf("a plan is given a price, or is said to lack one:\n%s", text)
+		}
+	}
+}
+
 func TestAPlanTakesAnotherModelsSession(t *testing.T) {
 	s := signedIn(t)
 	s.exits(0, s.pipe(sim.Key, "login", "anthropic"))

@@ -62,8 +62,8 @@ func TestWelcomeContinuesWithChatGPT(t *testing.T) {
 	n.ask("hello")
 	n.vendor.Expire(false)
 	shot := n.ask("again")
-	n.see("read", "write", "miss")
-	n.lacks(shot, "-word-")
+	n.see("read", "write", "miss", "· plan")
+	n.lacks(shot, "$", "-word-")
 
 	n.vendor.Set(func(o *accounts.Options) { o.Failures = []string{"usage_limit_exceeded"} })
 	n.send("more").see("allowance is used up", idle)
