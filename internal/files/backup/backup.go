@@ -3,11 +3,14 @@ package backup
 
 import (
 	"iter"
+	"slices"
 	"strings"
+	"unicode"
 )
 
-// endings follow a file's name in that of its copy, with or without a number or a date after them.
-var endings = []string{"jb_old", "jb_tmp", "bak", "bk", "bkp", "backup", "old", "orig", "original", "save", "saved", "prev", "new", "tmp", "temp", "rej", "copy"}
+// endings follow a file's name in that of its copy, with or without a number or a date after them. JetBrains' editors write
+// NAME___jb_old___.
+var endings = []string{"bak", "bk", "bkp", "backup", "old", "orig", "original", "save", "saved", "prev", "new", "tmp", "temp", "rej", "copy", "jb"}
 
 // Names gives a name, which must be in lower case, and then those of the files that it may be a copy of.
 func Names(name string) iter.Seq[string] {
@@ -33,22 +36,20 @@ func original(name string) string {
 		return kept
 	}
 	// Emacs has #NAME#, .#NAME and NAME.~1~; others have NAME~, NAME.1, NAME.2027-01-02 and NAME (1).
-	if kept := strings.TrimLeft(strings.TrimPrefix(name, ".#"), "#"); kept != name {
-		return kept
+	if name[0] == '#' || strings.HasPrefix(name, ".#") {
+		return strings.TrimLeft(name[1:], "#")
 	}
-	unnumbered := strings.TrimRight(name, "0123456789")
-	if kept := strings.TrimRight(unnumbered, separators); kept != unnumbered {
-		return kept
+	last := strings.LastIndexFunc(name, isSeparator)
+	word := strings.TrimRightFunc(name[last+1:], unicode.IsDigit)
+	if last < 0 || word != "" && !slices.Contains(endings, word) {
+		return ""
 	}
-	for _, ending := range endings {
-		if before, ok := strings.CutSuffix(unnumbered, ending); ok && strings.TrimRight(before, separators) != before {
-			return strings.TrimRight(before, separators)
-		}
-	}
-	return ""
+	return strings.TrimRightFunc(name[:last], isSeparator)
 }
 
-const separators = ".-_ ()~#"
+func isSeparator(r rune) bool {
+	return r == '.' || r == '-' || r == '_' || r == ' ' || r == '(' || r == ')' || r == '~' || r == '#'
+}
 
 // withoutSwapEnding knows Vim's swap files, from .swp down to .swa, its undo files, and Kate's swap files.
 func withoutSwapEnding(name string) (string, bool) {
