@@ -52,7 +52,9 @@ func TestOnlyThisSignInsAnswerCounts(t *testing.T) {
 }
 
 func TestARefusalCannotActOnTheTerminal(t *testing.T) {
-	_, err := await(t, func(callback string) string { return callback + "?state=right&error=x&error_description=no%1B[2J%0Away" })
+	_, err := await(t, func(callback string) string {
+		return callback + "?state=right&error=x&error_description=no%1B[2J%0Away"
+	})
 	if err == nil || err.Error() != "the sign-in was refused: no␛[2J way" {
 		t.Errorf("got %q", err)
 	}
