@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"stet/internal/config"
+	"stet/internal/llm"
 	"stet/internal/llm/connect"
 	"stet/internal/text/plain"
 	"stet/tui/dialog"
@@ -26,7 +27,7 @@ type setup struct {
 	standalone
 	ctx      context.Context
 	cfg      *config.Config
-	keyed    []string            // the providers that take a key
+	keyed    []llm.Model         // the default one of each provider that takes a key
 	mainMenu func(problem error) // nil where one provider was named, so that its outcome ends the program
 
 	ready   connect.Ready
@@ -126,26 +127,29 @@ func (s *setup) try(doing string, use func() (connect.Ready, error)) tea.Cmd {
 
 func (s *setup) askProvider() {
 	var choices []dialog.Choice
-	for i, provider := range s.keyed[:min(keyChoices, len(s.keyed))] {
-		choices = append(choices, dialog.Choice{Key: strconv.Itoa(i + 1), Label: provider, Do: func(string) tea.Cmd { s.askKey(provider, s.askProvider); return nil }})
+	for i, m := range s.keyed[:min(keyChoices, len(s.keyed))] {
+		choices = append(choices, dialog.Choice{
+			Key: strconv.Itoa(i + 1), Label: m.Provider, Detail: m.ID,
+			Do: func(string) tea.Cmd { s.askKey(m.Provider, s.askProvider); return nil },
+		})
 	}
 	if others := s.keyed[len(choices):]; len(others) > 0 {
 		choices = append(choices, dialog.Choice{
-			Key: "m", Label: "More", Detail: fmt.Sprintf("%s and %d others", others[0], len(others)-1),
+			Key: "m", Label: "More", Detail: "Search " + plain.Count(len(others), "other provider"),
 			Do: func(string) tea.Cmd { s.pickProvider(others); return nil },
 		})
 	}
 	s.askNext(s.back, "Whose API key do you have?", "A variable such as ANTHROPIC_API_KEY works too.", choices...)
 }
 
-func (s *setup) pickProvider(providers []string) {
+func (s *setup) pickProvider(models []llm.Model) {
 	var items []picker.Item
-	for _, provider := range providers {
-		items = append(items, picker.Item{Label: provider})
+	for _, m := range models {
+		items = append(items, picker.Item{Label: m.Provider, Detail: m.ID})
 	}
 	s.pick("Whose API key do you have?", items, func(result picker.Result) {
 		if result.Action == picker.Chosen {
-			s.askKey(providers[result.Index], s.askProvider)
+			s.askKey(models[result.Index].Provider, s.askProvider)
 		} else {
 			s.askProvider()
 		}

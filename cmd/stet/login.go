@@ -48,8 +48,11 @@ func logIn(cmd *cobra.Command, cfg *config.Config, provider string, inBrowser bo
 	case inBrowser && !connect.SignsIn(provider):
 		return none, misuse("only %s and %s have a sign-in; the others take a key", config.ChatGPT, config.OpenRouter)
 	case !known && (provider != "" || !typed):
-		return none, misuse("name a provider: %s, %s; or a search service: %s",
-			config.ChatGPT, strings.Join(connect.Keyed(cfg), ", "), strings.Join(config.KeyedSearchServices(), ", "))
+		names := []string{config.ChatGPT}
+		for _, m := range connect.Keyed(cfg) {
+			names = append(names, m.Provider)
+		}
+		return none, misuse("name a provider: %s; or a search service: %s", strings.Join(names, ", "), strings.Join(config.KeyedSearchServices(), ", "))
 	case inBrowser && (!typed || !term.IsTerminal(os.Stdout.Fd())):
 		return connect.SignIn(cmd.Context(), cfg, provider, printedBrowser())
 	case typed:

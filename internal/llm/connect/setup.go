@@ -20,12 +20,15 @@ type Ready struct {
 	Note  string // tells the person what has happened
 }
 
-// Keyed lists the providers that take a key: those that are neither local servers nor plans.
-func Keyed(cfg *config.Config) []string {
-	return slices.DeleteFunc(cfg.Providers(), func(name string) bool {
+// Keyed gives the default model of each provider that takes a key: those that are neither local servers nor plans.
+func Keyed(cfg *config.Config) (models []llm.Model) {
+	for _, name := range cfg.Providers() {
 		endpoint, model, err := cfg.Resolve(name + "/")
-		return err != nil || endpoint.Local || model.OnPlan
-	})
+		if err == nil && !endpoint.Local && !model.OnPlan {
+			models = append(models, model)
+		}
+	}
+	return models
 }
 
 // UseKey stores the key of a provider or of a search service.
@@ -71,14 +74,14 @@ func SignIn(ctx context.Context, cfg *config.Config, provider string, browser oa
 
 // UseCloud makes a cloud the provider to start with, if the person's variables or login give a credential for it.
 func UseCloud(ctx context.Context, cfg *config.Config, provider string) (Ready, error) {
-	endpoint, model, err := cfg.Resolve(provider + "/")
+	endpoint, _, err := cfg.Resolve(provider + "/")
 	if err == nil {
 		_, err = endpoint.Credential(ctx, llm.Credential{})
 	}
 	if err != nil {
 		return Ready{}, err
 	}
-	return Ready{provider + "/", "Found your login. stet will start with " + model.Ref() + "."}, cfg.SaveModel(provider + "/")
+	return Ready{provider + "/", "Found a login for " + provider + ". `stet doctor --probe` checks it."}, cfg.SaveModel(provider + "/")
 }
 
 // UseServer finds a local server, at an address or else on the usual ports, and remembers it with its first model.

@@ -128,6 +128,26 @@ func TestWelcomeTakesAKeyWithoutShowingIt(t *testing.T) {
 	}
 }
 
+func TestWelcomeSearchesTheOtherProviders(t *testing.T) {
+	n := newNewcomer(t)
+	n.Env = append(n.Env, "MISTRAL_BASE_URL="+n.URL+"/mistral/v1")
+	n.welcomed().press("k", "m").see("type to search", "xai")
+	n.send("mistral").see("mistral key:")
+	n.press(screen.Paste(sim.Key), screen.Enter).see(idle)
+	n.ask("hello")
+}
+
+func TestWelcomeRemembersACloud(t *testing.T) {
+	n := newNewcomer(t)
+	n.Env = append(n.Env, "AWS_ACCESS_KEY_ID=AKIAMADEUP", "AWS_SECRET_ACCESS_KEY=made-up-secret", "BEDROCK_BASE_URL="+n.URL,
+		"AWS_EC2_METADATA_DISABLED=true", "AZURE_POD_IDENTITY_AUTHORITY_HOST="+n.vendor.URL)
+	n.welcomed().press("a", "3").see("azure is not set up", "Try the demo")
+	n.press("a", "1").see("Found a login for bedrock", idle)
+	n.quit()
+	n.launch()
+	n.see("claude-sonnet", idle)
+}
+
 func TestWelcomeFindsALocalServer(t *testing.T) {
 	d := keyless(t)
 	d.press("l").see("Address:")
