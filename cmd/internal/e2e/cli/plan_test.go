@@ -176,10 +176,25 @@ func TestAPlanHasCacheFiguresAndNoDollars(t *testing.T) {
 	s.turn("Two", "--continue")
 	s.Sim.Evict()
 	o := s.exits(0, s.run("-p", "Three", "--continue"))
+	holds(t, s.ok("stats", "--json"), `"cost":null`)
 	holds(t, s.ok("stats"), "4 requests on your plan", "read ", "Cache lost")
 	for _, text := range []string{o.err, s.ok("stats"), s.ok("stats", "--all"), s.ok("audit"), s.ok("tree"), s.ok("sessions"), s.ok("export"), s.ok("doctor", "--probe")} {
 		if strings.Contains(text, "$") || strings.Contains(text, "cost unknown") {
 			t.Errorf("a plan is given a price, or is said to lack one:\n%s", text)
+		}
+	}
+}
+
+func TestAPlanCompactsAtItsBudget(t *testing.T) {
+	s := signedIn(t)
+	s.configure("context_budget = 20000\n")
+	for i := range 12 {
+		s.turn(strings.Repeat("many words to fill the context ", 300), []string{"--continue"}[:min(i, 1)]...)
+	}
+	holds(t, s.ok("stats"), "compaction", "on your plan")
+	for _, entry := range s.Sim.Ledger() {
+		if size := len(entry.Body) / 4; size > 22_000 {
+			t.Errorf("a request had about %d tokens", size)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func TestWelcomeContinuesWithChatGPT(t *testing.T) {
 	n.ask("hello")
 	n.vendor.Expire(false)
 	shot := n.ask("again")
-	n.see("read", "write", "miss", "· plan")
+	n.see("read", "write", "miss", "· on your plan")
 	n.lacks(shot, "$", "-word-")
 
 	n.vendor.Set(func(o *accounts.Options) { o.Failures = []string{"usage_limit_exceeded"} })
