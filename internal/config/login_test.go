@@ -24,3 +24,13 @@ func TestAStoredLoginOpens(t *testing.T) {
 	}})
 	equal(t, h.load().Secrets(), []string{"client-secret", "refresh-token", "access-token"})
 }
+
+// A keep-alive would spend the allowance, and a price would be invented.
+func TestAPlanHasNoKeepAliveAndNoPrices(t *testing.T) {
+	h := newFixture(t)
+	h.own("[models.\"chatgpt/gpt-6.2-sol\"]\ninput = 1\noutput = 2\n")
+	_, m := h.resolve(ChatGPT)
+	if !m.OnPlan || m.Prices != nil || m.Cache.Renewable || m.Cache.Style.Explicit() || m.AppendsEffort || m.Window == 0 {
+		t.Errorf("the plan's model is %+v", m)
+	}
+}

@@ -188,8 +188,9 @@ func TestAPlanHasCacheFiguresAndNoDollars(t *testing.T) {
 func TestAPlanCompactsAtItsBudget(t *testing.T) {
 	s := signedIn(t)
 	s.configure("context_budget = 20000\n")
-	for i := range 12 {
-		s.turn(strings.Repeat("many words to fill the context ", 300), []string{"--continue"}[:min(i, 1)]...)
+	s.turn("Begin")
+	for range 12 {
+		s.turn(strings.Repeat("many words to fill the context ", 300), "--continue")
 	}
 	holds(t, s.ok("stats"), "compaction", "on your plan")
 	for _, entry := range s.Sim.Ledger() {
