@@ -192,7 +192,7 @@ func TestAPlanCompactsAtItsBudget(t *testing.T) {
 	for range 12 {
 		s.turn(strings.Repeat("many words to fill the context ", 300), "--continue")
 	}
-	holds(t, s.ok("stats"), "compaction", "on your plan")
+	holds(t, s.ok("stats"), "replaced by its summary", "on your plan")
 	for _, entry := range s.Sim.Ledger() {
 		if size := len(entry.Body) / 4; size > 22_000 {
 			t.Errorf("a request had about %d tokens", size)
