@@ -105,6 +105,9 @@ func (a *App) settingsFolder() string { return cmp.Or(a.Place.Origin, a.Place.Ro
 func (a *App) loadConfig() (err error) {
 	a.Place.Guidance = nil
 	a.Place.Config, err = config.LoadWith(a.settingsFolder(), config.Options{CheckRule: permit.CheckRule})
+	if err == nil {
+		a.Place.Config.Use(a.Model)
+	}
 	return err
 }
 
