@@ -2,12 +2,14 @@ package transcript
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"stet/internal/text/plain"
+	"stet/store/checkpoint"
 	"stet/store/effect"
 	"stet/tools"
 	"stet/tools/toolinfo"
@@ -28,6 +30,9 @@ func (l Look) result(entry Entry) []string {
 		line = l.runLine(mark, r, r.until)
 	}
 	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry), l.objection(entry.Body.Effect.Objection))
+	if entry.Body.Effect.Diff == "" {
+		lines = append(lines, l.changed("  changed ", entry.Node.Changes)...)
+	}
 	if l.Whole {
 		lines = append(lines, l.aside(linesOf(result.Notices))...)
 	}
@@ -46,7 +51,12 @@ func (l Look) given(entry Entry) []string {
 	result, e := entry.Body.Result, entry.Body.Effect
 	tool := toolinfo.Meant(result.Tool)
 	output := func() []string {
-		text := bare(strings.TrimSuffix(cmp.Or(entry.Spilled, result.Text), e.Objection), e)
+		text := strings.TrimSuffix(cmp.Or(entry.Spilled, result.Text), e.Objection)
+		if e.JobLines != nil && !l.Whole && !result.Failed {
+			lines := strings.SplitAfter(text, "\n")
+			text = strings.Join(lines[:min(len(lines), *e.JobLines)], "")
+		}
+		text = bare(text, e)
 		if tool == toolinfo.Bash || tool == toolinfo.Job {
 			return printed(text)
 		}
@@ -69,6 +79,25 @@ func (l Look) given(entry Entry) []string {
 	return nil
 }
 
+// changed names as many of a command's files as fit on a line, leaving out what git ignores.
+func (l Look) changed(lead string, changes []checkpoint.Change) []string {
+	files := slices.DeleteFunc(checkpoint.Files(checkpoint.Net(changes)), func(c checkpoint.Change) bool {
+		return c.Ignored || c.Author == checkpoint.ByPerson
+	})
+	if len(files) == 0 {
+		return nil
+	}
+	line, named := lead+plain.Line(files[0].Path, l.Width), 1
+	for ; named < len(files) && theme.Width(line+", "+files[named].Path+" and 999 more") <= l.Width; named++ {
+		line += ", " + plain.Line(files[named].Path, l.Width)
+	}
+	more := ""
+	if named < len(files) {
+		more = fmt.Sprintf(" and %d more", len(files)-named)
+	}
+	return []string{l.Theme.Dim(theme.Truncate(line, l.Width-len(more)) + more)}
+}
+
 // objection draws what a hook said against a call: its first line says so, and the rest is like a failure's output.
 func (l Look) objection(text string) []string {
 	lines := printed(text)
@@ -88,6 +117,9 @@ func (l Look) prose(lines []string) []string {
 // where to read the whole.
 func bare(output string, e *effect.Record) string {
 	output = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(output, "\n"), "["+e.Summary+"]"), "\n")
+	if output == tools.NoOutput {
+		return ""
+	}
 	return strings.TrimSuffix(output, "["+tools.WholeAt(e.Spill)+"]")
 }
 
@@ -120,5 +152,6 @@ func (l Look) shellLine(entry Entry, withOutput bool) []string {
 	if withOutput {
 		lines = append(lines, l.keyed(printed(bare(cmp.Or(entry.Spilled, body.CommandOutput()), body.Effect)), shellLines, t.Faint)...)
 	}
-	return append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))
+	lines = append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))
+	return append(lines, l.changed("  changed ", entry.Node.Changes)...)
 }

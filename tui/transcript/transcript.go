@@ -87,8 +87,10 @@ func (t *Transcript) handleOwn(detail event.Detail, now time.Time) {
 	case event.Streamed:
 		t.streamed(d.Progress, now)
 	case event.Stored:
-		if d.Body.Command == "" { // the person's command was printed when it ended
+		if d.Body.Command == "" {
 			t.stored(d)
+		} else { // it was printed when it ended, before its changes were known
+			t.Print(t.changed("Your command changed ", d.Node.Changes)...)
 		}
 	case event.CallStarted:
 		t.activity = "Working"

@@ -48,6 +48,14 @@ func TestCarriageReturnsAreNeverShown(t *testing.T) {
 	d.lacks(d.press("g").see("› start"), "␍", "10%")
 }
 
+func TestACommandShowsWhatItDidAndNotWhatTheModelIsTold(t *testing.T) {
+	d := newFixture(t, bash("touch $(seq -f 'file-number-%g' 9)"),
+		call("bash", `{"command":%q,"background":true}`, gated), say("Finished.")).start()
+	shot := d.send("start").see("exit 0\n  changed file-number-1, file-number-2, file-number-3 and 6 more\n", "job 1, running", "Finished.", idle)
+	d.lacks(shot, "no output", "│ [")
+	d.send("!rm file-number-1").see("Your command changed file-number-1")
+}
+
 func TestALongSpanOfCodeIsLeftForTheTerminalToWrap(t *testing.T) {
 	command := "curl " + strings.Repeat("--header x ", 20) + "end"
 	d := newFixture(t, say("- Run `"+command+"` first.")).start()
