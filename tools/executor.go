@@ -194,11 +194,14 @@ func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Ou
 	return out
 }
 
+// NoOutput stands for an empty result, which some providers refuse.
+const NoOutput = "(no output)"
+
 // bound makes text the Text of an Outcome.
 func (x *Executor) bound(out *Outcome, text string) {
 	out.Text = x.clean(text)
 	if strings.TrimSpace(out.Text) == "" {
-		out.Text = "(no output)"
+		out.Text = NoOutput
 	}
 	if len(out.Text) > maxResult {
 		out.Text = x.shorten(&out.Effect, out.Text, out.Text, maxText)

@@ -89,7 +89,7 @@ func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out
 		j.reported.Store(true)
 	}
 	out = c.output(j)
-	out.Effect.Summary, out.Failed = state, failed
+	out.Effect.Summary, out.Effect.JobLines, out.Failed = state, new(countLines(out.Text)), failed
 	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", id, state))
 	j.connections.report(&out)
 	j.guard.report(&out)

@@ -16,6 +16,7 @@ type Record struct {
 	Seen    *Seen    `json:"seen,omitzero"`
 	Plan    *[]Todo  `json:"plan,omitzero"` // the whole new plan
 
+	JobLines  *int   `json:"job_lines,omitzero"`  // how many of the first lines are a job's own output; the rest is for the model
 	Objection string `json:"objection,omitempty"` // what a hook said against the call once it had run
 
 	Started time.Time `json:"started,omitzero"`
