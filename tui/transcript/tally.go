@@ -58,7 +58,7 @@ func (t *tally) summary(total cache.Total, took time.Duration) string {
 		cost = report.Cost(total)
 	}
 	if hit := total.Hit(); t.reason != "" && hit != nil && *hit < lowHit {
-		why = "\nLittle came from the cache: " + t.reason + "."
+		why = "\nThe hit rate was low: " + t.reason + "."
 	}
 	return Joined("Took "+span, calls, changed, cost) + why
 }
