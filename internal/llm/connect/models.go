@@ -13,8 +13,9 @@ func Usable(cfg *config.Config, current string) (models []llm.Model) {
 	if endpoint, _, err := cfg.Resolve(current + "/"); err == nil && endpoint.Local {
 		models, _ = Served(endpoint) // a server that is down offers nothing
 	}
-	for _, m := range cfg.Models() {
-		if cfg.HasKey(m.Provider) && !slices.ContainsFunc(models, func(served llm.Model) bool { return served.Ref() == m.Ref() }) {
+	ready := slices.DeleteFunc(cfg.Providers(), func(name string) bool { return !cfg.HasKey(name) })
+	for _, m := range cfg.ModelsOf(ready) {
+		if !slices.ContainsFunc(models, func(served llm.Model) bool { return served.Ref() == m.Ref() }) {
 			models = append(models, m)
 		}
 	}
