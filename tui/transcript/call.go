@@ -116,11 +116,20 @@ func (l Look) prose(lines []string) []string {
 // bare leaves out what ends an output for the model's sake: the outcome, which stands beside the call already, and
 // where to read the whole.
 func bare(output string, e *effect.Record) string {
-	output = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(output, "\n"), "["+e.Summary+"]"), "\n")
+	outcome, _, _ := strings.Cut(e.Summary, ", ") // without the time and the like
+	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
+	notes := len(lines)
+	for notes > 0 && strings.HasPrefix(lines[notes-1], "[") {
+		notes--
+	}
+	kept := slices.DeleteFunc(lines[notes:], func(line string) bool {
+		return line == "["+outcome+"]" || line == "["+e.Summary+"]" || line == "["+tools.WholeAt(e.Spill)+"]"
+	})
+	output = strings.Join(lines[:notes+len(kept)], "\n")
 	if output == tools.NoOutput {
 		return ""
 	}
-	return strings.TrimSuffix(output, "["+tools.WholeAt(e.Spill)+"]")
+	return output
 }
 
 // diff draws a change to the file that the line above names. Only the start of a long one is worth drawing.

@@ -52,6 +52,12 @@ func TestOnlyLookUpsStandCloseTogether(t *testing.T) {
 	equal(t, tr.Take(), "✓ read a\n✓ read a\n\n✓ bash make\n\n✓ bash make\n\n✓ read a")
 }
 
+func TestWhatEndsAResultForTheModelIsLeftOut(t *testing.T) {
+	e := result(bash, "FAIL\n[whole: read spill:ab]\n[exit 1]\n[the sandbox blocked x]", true)
+	e.Body.Effect = &effect.Record{Summary: "exit 1, 21s", Spill: "/spills/ab"}
+	equal(t, dark.stored(e), "✗ bash make · exit 1, 21s\n  │ FAIL\n  │ [the sandbox blocked x]")
+}
+
 func TestAFailuresKeyLinesStayInViewAndStandOut(t *testing.T) {
 	for _, key := range []string{"--- FAIL: TestTen", "    price_test.go:9: got 1, want 2", "AssertionError: 1 != 2", "E   assert 1 == 2", "  Expected: 2"} {
 		lines := dark.stored(result(bash, strings.Repeat("noise\n", 30)+key+"\n"+strings.Repeat("noise\n", 30)+"the end", true))
