@@ -25,7 +25,7 @@ func TestTheModelAsksWithoutEndingItsTurn(t *testing.T) {
 		return answer
 	})
 	d.open(true)
-	for want, given := range map[string]question.Answer{"Files": {Option: "2"}, "Redis": {Option: "t", Text: "Redis"}} {
+	for want, given := range map[string]question.Answer{"Files": {Option: "2"}, "Redis": {Option: "3", Text: "Redis"}} {
 		answer = given
 		d.say("Choose.", ask, says("Done."))
 		if d.result() != want {

@@ -74,8 +74,8 @@ func TestAnApprovalsPartsStandApart(t *testing.T) {
 
 func TestTheModelsQuestionTakesAFreeAnswerAtOnce(t *testing.T) {
 	d := newFixture(t, call("ask", `{"question":"Which store?","responses":["SQLite","Files"]}`), say("Noted.")).start()
-	d.send("start").see("❯ 1  SQLite", "t  Type an answer")
-	d.press("Postgres 17").see("  2  Files\n❯ t  Answer: Postgres 17")
+	d.send("start").see("❯ 1  SQLite", "3  Type an answer")
+	d.press("the Postgres 17").see("  2  Files\n❯ 3  Answer: the Postgres 17")
 	d.press(screen.Enter).see("Noted.", idle)
-	d.sent("Postgres 17")
+	d.sent("the Postgres 17")
 }
