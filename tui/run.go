@@ -109,8 +109,8 @@ func (m *model) greet() {
 	}
 }
 
-// framesASecond echoes a key within 16 ms. More would only cost CPU, since the renderer ticks on after each frame.
-const framesASecond = 70
+// framesASecond has a key wait at most 10 ms for its frame. More would only cost CPU, since the renderer ticks on after each frame.
+const framesASecond = 100
 
 func newProgram(ctx context.Context, m tea.Model) *tea.Program {
 	// The environment alone decides on colours, since asking tmux or terminfo would delay the first frame.
