@@ -88,7 +88,7 @@ type Opening struct {
 // Opening prices a branch from the head on a model; an empty one is the conversation's.
 func (s *Session) Opening(model string) (Opening, error) {
 	now := s.conversation().main.snapshot()
-	outlook, terms := now.outlook(s.now()), now.terms(s.now())
+	chosen, outlook, terms := now.model, now.outlook(s.now()), now.terms(s.now())
 	o := Opening{Model: now.survey.Model, Tokens: outlook.Tokens, First: outlook.Cost}
 	reset, err := s.Resets().ForSettings(model, "")
 	if err != nil {
@@ -96,11 +96,12 @@ func (s *Session) Opening(model string) (Opening, error) {
 	}
 	if reset.Reason != "" {
 		o.Model = reset.prefix.Settings.Model
-		terms = termsOf(s.models.stored(o.Model).model, reset.prefix.Settings, s.now())
+		chosen = s.models.stored(o.Model).model
+		terms = termsOf(chosen, reset.prefix.Settings, s.now())
 		o.First = terms.Input(o.Tokens, 0)
 	}
 	if s.opts.MaxCost > 0 && terms.Prices == nil {
-		return o, unpriced(o.Model)
+		return o, unpriced(chosen)
 	}
 	o.Terms, o.Next = terms, terms.Input(o.Tokens, terms.Readable(o.Tokens, o.Tokens))
 	return o, nil

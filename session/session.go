@@ -145,13 +145,16 @@ func (s *Session) applyOptions() error {
 		}
 	}
 	if model := s.Status().Model; s.opts.MaxCost > 0 && model.Prices == nil {
-		return unpriced(model.Ref())
+		return unpriced(model)
 	}
 	return nil
 }
 
-func unpriced(model string) error {
-	return fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", model)
+func unpriced(model llm.Model) error {
+	if model.OnPlan {
+		return fmt.Errorf("--max-cost has nothing to count, since your plan pays for %s; use --max-steps", model.Ref())
+	}
+	return fmt.Errorf("--max-cost needs prices for %s; give them in config.toml, or use --max-steps", model.Ref())
 }
 
 // Close interrupts whatever is under way and waits until that is stored. Then it ends the keep-alives and every process

@@ -47,7 +47,8 @@ type App struct {
 	Tree  *store.Tree // to resume, or nil
 	Moved string      // why the work is not in the session's folder or not in the given one, if so
 
-	attempt *session.Attempt
+	declinedTrust bool // the person has just seen what the project asks for
+	attempt       *session.Attempt
 }
 
 // ErrNoModel is a start with nothing to talk to.
@@ -166,7 +167,9 @@ func (a *App) Open(client session.Client) (*session.Session, error) {
 	}
 	a.Place.ExtraDirs = append(a.Place.ExtraDirs, cfg.ExtraDirs...)
 	warnings := slices.Clone(cfg.Warnings)
-	if requests := a.Untrusted(); len(requests) > 0 {
+	if requests := a.Untrusted(); len(requests) > 0 && a.declinedTrust {
+		warnings = append(warnings, "This project is not trusted, so stet goes on without all that. `stet trust` allows it.")
+	} else if len(requests) > 0 {
 		warnings = append(warnings, "This project is not trusted, so it may not: "+strings.Join(requests, "; ")+". `stet trust` allows that.")
 	}
 	if a.attempt == nil { // the person's stet exports an attempt's spans

@@ -32,6 +32,7 @@ func (a *App) NeedTerminal() error {
 func (a *App) Interact(ctx context.Context, version string, first input.Input) error {
 	if requests := a.Untrusted(); len(requests) > 0 {
 		trusted, err := tui.AskTrust(ctx, requests)
+		a.declinedTrust = !trusted
 		if trusted {
 			err = a.Trust()
 		}
