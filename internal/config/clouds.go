@@ -67,7 +67,11 @@ func (cloudLogin) fetch(ctx context.Context, c *Config, p provider, _ llm.Creden
 	}
 	s := p.cloudSettings()
 	s.Secret = c.AddSecrets
-	return p.cloud.Login(ctx, s)
+	credential, err := p.cloud.Login(ctx, s)
+	if err != nil && llm.FaultOf(err) == "" {
+		err = &llm.Error{Fault: llm.FaultKey, Message: fmt.Sprintf("cannot log in to %s: %v.", p.name, err)}
+	}
+	return credential, err
 }
 
 // gatewayLogsIn reports whether requests go without the cloud's credential, as to a gateway that adds it.

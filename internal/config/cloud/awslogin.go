@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,15 +41,15 @@ func (b Bedrock) Login(ctx context.Context, s Settings) (llm.Credential, error) 
 	switch {
 	case err != nil:
 		return llm.Credential{}, err
-	case !profile.named && s.Var("AWS_WEB_IDENTITY_TOKEN_FILE") != "":
+	case s.Var("AWS_WEB_IDENTITY_TOKEN_FILE") != "" && !(profile.named && profile.hasAny(slices.Concat(cliSettings, keySettings, processSettings))):
 		return assumeWithWebIdentity(ctx, s, b.region(s))
-	case profile.hasAny("role_arn", "sso_session", "sso_start_url", "login_session"):
+	case profile.hasAny(cliSettings):
 		return profile.throughCLI(ctx, s)
-	case profile.hasAny("aws_access_key_id", "aws_secret_access_key"):
+	case profile.hasAny(keySettings):
 		v := profile.values
 		keys := awsKeys{ID: v["aws_access_key_id"], Secret: v["aws_secret_access_key"], SessionToken: cmp.Or(v["aws_session_token"], v["aws_security_token"])}
 		return keys.credential("the AWS profile " + profile.name)
-	case profile.hasAny("credential_process"):
+	case profile.hasAny(processSettings):
 		return profile.throughProcess(ctx, s)
 	case s.Var("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI") != "":
 		return containerRole(ctx, s)
@@ -105,13 +106,15 @@ func readAWSProfile(s Settings) (awsProfile, error) {
 	return p, nil
 }
 
-func (p awsProfile) hasAny(keys ...string) bool {
-	for _, key := range keys {
-		if p.values[key] != "" {
-			return true
-		}
-	}
-	return false
+// The settings by which a profile gives a credential.
+var (
+	cliSettings     = []string{"role_arn", "sso_session", "sso_start_url", "login_session"}
+	keySettings     = []string{"aws_access_key_id", "aws_secret_access_key"}
+	processSettings = []string{"credential_process"}
+)
+
+func (p awsProfile) hasAny(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return p.values[key] != "" })
 }
 
 // throughCLI leaves single sign-on and roles to the AWS CLI, which holds their sessions.

@@ -19,10 +19,9 @@ func (Azure) LoginVars(Settings) []string { return []string{"AZURE_CLIENT_SECRET
 
 // Login implements Service.
 func (Azure) Login(ctx context.Context, s Settings) (credential llm.Credential, err error) {
-	switch {
-	case s.Var("AZURE_CLIENT_SECRET", "AZURE_FEDERATED_TOKEN_FILE") != "":
+	if s.Var("AZURE_CLIENT_SECRET", "AZURE_FEDERATED_TOKEN_FILE") != "" {
 		credential, err = applicationToken(ctx, s)
-	default:
+	} else {
 		credential, err = azToken(ctx, s)
 		if notInstalled(err) {
 			credential, err = managedIdentityToken(ctx, s)
@@ -62,16 +61,12 @@ func applicationToken(ctx context.Context, s Settings) (llm.Credential, error) {
 }
 
 func azToken(ctx context.Context, s Settings) (llm.Credential, error) {
-	args := []string{"account", "get-access-token", "--resource", azureAudience, "--output", "json"}
-	if tenant := s.Var("AZURE_TENANT_ID"); tenant != "" {
-		args = append(args, "--tenant="+tenant)
-	}
 	var out struct {
 		Token     string  `json:"accessToken"`
 		ExpiresAt seconds `json:"expires_on"`
 		LocalTime string  `json:"expiresOn"` // all that versions before 2.54 give
 	}
-	if err := runJSON(ctx, s, &out, "az", args...); err != nil {
+	if err := runJSON(ctx, s, &out, "az", "account", "get-access-token", "--resource", azureAudience, "--output", "json"); err != nil {
 		return llm.Credential{}, advise(err, "Run `az login`, and send again")
 	}
 	expires, _ := time.ParseInLocation(time.DateTime, out.LocalTime, time.Local)

@@ -35,6 +35,7 @@ func TestWhereAModelIsServed(t *testing.T) {
 		{Vertex{}, "claude-haiku-4-5@20251001", "http://h", "GCLOUD_PROJECT=p CLOUD_ML_REGION=us VERTEX_REGION_CLAUDE_HAIKU_4_5=eu", "http://h/v1/projects/p/locations/eu"},
 		{Vertex{}, claude, "http://h/x/v1/projects/p/locations/us/", "", "http://h/x/v1/projects/p/locations/us us"},
 		{Vertex{}, claude, "http://h/v1", "GOOGLE_CLOUD_PROJECT=a/../b", "http://h/v1/projects/a%2F..%2Fb/locations/global"},
+		{Vertex{}, claude, "http://h", "", "http://h/v1 global"},
 		{Vertex{}, claude, "", "", "GOOGLE_CLOUD_PROJECT"},
 		{Vertex{}, claude, "", "GOOGLE_CLOUD_PROJECT=p CLOUD_ML_REGION=x.example/", "is not a name"},
 

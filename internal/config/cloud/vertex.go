@@ -107,12 +107,13 @@ func (v Vertex) Locate(s Settings, id string, wire llm.Wire) (string, llm.Cloud,
 	if strings.Contains(base.Path, "/projects/") {
 		return base.String(), place, nil
 	}
+	base.Path = cmp.Or(base.Path, "/v1")
 	project := v.project(s, wire)
-	if project == "" {
+	switch {
+	case project == "" && base.Host != host: // a gateway may add its own
+		return base.String(), place, nil
+	case project == "":
 		return "", place, errors.New("name your project in GOOGLE_CLOUD_PROJECT, or with `gcloud config set project`")
-	}
-	if base.Path == "" {
-		base.Path = "/v1"
 	}
 	return base.JoinPath("projects", url.PathEscape(project), "locations", place.Region).String(), place, nil
 }

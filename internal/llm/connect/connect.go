@@ -102,8 +102,8 @@ func listing(endpoint llm.Endpoint, model llm.Model) llm.Listing {
 	case err != nil && llm.FaultOf(err) != llm.FaultModel: // which means that it has no listing
 		saved.Until = time.Now().Add(listFailureLife)
 	}
-	// A refused key is soon mended, but a cloud's credential may work and never be allowed to list.
-	if !endpoint.Local && (llm.FaultOf(err) != llm.FaultKey || endpoint.Cloud.Kind != "") {
+	// A refused key is soon mended, but AWS's credentials often work without being allowed to list.
+	if !endpoint.Local && (llm.FaultOf(err) != llm.FaultKey || endpoint.Cloud.Kind == llm.CloudAWS) {
 		file.write(saved)
 	}
 	return saved.Listed

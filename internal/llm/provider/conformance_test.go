@@ -237,3 +237,12 @@ func TestClaudeIsCachedBehindAGatewayOnEveryWire(t *testing.T) {
 		playTurn(t, tg)
 	}
 }
+
+func TestXAIsOwnFiguresAreRead(t *testing.T) {
+	usage := events(`{"choices":[],"usage":{"prompt_tokens":90,"completion_tokens":5,"total_tokens":125,` +
+		`"completion_tokens_details":{"reasoning_tokens":30},"cost_in_usd_ticks":25000000}}`)
+	got := named("xai").talkTo(t, canned(usage+done(llm.WireChat)), brisk()).say("Go.").step().Usage
+	if got.Output != 35 || got.Billed == nil || *got.Billed != 0.0025 {
+		t.Errorf("got %+v", got)
+	}
+}

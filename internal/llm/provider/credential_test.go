@@ -52,6 +52,21 @@ func TestARefusedTokenIsReplacedOnce(t *testing.T) {
 	})
 }
 
+func TestAKeepAliveGetsANewTokenToo(t *testing.T) {
+	each(t, clouds(), func(t *testing.T, tg target) {
+		c, server := tg.talkWith(t, func(_ context.Context, refused llm.Credential) (llm.Credential, error) {
+			return llm.Credential{Key: refused.Key + "token"}, nil
+		})
+		size := c.say("Go.").step().Usage.Prompt()
+		server.Set(func(o *sim.Options) { o.Key = "tokentoken" })
+		usage, err := c.Renew(t.Context(), c.fork(1).req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantRead(t, "a renewal", usage, size)
+	})
+}
+
 func TestARefusedKeyIsNotSentAgain(t *testing.T) {
 	c, server := named("anthropic").talkWith(t, llm.FixedKey(testKey), failWith(401, "no"))
 	_, err := c.say("Go.").try(t.Context())

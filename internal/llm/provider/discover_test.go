@@ -61,3 +61,16 @@ func TestDiscoveryExplainsAFault(t *testing.T) {
 	_, err := discover(t, named("fleet"), http.NotFoundHandler())
 	wantFault(t, err, llm.FaultModel, "404", "base URL")
 }
+
+func TestLMStudioOffersItsLoadedModelFirst(t *testing.T) {
+	routes := http.NewServeMux()
+	routes.Handle("/v1/models", canned(`{"data":[{"id":"embed"},{"id":"idle"},{"id":"loaded"}]}`))
+	routes.Handle("/api/v0/models", canned(`{"data":[{"id":"embed","type":"embeddings"},{"id":"idle","type":"vlm","max_context_length":9},
+		{"id":"loaded","type":"llm","max_context_length":262144,"loaded_context_length":8192}]}`))
+	server := httptest.NewServer(routes)
+	defer server.Close()
+	got, err := provider.Discover(t.Context(), llm.Endpoint{Name: "lmstudio", Wire: llm.WireChat, BaseURL: server.URL + "/v1", Local: true})
+	if err != nil || len(got) != 2 || got[0].ID != "loaded" || got[0].Window != 8192 || !got[0].TextOnly || got[1].Window != 0 || got[1].TextOnly {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

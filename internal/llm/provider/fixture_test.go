@@ -63,10 +63,10 @@ func clouds() []target {
 	}
 }
 
-// hosts are the other providers of Chat Completions that have a dialect, and MiniMax.
+// hosts are the other built-in providers of open models. Mistral's ids and roles have tests of their own.
 func hosts() []target {
 	list := []target{{"minimax", llm.WireAnthropic, "/anthropic", hosted("MiniMax-M4", llm.CacheMarkers, false)}}
-	for _, name := range []string{"xai", "moonshot", "zai", "together", "fireworks"} {
+	for _, name := range []string{"xai", "moonshot", "zai", "together", "fireworks", "groq", "cerebras"} {
 		list = append(list, target{name, llm.WireChat, "/" + name + "/v1", hosted("some-model", llm.CachePrefix, false)})
 	}
 	return list
