@@ -24,8 +24,9 @@ var sections sync.Map
 
 // section has the text of each of a provider's rows by the rest of its name, the generated one first.
 type section struct {
-	lines  map[string][]string
-	parsed sync.Map
+	lines    map[string][]string
+	patterns []string // the whole names of the rows that end in *
+	parsed   sync.Map
 }
 
 // sectionOf parses nothing, and keeps nothing of other providers, so that a longer catalogue does not slow the start.
@@ -38,6 +39,9 @@ func sectionOf(provider string) *section {
 		for line := range strings.Lines(text) {
 			if rest, found := strings.CutPrefix(line, start); found {
 				id, _, _ := strings.Cut(rest, `" = `)
+				if strings.HasSuffix(id, "*") {
+					s.patterns = append(s.patterns, provider+"/"+id)
+				}
 				s.lines[id] = append(s.lines[id], line)
 			}
 		}
@@ -51,14 +55,17 @@ func catalogueIDs(provider string) []string {
 	return slices.DeleteFunc(sortedKeys(sectionOf(provider).lines), func(id string) bool { return strings.HasSuffix(id, "*") })
 }
 
-// rows finds a row by its exact name.
-type rows func(name string) (modelSpec, bool)
+// rows are the catalogue's or the person's.
+type rows struct {
+	find func(name string) (modelSpec, bool)
+	// candidates has at least the names of a provider's rows that end in *.
+	candidates func(provider string) []string
+}
 
-var catalogue rows = func(name string) (row modelSpec, found bool) {
+var catalogue = rows{catalogueRow, func(provider string) []string { return sectionOf(provider).patterns }}
+
+func catalogueRow(name string) (row modelSpec, found bool) {
 	provider, id, _ := strings.Cut(name, "/")
-	if id == "" {
-		return row, false
-	}
 	s := sectionOf(provider)
 	if s.lines[id] == nil {
 		return row, false
@@ -78,31 +85,37 @@ var catalogue rows = func(name string) (row modelSpec, found bool) {
 }
 
 func (t modelTable) rows() rows {
-	return func(name string) (modelSpec, bool) {
+	find := func(name string) (modelSpec, bool) {
 		row, found := t[name]
 		return row, found
 	}
+	return rows{find, func(string) []string { return sortedKeys(t) }}
 }
-
-const longestPattern = 200
 
 // family lays the patterns that match ref over each other, from the widest.
 func (r rows) family(ref string) (row modelSpec) {
-	for end := range min(len(ref), longestPattern) + 1 {
-		if defaults, found := r(ref[:end] + "*"); found {
-			overlay(&row, defaults)
+	provider, _, _ := strings.Cut(ref, "/")
+	var matching []string
+	for _, name := range r.candidates(provider) {
+		if start, isPattern := strings.CutSuffix(name, "*"); isPattern && strings.HasPrefix(ref, start) {
+			matching = append(matching, name)
 		}
+	}
+	slices.SortFunc(matching, func(a, b string) int { return len(a) - len(b) })
+	for _, name := range matching {
+		defaults, _ := r.find(name)
+		overlay(&row, defaults)
 	}
 	return row
 }
 
 // own is the model's own row, over that of its undated name.
 func (r rows) own(ref string) (modelSpec, bool) {
-	row, found := r(undated(ref))
+	row, found := r.find(undated(ref))
 	if undated(ref) == ref {
 		return row, found
 	}
-	dated, foundDated := r(ref)
+	dated, foundDated := r.find(ref)
 	overlay(&row, dated)
 	return row, found || foundDated
 }

@@ -22,7 +22,7 @@ func TestCatalogueIsSound(t *testing.T) {
 		l, err := parseTOML("catalogue", "[models]\n"+rows)
 		h.must(err)
 		for name := range l.Models {
-			_, found := catalogue(name)
+			_, found := catalogue.find(name)
 			equal(t, found, true)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 func newCloudFixture(t *testing.T, pairs ...string) fixture {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		for _, start := range strings.Fields("AWS_ AZURE_ GOOGLE_ GCLOUD_ CLOUD ANTHROPIC_ CLAUDE_ VERTEX_") {
+		for start := range strings.FieldsSeq("AWS_ AZURE_ GOOGLE_ GCLOUD_ CLOUD ANTHROPIC_ CLAUDE_ VERTEX_") {
 			if strings.HasPrefix(name, start) {
 				t.Setenv(name, "")
 			}

@@ -12,6 +12,7 @@ import (
 
 	"stet/internal/config/cloud"
 	"stet/internal/llm"
+	"stet/internal/text/plain"
 )
 
 // vendorKeyVars are NAME_API_KEY and the vendor's own names.
@@ -103,7 +104,7 @@ type keyCommand struct{}
 func (keyCommand) present(provider) bool { return true }
 
 func (keyCommand) fetch(ctx context.Context, _ *Config, p provider, _ llm.Credential) (llm.Credential, error) {
-	var out head
+	out := plain.Head{Limit: maxKeySize}
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", p.KeyCommand)
 	// Not in the project, where `python -m` or `npx` would run a stranger's code.
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = p.commandDir, &out, 100*time.Millisecond
@@ -111,20 +112,10 @@ func (keyCommand) fetch(ctx context.Context, _ *Config, p provider, _ llm.Creden
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return llm.Credential{}, fmt.Errorf("api_key_command failed (%w); run it yourself to see why", cmp.Or(ctx.Err(), err))
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	first, _, _ := strings.Cut(strings.TrimSpace(string(out.Data)), "\n")
 	first = strings.TrimSpace(first)
 	if !wellFormed(first) {
 		return llm.Credential{}, errors.New("api_key_command must print the key alone on its first line")
 	}
 	return llm.Credential{Key: first, Source: "api_key_command", Advice: "Check what the provider's api_key_command prints."}, nil
-}
-
-// head keeps enough of an output to hold a key.
-type head []byte
-
-func (h *head) Write(data []byte) (int, error) {
-	if len(*h) <= maxKeySize {
-		*h = append(*h, data...)
-	}
-	return len(data), nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"stet/internal/llm"
+	"stet/internal/text/plain"
 )
 
 // LoginVars implements Service.
@@ -41,7 +42,7 @@ func (b Bedrock) Login(ctx context.Context, s Settings) (llm.Credential, error) 
 	switch {
 	case err != nil:
 		return llm.Credential{}, err
-	case s.Var("AWS_WEB_IDENTITY_TOKEN_FILE") != "" && !(profile.named && profile.hasAny(slices.Concat(cliSettings, keySettings, processSettings))):
+	case s.Var("AWS_WEB_IDENTITY_TOKEN_FILE") != "" && (!profile.named || !profile.hasAny(slices.Concat(cliSettings, keySettings, processSettings))):
 		return assumeWithWebIdentity(ctx, s, b.region(s))
 	case profile.hasAny(cliSettings):
 		return profile.throughCLI(ctx, s)
@@ -68,7 +69,7 @@ type awsKeys struct {
 
 func (k awsKeys) credential(source string) (llm.Credential, error) {
 	token := cmp.Or(k.SessionToken, k.Token)
-	if !isWord(k.ID) || !isWord(k.Secret) || token != "" && !isWord(token) {
+	if !plain.IsWord(k.ID) || !plain.IsWord(k.Secret) || token != "" && !plain.IsWord(token) {
 		return llm.Credential{}, fmt.Errorf("%s must give both an access key's id and its secret, each as one word", source)
 	}
 	expires, _ := time.Parse(time.RFC3339, k.Expiration) // without a time, they last until they are refused

@@ -151,15 +151,10 @@ func (s *seconds) UnmarshalJSON(data []byte) error {
 }
 
 func bearer(token string, expires time.Time, source string) (llm.Credential, error) {
-	if !isWord(token) {
+	if !plain.IsWord(token) {
 		return llm.Credential{}, fmt.Errorf("%s gave no token", source)
 	}
 	return llm.Credential{Key: token, Bearer: true, Expires: expires, Source: source}, nil
-}
-
-// isWord reports whether a text can stand in a header as one word.
-func isWord(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // advise adds the next step to an error that waiting would not mend.

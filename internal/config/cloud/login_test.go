@@ -39,7 +39,7 @@ type machine struct {
 func newMachine(t *testing.T) *machine {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		for _, start := range strings.Fields("AWS_ AZURE_ GOOGLE_ GCLOUD_ CLOUD ANTHROPIC_ CLAUDE_ VERTEX_ IDENTITY_") {
+		for start := range strings.FieldsSeq("AWS_ AZURE_ GOOGLE_ GCLOUD_ CLOUD ANTHROPIC_ CLAUDE_ VERTEX_ IDENTITY_") {
 			if strings.HasPrefix(name, start) {
 				t.Setenv(name, "")
 			}

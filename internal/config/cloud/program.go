@@ -22,7 +22,7 @@ var pathVars = []string{"AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUD
 
 // run gives the start of what a program wrote to its two outputs.
 func (s Settings) run(ctx context.Context, program string, args ...string) (out, complaints []byte, err error) {
-	var stdout, stderr start
+	stdout, stderr := plain.Head{Limit: maxFile}, plain.Head{Limit: maxFile}
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, 100*time.Millisecond
 	// Not in the project, where Python would import a stranger's code.
@@ -48,7 +48,7 @@ func (s Settings) run(ctx context.Context, program string, args ...string) (out,
 	case err != nil && ctx.Err() != nil:
 		err = errors.New("it took too long")
 	}
-	return stdout, stderr, err
+	return stdout.Data, stderr.Data, err
 }
 
 // runTool runs a vendor's program, whose complaint is fit to show.
@@ -78,14 +78,4 @@ func runJSON[T any](ctx context.Context, s Settings, into *T, program string, ar
 // notInstalled also holds for a program that only a relative folder of PATH has, since that would be the project's.
 func notInstalled(err error) bool {
 	return errors.Is(err, exec.ErrNotFound) || errors.Is(err, exec.ErrDot)
-}
-
-// start keeps enough of an output to hold a credential.
-type start []byte
-
-func (s *start) Write(data []byte) (int, error) {
-	if len(*s) < maxFile {
-		*s = append(*s, data...)
-	}
-	return len(data), nil
 }
