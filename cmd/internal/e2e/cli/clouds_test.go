@@ -133,3 +133,14 @@ func TestACloudIsOnlyUsedOnceItIsChosen(t *testing.T) {
 	u.turn("--mode", "yolo", "Look.")
 	holds(t, u.results(), "length 14")
 }
+
+func TestAgentsThatNameAFamilyStayOnTheCloud(t *testing.T) {
+	u := newCloudUser(t, "ANTHROPIC_API_KEY=made-up-token-one")
+	u.atHome(".claude/agents/quick.md", "---\nname: quick\ndescription: Quick.\nmodel: haiku\n---\nBe quick.\n")
+	u.will(call("invoke_skill", "skill", "quick", "task", "One."), call("invoke_skill", "skill", "quick", "task", "Two."))
+	u.turn("-m", "bedrock/eu.anthropic.claude-sonnet-5-5", "Delegate.")
+	for _, entry := range u.Sim.Ledger()[1:3] {
+		equal(t, "the agent's model", entry.Prompt.Model, "eu.anthropic.claude-haiku-5-5")
+	}
+	equal(t, "the number of logins", u.runs(), 1)
+}
