@@ -118,6 +118,7 @@ func (p resetPlanner) reset(prefix *llm.Prefix, reason string) Reset {
 
 func (p resetPlanner) settings(model, effort string) (Reset, error) {
 	prefix, was := *p.branch.Prefix, effortOf(&p.branch)
+	model = p.env.workspace.Config.Beside(prefix.Settings.Model, model)
 	settings, err := p.env.models.settings(cmp.Or(model, prefix.Settings.Model), cmp.Or(effort, was), effort != "", prefix.Settings.LongCache)
 	var reset Reset
 	switch {

@@ -95,7 +95,7 @@ func (r *runner) prefixFor(skill skills.Skill, parent *llm.Prefix) *llm.Prefix {
 	if skill.Model == "" || !guidance.MayChooseModel(cfg, skill) {
 		return parent
 	}
-	settings, err := r.env.models.settings(skill.Model, "", false, false)
+	settings, err := r.env.models.settings(cfg.Beside(parent.Settings.Model, skill.Model), "", false, false)
 	if provider, _, _ := strings.Cut(settings.Model, "/"); err == nil && !cfg.HasKey(provider) {
 		err = errors.New("there is no key for " + provider)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"stet/internal/text/plain"
 )
 
 const maxKeySize = 16 << 10
@@ -46,5 +48,5 @@ func RemoveKey(provider string) error {
 }
 
 func wellFormed(key string) bool {
-	return key != "" && len(key) <= maxKeySize && !strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' })
+	return len(key) <= maxKeySize && plain.IsWord(key)
 }

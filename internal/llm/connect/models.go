@@ -32,7 +32,7 @@ func Listed(cfg *config.Config, provider string) ([]llm.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := slices.DeleteFunc(cfg.Models(), func(m llm.Model) bool { return m.Provider != provider })
+	known := cfg.ModelsOf([]string{provider})
 	if len(known) == 0 || endpoint.Local || model.OnPlan && cfg.HasKey(provider) {
 		return Served(endpoint)
 	}
