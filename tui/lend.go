@@ -83,6 +83,7 @@ func (l *loan) Run() (err error) {
 	resized := make(chan os.Signal, 1)
 	resized <- syscall.SIGWINCH // it may have been since the command began
 	ossignal.Notify(resized, syscall.SIGWINCH)
+	l.terminal.TakeKeys()
 	var passing sync.WaitGroup
 	passing.Go(func() { _, _ = io.Copy(l.terminal, keys) })
 	passing.Go(func() {

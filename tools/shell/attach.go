@@ -19,6 +19,9 @@ func (t *Terminal) Write(keys []byte) (int, error) {
 	return t.master.Write(keys)
 }
 
+// TakeKeys lets Write work again after an Attach has ended. It comes before the next one, for keys that are typed ahead.
+func (t *Terminal) TakeKeys() { _ = t.master.SetWriteDeadline(time.Time{}) }
+
 // show passes on what the command has printed, or keeps it for when there is a screen.
 func (t *Terminal) show(printed []byte) {
 	t.mu.Lock()
@@ -43,16 +46,17 @@ func (t *Terminal) show(printed []byte) {
 // Attach shows the command on a screen in raw mode, and lets it read what is written to t. That lasts until the
 // command ends, the person suspends it or ctx ends. The screen is left as a shell would want it.
 func (t *Terminal) Attach(ctx context.Context, screen io.Writer) {
+	select {
+	case <-t.suspended: // by a signal from elsewhere, since the person has yet to see the command
+	default:
+	}
 	t.mu.Lock()
 	_, _ = screen.Write(t.unseen)
 	t.screen, t.unseen = screen, nil
 	t.mu.Unlock()
-	select {
-	case <-t.suspended: // by a signal from elsewhere
-	default:
+	if t.stopped.Load() || !startsForward { // a needless SIGCONT would cancel a Ctrl+Z that came just before it
+		t.resume()
 	}
-	_ = t.master.SetWriteDeadline(time.Time{})
-	t.resume()
 	select {
 	case <-t.process.Exited:
 	case <-t.suspended:

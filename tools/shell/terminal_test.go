@@ -39,6 +39,7 @@ func eventually(t *testing.T, what string, done func() bool) {
 
 // attach gives a channel that is closed when the screen comes back.
 func attach(t *testing.T, p *Process, screen io.Writer) <-chan struct{} {
+	p.Terminal.TakeKeys()
 	back := make(chan struct{})
 	go func() {
 		defer close(back)
