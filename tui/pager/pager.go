@@ -26,6 +26,7 @@ type Pager struct {
 	query       string
 	found       int // the line of the last match
 	missing     bool
+	unsought    bool // the query waits for View, since keys typed ahead come before there are lines
 }
 
 // Update handles a key, and reports whether the pager is closed.
@@ -35,8 +36,7 @@ func (p *Pager) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 	switch name := key.String(); {
 	case p.search != nil && (name == "enter" || name == "esc" || name == "ctrl+c"):
 		if name == "enter" {
-			p.query = strings.ToLower(p.search.Value())
-			p.find(p.top, 1)
+			p.query, p.unsought = strings.ToLower(p.search.Value()), true
 		}
 		p.search = nil
 	case p.search != nil:
@@ -106,7 +106,12 @@ func (p *Pager) View(width, height int, t *theme.Theme) ([]string, *tea.Cursor) 
 			p.top, p.AtEnd = len(p.lines), false
 		}
 	}
-	p.top = max(min(p.top, len(p.lines)-p.page), 0)
+	lastTop := max(len(p.lines)-p.page, 0)
+	if p.unsought {
+		p.unsought = false
+		p.find(min(max(p.top, 0), lastTop), 1)
+	}
+	p.top = min(max(p.top, 0), lastTop)
 	end := min(p.top+p.page, len(p.lines))
 	lines := make([]string, p.page+2)
 	lines[0] = theme.Truncate(t.Heading(p.Title), width)
