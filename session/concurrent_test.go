@@ -40,8 +40,16 @@ func operations(d *fixture) map[string]func(context.Context, *rand.Rand) {
 		}
 	}
 	return map[string]func(context.Context, *rand.Rand){
-		"Send":         func(ctx context.Context, r *rand.Rand) { _, _ = d.Send(ctx, prompt(fmt.Sprint("Task ", r.Int()))) },
-		"Shell":        func(ctx context.Context, _ *rand.Rand) { _ = d.Shell(ctx, input.Shell{Command: "date +%N > mine"}) },
+		"Send":  func(ctx context.Context, r *rand.Rand) { _, _ = d.Send(ctx, prompt(fmt.Sprint("Task ", r.Int()))) },
+		"Shell": func(ctx context.Context, _ *rand.Rand) { _ = d.Shell(ctx, input.Shell{Command: "date +%N > mine"}) },
+		"ShellBeside": func(ctx context.Context, _ *rand.Rand) {
+			_ = d.ShellBeside(ctx, input.Shell{Command: "date +%N > beside"})
+		},
+		"Background": func(context.Context, *rand.Rand) { d.Background() },
+		"Runs":       func(context.Context, *rand.Rand) { _ = fmt.Sprint(d.Runs()) },
+		"Relabel": func(_ context.Context, r *rand.Rand) {
+			_ = d.Relabel(node(r), "old", []string{"old", "new"}[r.IntN(2)])
+		},
 		"Compact":      func(ctx context.Context, _ *rand.Rand) { _, _ = d.Compact(ctx, "") },
 		"SideQuestion": func(ctx context.Context, _ *rand.Rand) { _, _ = d.SideQuestion(ctx, "Why?") },
 		"Ask":          func(ctx context.Context, _ *rand.Rand) { d.Ask(ctx, question.Question{}) },

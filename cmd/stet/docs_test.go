@@ -51,7 +51,9 @@ func same(t *testing.T, documented, actual []string) {
 
 func descendants(parent *cobra.Command) (all []*cobra.Command) {
 	for _, cmd := range parent.Commands() {
-		all = slices.Concat(all, []*cobra.Command{cmd}, descendants(cmd))
+		if !cmd.Hidden {
+			all = slices.Concat(all, []*cobra.Command{cmd}, descendants(cmd))
+		}
 	}
 	return all
 }

@@ -41,7 +41,7 @@ type rewound struct {
 func TestRewind(t *testing.T) {
 	u := newUser(t)
 	first, second := u.twoTurns()
-	holds(t, strings.Join(strings.Fields(u.ok("tree")), " "), "2 "+first.Node+" ", "2 files +2 -0 ● Turn-one", "you are here")
+	holds(t, strings.Join(strings.Fields(u.ok("tree")), " "), "2 "+first.Node+" ", "2 files +2 -0 $0.00", " ● Turn-one", "you are here")
 	holds(t, u.ok("tree", "--steps"), "result bash echo 1")
 	holds(t, u.ok("rewind", first.Node, "--dry-run"), "delete   d/c")
 	u.filesAre("2\n", absent, "c\n")

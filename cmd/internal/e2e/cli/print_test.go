@@ -255,7 +255,7 @@ func TestBadUsage(t *testing.T) {
 		"login":                       "name a provider",
 		"rewind":                      "`stet rewind --help`",
 		"rewind,1,--files-only,--conversation-only": "not both",
-		"export,--format,pdf":                       "markdown or jsonl",
+		"export,--format,pdf":                       "markdown, jsonl or otlp",
 		"export,--json,--node,2":                    "whole tree",
 		"stats,a,--all":                             "not both",
 		"completion,tcsh":                           "bash, zsh and fish",
