@@ -152,8 +152,7 @@ func (b *buffer) typeText(text string, extend bool) {
 
 // revert undoes the last step of from, and records it in to.
 func (b *buffer) revert(from, to *[]edit) {
-	for last := len(*from) - 1; last >= 0; last-- {
-		e := (*from)[last]
+	for last, e := range slices.Backward(*from) {
 		*from, *to = (*from)[:last], append(*to, b.apply(e))
 		if e.step == 0 || last > 0 && (*from)[last-1].step != e.step {
 			break
