@@ -26,8 +26,8 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewCodeSpanParser(), 1),
 			util.Prioritized(parser.NewLinkParser(), 2),
 			util.Prioritized(parser.NewAutoLinkParser(), 3),
-			util.Prioritized(parser.NewEmphasisParser(), 4),
-			util.Prioritized(extension.NewStrikethroughParser(), 5),
+			util.Prioritized(cautiousMarks{parser.NewEmphasisParser()}, 4),
+			util.Prioritized(cautiousMarks{extension.NewStrikethroughParser()}, 5),
 		))
 })
 

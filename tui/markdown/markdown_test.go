@@ -199,3 +199,22 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+func TestMarksInCodeWithoutBackticksStay(t *testing.T) {
+	for _, text := range []string{
+		"(src/pkg/__init__.py:579)", "__tests__/ and __main__.py", "call __init__ first", "src/*.go and lib/*.go", "*.go,*.ts", "**/*.ts or src/**",
+		"**/node_modules/**", "src/**/*.ts and lib/**/*.ts", "2*3*4", "x**2+y**2", "(a)*(b)*(c)", "HEAD~1..HEAD~2", "a/_b_/c", "*args, **kwargs", "a/*/b/*/c",
+	} {
+		if got := shown(text, 80); got != text {
+			t.Errorf("%s is shown as %s", text, got)
+		}
+	}
+	for text, want := range map[string]string{
+		"**/help** lists": "/help lists", "**src/**: all": "src/: all", "**a**/**b**": "a/b", "(*so*) _so_ ~~no~~": "(so) so no",
+		"**src/*.go**": "src/*.go", "**__init__.py**": "__init__.py", "这是**重点**": "这是重点", "__two words__": "two words", "**.env** too": ".env too",
+	} {
+		if got := shown(text, 80); got != want {
+			t.Errorf("%s is shown as %s", text, got)
+		}
+	}
+}
