@@ -21,6 +21,9 @@ var examples = []struct{ name, diff, want string }{
 		"a +1 -1\n  1 - -- sql\n  1 + ++ i\n\nn (new) +1\n  1 + x\n      No newline"},
 	{"git", "diff --git a/a b/a\nindex 1..2\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\ndiff --git a/p q b/p q\nBinary files\n",
 		"a (deleted) -1\n  1 - x\n\np q\n      Binary files"},
+	{"modes", "diff --git a/a b/a\ndeleted file mode 100644\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\ndiff --git a/e b/e\ndeleted file mode 100644\n" +
+		"diff --git a/n b/n\nnew file mode 100755\nBinary files /dev/null and b/n differ\ndiff --git a/x b/x\nold mode 100644\nnew mode 100755\n",
+		"a (deleted) -1\n  1 - x\n\ne (deleted)\n\nn (new)\n      executable\n      not text\n\nx\n      now executable"},
 	{"long line", "@@ -0,0 +1 @@\n+" + strings.Repeat("世", 10), "  1 + 世世世世世世世\n    + 世世世"},
 	{"controls", "--- \x1b[m\n+++ \x1b[m\n@@ -0,0 +1 @@\n+\x1b[2J\rx\n", "␛[m +1\n  1 + ␛[2J␍x"},
 	{"CRLF file", "@@ -1 +1 @@\n-a\r\n+b\r\n", "  1 - a\n  1 + b"},

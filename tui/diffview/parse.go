@@ -2,6 +2,7 @@ package diffview
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 )
@@ -68,6 +69,7 @@ func parse(unified string) []*file {
 		case kind == ' ' && inHunk:
 			from.next()
 			f.lines = append(f.lines, line{kind: kind, number: to.next(), text: body})
+		case announced && f.takeHeader(text):
 		case word != "index" && strings.TrimSpace(text) != "":
 			if kind == note && len(f.lines) > 0 {
 				f.lines[len(f.lines)-1].unended = true
@@ -76,6 +78,32 @@ func parse(unified string) []*file {
 		}
 	}
 	return files
+}
+
+// takeHeader puts a line of git's about the whole file into plain words, and reports whether it is one.
+func (f *file) takeHeader(text string) bool {
+	var said string
+	switch {
+	case strings.HasPrefix(text, "deleted file mode "):
+		f.from, f.to = f.to, os.DevNull
+	case text == "new file mode 100755":
+		f.from, said = os.DevNull, "executable"
+	case strings.HasPrefix(text, "new file mode "):
+		f.from = os.DevNull
+	case text == "old mode 100644", text == "old mode 100755":
+	case text == "new mode 100755":
+		said = "now executable"
+	case text == "new mode 100644":
+		said = "now not executable"
+	case strings.HasPrefix(text, "Binary files "):
+		said = "not text"
+	default:
+		return false
+	}
+	if said != "" {
+		f.lines = append(f.lines, line{kind: note, text: said})
+	}
+	return true
 }
 
 // span is what remains of one side of a hunk.
