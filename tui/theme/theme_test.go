@@ -63,3 +63,12 @@ func TestWrappingFitsAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestTruncateNeverOvershoots(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, width := rapid.StringOf(rapid.SampledFrom([]rune("a \u0903\u0301क世👩\u200d\ufe0f"))).Draw(t, "text"), rapid.IntRange(0, 12).Draw(t, "width")
+		if cut := Truncate(text, width); Width(cut) > width || Width(text) <= width && cut != text {
+			t.Fatalf("%q is %d wide", cut, Width(cut))
+		}
+	})
+}

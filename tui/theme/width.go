@@ -30,7 +30,14 @@ func method() ansi.Method {
 func Width(s string) int { return method().StringWidth(s) }
 
 // Truncate cuts one line of styled text to width, marking a cut with an ellipsis.
-func Truncate(s string, width int) string { return method().Truncate(s, width, "…") }
+func Truncate(s string, width int) string {
+	cut := method().Truncate(s, width, "…")
+	// The library measures here as if a spacing mark behind an ASCII letter had no width.
+	for room := width - 1; room >= 0 && Width(cut) > width; room-- {
+		cut = method().Truncate(s, room, "…")
+	}
+	return cut
+}
 
 // Pad fills one line of styled text with spaces up to width.
 func Pad(s string, width int) string { return s + strings.Repeat(" ", max(width-Width(s), 0)) }
