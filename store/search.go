@@ -7,9 +7,11 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -39,8 +41,10 @@ func ParseQuery(text string) (q Query) {
 }
 
 // In reports whether a text holds every word.
-func (q Query) In(text string) bool {
-	text = Fold(text)
+func (q Query) In(text string) bool { return q.InFolded(Fold(text)) }
+
+// InFolded is In for a text that has been through Fold.
+func (q Query) InFolded(text string) bool {
 	return !slices.ContainsFunc(q, func(word string) bool { return !strings.Contains(text, word) })
 }
 
@@ -64,16 +68,29 @@ type Match struct {
 const matchedNodes = 8
 
 // Search looks through the titles, prompts, labels and answers of sessions, on all their branches. It calls found for
-// each match, in the order of the sessions, until ctx ends. It holds one session's text at a time.
+// each match, in the order of the sessions, until ctx ends. Each of its few readers holds one session's text at a time.
 func (p *Project) Search(ctx context.Context, sessions []Summary, q Query, found func(Match)) {
-	var buffer bytes.Buffer
-	for i := range sessions {
-		if ctx.Err() != nil {
-			return
+	buffers := make([]bytes.Buffer, min(runtime.GOMAXPROCS(0), 8))
+	for batch := range slices.Chunk(sessions, 16*len(buffers)) {
+		matches := make([]*Match, len(batch))
+		var readers sync.WaitGroup
+		for reader := range buffers {
+			readers.Go(func() {
+				for i := reader; i < len(batch) && ctx.Err() == nil; i += len(buffers) {
+					if m, ok := q.match(&batch[i], p.searchText(&batch[i], &buffers[reader])); ok {
+						matches[i] = &m
+					}
+				}
+			})
 		}
-		s := &sessions[i]
-		if m, ok := q.match(s, p.searchText(s, &buffer)); ok {
-			found(m)
+		readers.Wait()
+		for _, m := range matches {
+			if ctx.Err() != nil {
+				return
+			}
+			if m != nil {
+				found(*m)
+			}
 		}
 	}
 }
@@ -151,9 +168,7 @@ func (p *Project) searchText(s *Summary, buffer *bytes.Buffer) []byte {
 	for _, name := range t.Names() {
 		fmt.Fprintf(buffer, "%d\t%s\n", name.Node, Fold(name.Text))
 	}
-	err = t.Bodies(slices.DeleteFunc(t.Nodes(), func(n *Node) bool { return !n.Spoken() }), func(n *Node, b *Body) {
-		fmt.Fprintf(buffer, "%d\t%s\n", n.ID, Fold(b.Said()))
-	})
+	err = t.Said(func(id ID, folded string) { fmt.Fprintf(buffer, "%d\t%s\n", id, folded) })
 	end := buffer.Len()
 	if err == nil && s.cacheable() && os.MkdirAll(p.searchDir(), 0o700) == nil {
 		buffer.WriteString(s.stamp(buffer.Bytes()))
@@ -173,6 +188,12 @@ func (s *Summary) cacheable() bool { return time.Since(s.Updated) > time.Second 
 // Spoken reports whether the node is a prompt or a shell line of the person's, or words of the model's to them.
 func (n *Node) Spoken() bool {
 	return !n.InRun && (n.OpensTurn() || n.Kind == KindReply && n.Title != "")
+}
+
+// Said reads the text of each node that is Spoken, as Fold leaves it.
+func (t *Tree) Said(visit func(id ID, folded string)) error {
+	spoken := slices.DeleteFunc(t.Nodes(), func(n *Node) bool { return !n.Spoken() })
+	return t.Bodies(spoken, func(n *Node, b *Body) { visit(n.ID, Fold(b.Said())) })
 }
 
 // Said is the text of a node that is Spoken.

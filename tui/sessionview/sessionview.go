@@ -39,7 +39,8 @@ type Screen struct {
 	moved         bool // the person has chosen a row since the query changed
 
 	stopSearch context.CancelFunc // nil unless one is under way
-	chosen     bool               // Enter came before the search had ended
+	stopWarmUp context.CancelFunc
+	chosen     bool // Enter came before the search had ended
 	preview    preview
 	loading    bool // a preview is being read
 }
@@ -59,7 +60,11 @@ const longestQuery = 200
 func New(source Source) *Screen {
 	s := &Screen{source: source, input: dialog.Input(dialog.Field{Prompt: "❯", Value: source.Query})}
 	s.input.CharLimit = longestQuery
+	ctx, stop := context.WithCancel(context.Background())
+	s.stopWarmUp = stop
 	s.search()
+	// The first search of a session is the slow one, so that is done while the person looks at the list.
+	go source.Project.Search(ctx, source.Sessions, nil, func(store.Match) {})
 	return s
 }
 
@@ -95,6 +100,7 @@ func (s *Screen) finishChoice() {
 
 func (s *Screen) close(id string) {
 	s.endSearch()
+	s.stopWarmUp()
 	s.source.OnClose(id)
 }
 
@@ -121,6 +127,7 @@ func (s *Screen) search() {
 		s.show(all)
 		return
 	}
+	s.stopWarmUp()
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopSearch = stop
 	go func() {

@@ -39,7 +39,7 @@ func (s *Screen) list() {
 		if !filters[s.filter].keeps(row) {
 			continue
 		}
-		whole := len(query) == 0 || query.In(row.Title())
+		whole := len(query) == 0 || query.In(row.Title()) || !row.Tip && query.InFolded(s.said[row.Node.ID])
 		if whole {
 			s.items = append(s.items, item{row: row})
 		}
@@ -48,7 +48,7 @@ func (s *Screen) list() {
 			steps = s.byRun(steps)
 		}
 		for _, step := range steps {
-			if whole && s.unfolded[row.Node.ID] && step.Title != "" || !whole && query.In(step.Title) {
+			if whole && s.unfolded[row.Node.ID] && step.Title != "" || !whole && (query.In(step.Title) || query.InFolded(s.said[step.ID])) {
 				s.items = append(s.items, item{row, step})
 			}
 		}
@@ -59,9 +59,29 @@ func (s *Screen) list() {
 	}
 }
 
+// loadSaid lets the search reach past the titles, which hold only the start of what was said.
+func (s *Screen) loadSaid() {
+	if s.said != nil {
+		return
+	}
+	s.said = map[store.ID]string{}
+	s.source.Later(func() func() {
+		said := map[store.ID]string{}
+		err := s.tree.Said(func(id store.ID, folded string) { said[id] = folded })
+		return func() {
+			if err != nil {
+				s.problem = err.Error()
+			}
+			s.said = said
+			s.list()
+			s.load()
+		}
+	})
+}
+
 // byRun keeps each sub-agent's steps together, although several ran at once.
 func (s *Screen) byRun(steps []*store.Node) (ordered []*store.Node) {
-	for _, n := range steps {
+	for _, n := range store.InCallOrder(steps) {
 		if !n.InRun {
 			ordered = append(ordered, n)
 		} else if !s.tree.Node(n.Parent).InRun {

@@ -51,7 +51,8 @@ type Screen struct {
 	page          int
 	search        *textinput.Model
 	query         string
-	filter        int // in filters
+	said          map[store.ID]string // prompts and answers, whole and folded; nil until the first search
+	filter        int                 // in filters
 	label         *labelling
 	problem       string // shown until the next key
 	preview       preview
@@ -128,6 +129,7 @@ func (s *Screen) Update(msg tea.Msg) (cmd tea.Cmd, done bool) {
 		s.list()
 	case name == "/":
 		s.search = dialog.Input(dialog.Field{Prompt: "/", Value: s.query})
+		s.loadSaid()
 	case name == "f":
 		s.filter = (s.filter + 1) % len(filters)
 		s.list()

@@ -121,3 +121,16 @@ func TestAConfirmedResetIsNoAlert(t *testing.T) {
 	d.ask("two")
 	d.send("/cache").until("the price, and no alert", func(s screen.Shot) bool { return s.Shows("Your reset cost $") && !s.Shows("Cache lost") })
 }
+
+func TestTheTreeSearchesPastATitle(t *testing.T) {
+	long := strings.Repeat("some words ", 30)
+	d := newFixture(t, say("One."), say(long+"walrus"), say("Three.")).start()
+	d.send("first "+long+"Zebra").see("One.", idle)
+	d.send("second").see("walrus", idle)
+	d.send("third").see("Three.", idle)
+	d.send("/tree").see("❯ ● third")
+	d.press("/zebra").until("only the first turn shows", func(s screen.Shot) bool { return s.Shows("❯ ● first") && !s.Shows("● third") })
+	d.press(screen.Ctrl('u'), "walrus").until("only the answer shows", func(s screen.Shot) bool {
+		return s.Shows("walrus") && !s.Shows("● first") && !s.Shows("Nothing matches")
+	})
+}
