@@ -26,27 +26,27 @@ type Run struct {
 	Calls []RunningCall
 }
 
-// RunningCall is a call that has no result yet.
+// RunningCall is a call that has not ended.
 type RunningCall struct {
 	Call llm.Call
 	Tail string // of its output
 }
 
-// Runs lists the session's runs in the order they began. It does no I/O.
+// Runs lists the session's runs in the order they began, and those of one reply in the order of its calls. It does no I/O.
 func (s *Session) Runs() []Run {
 	tree := s.Tree()
 	live := s.runs.of(tree.ID) // first, so that a step that is stored meanwhile shows twice rather than not at all
 	var runs []Run
 	runOf := map[store.ID]int{}
-	for _, n := range tree.Nodes() {
-		i, inRun := runOf[n.Parent]
-		switch {
-		case n.Kind == store.KindRun:
-			i, runs = len(runs), append(runs, Run{})
-		case !inRun || !n.InRun:
-			continue
+	nodes := tree.Nodes()
+	openings := slices.DeleteFunc(slices.Clone(nodes), func(n *store.Node) bool { return n.Kind != store.KindRun })
+	for i, n := range store.InCallOrder(openings) {
+		runOf[n.ID], runs = i, append(runs, Run{Nodes: []*store.Node{n}})
+	}
+	for _, n := range nodes {
+		if i, inRun := runOf[n.Parent]; inRun && n.InRun && n.Kind != store.KindRun {
+			runOf[n.ID], runs[i].Nodes = i, append(runs[i].Nodes, n)
 		}
-		runOf[n.ID], runs[i].Nodes = i, append(runs[i].Nodes, n)
 	}
 	for _, request := range tree.Requests() {
 		if i, ok := runOf[cmp.Or(request.Tail, request.Caller)]; ok {
@@ -125,9 +125,10 @@ func (l *liveRuns) hear(e event.Event) {
 		if i := slices.IndexFunc(run.calls, func(c RunningCall) bool { return c.Call.ID == d.CallID }); i >= 0 {
 			run.calls[i].Tail = d.Tail
 		}
+	case event.CallEnded:
+		run.calls = slices.DeleteFunc(slices.Clone(run.calls), func(c RunningCall) bool { return c.Call.ID == d.CallID })
 	case event.Stored:
 		run.text = nil
-		run.calls = slices.DeleteFunc(slices.Clone(run.calls), func(c RunningCall) bool { return c.Call.ID == d.Call.ID })
 	}
 	runs[e.Run] = run
 }

@@ -21,7 +21,7 @@ type Job struct {
 	ExitCode int
 	Printed  int64 // bytes so far
 
-	Terminal bool // it has one, and so can be given the person's screen
+	Terminal bool // its command still runs on one, and so can be given the person's screen
 	Waiting  bool // for that
 	Moved    bool // to the background, by the person
 	Stopped  bool // by the person
@@ -79,7 +79,7 @@ func (x *Executor) Jobs() (list []Job) {
 			Moved: j.moved, Stopped: j.stopped.Load(), Reported: j.reported.Load(),
 		}
 		if j.Terminal != nil {
-			entry.Terminal, entry.Waiting = true, j.Terminal.Waiting()
+			entry.Terminal, entry.Waiting = !j.exited(), j.Terminal.Waiting()
 		}
 		if !entry.Running {
 			entry.ExitCode, entry.Ended = j.ExitCode(), j.Ended()
@@ -118,13 +118,11 @@ func (x *Executor) LendToJob(ctx context.Context, id int, screen shell.Screen) e
 	if j.Terminal == nil || screen == nil {
 		return fmt.Errorf("job %d has no terminal; only your own ! commands have one", id)
 	}
-	select {
-	case <-j.Exited:
+	if j.exited() {
 		return fmt.Errorf("the command of job %d has ended", id)
-	default:
-		screen.Lend(ctx, x.clean(j.command), j.Terminal)
-		return nil
 	}
+	screen.Lend(ctx, x.clean(j.command), j.Terminal)
+	return nil
 }
 
 // StopJob ends a job for the person, and waits until it has.

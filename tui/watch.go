@@ -85,7 +85,7 @@ func (s *jobSource) read(focus monitor.Focus) (rows []monitor.Row, lines []strin
 	}
 	for _, job := range jobs {
 		row := monitor.Row{
-			State: fmt.Sprint(job.ID, " ", command.JobState(job)), Label: job.Command, Figures: command.JobFigures(job, s.ports[job.ID]),
+			ID: job.ID, State: fmt.Sprint(job.ID, " ", command.JobState(job)), Label: job.Command, Figures: command.JobFigures(job, s.ports[job.ID]),
 			Running: job.Running, Failed: job.ExitCode != 0 && !job.Stopped,
 		}
 		if job.Running {
@@ -121,7 +121,8 @@ func (s *runSource) read(focus monitor.Focus) (rows []monitor.Row, lines []strin
 	runs := s.session.Runs()
 	for _, run := range runs {
 		rows = append(rows, monitor.Row{
-			State: command.RunState(run), Label: run.Nodes[0].Title, Figures: command.RunFigures(run), Running: run.Running, Failed: run.Failed,
+			ID: int(run.Nodes[0].ID), State: command.RunState(run), Label: run.Nodes[0].Title, Figures: command.RunFigures(run),
+			Running: run.Running, Failed: run.Failed,
 		})
 	}
 	if focus.Row >= len(runs) {

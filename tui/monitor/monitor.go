@@ -16,6 +16,7 @@ import (
 
 // Row is one piece of work. Its texts may be untrusted.
 type Row struct {
+	ID              int // tells it from the others, should it move
 	State, Label    string
 	Figures         []string // the most telling first
 	Running, Failed bool
@@ -83,7 +84,11 @@ func (m *Monitor) show(focus Focus, rows []Row, lines []string) {
 	if len(rows) < len(m.rows) {
 		return // the work that was being watched is no longer the source's
 	}
+	selected := m.rows[m.focus.Row].ID
 	m.rows = rows
+	if at := slices.IndexFunc(rows, func(r Row) bool { return r.ID == selected }); at >= 0 && rows[m.focus.Row].ID != selected {
+		m.look(Focus{at, m.focus.Width, m.focus.Whole})
+	}
 	if focus != m.focus || slices.Equal(lines, m.lines) {
 		return
 	}

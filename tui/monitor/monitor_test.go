@@ -47,3 +47,11 @@ func TestItFillsAnyScreenExactly(t *testing.T) {
 		}
 	})
 }
+
+func TestTheSelectionStaysWithARowThatMoves(t *testing.T) {
+	m := New("", func(Focus) ([]Row, []string) { return []Row{{ID: 7}}, nil }, Focus{})
+	m.show(Focus{}, []Row{{ID: 9}, {ID: 7}}, []string{"of 9"})
+	if m.focus.Row != 1 || m.lines != nil {
+		t.Errorf("row %d is selected, with %q", m.focus.Row, m.lines)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/tools"
+	"stet/tools/lean"
 	"stet/tools/toolinfo"
 	"stet/tui/theme"
 )
@@ -53,10 +54,10 @@ func (l Look) arguments(list []argument) (lines []string) {
 	return indent(indent(l.head(lines, argumentLines)))
 }
 
-// delegates reports whether a call hands a task to a sub-agent.
-func delegates(c llm.Call) bool {
+// runsForALog reports whether a call is a command such as a build or a test run, and not one that shows or searches files.
+func runsForALog(c llm.Call) bool {
 	var args struct {
-		Task string `json:"task"`
+		Command string `json:"command"`
 	}
-	return toolinfo.Meant(c.Tool) == toolinfo.InvokeSkill && json.Unmarshal([]byte(tools.Standard(c).Args), &args) == nil && args.Task != ""
+	return toolinfo.Meant(c.Tool) == toolinfo.Bash && json.Unmarshal([]byte(tools.Standard(c).Args), &args) == nil && lean.KindOf(args.Command) == lean.Log
 }

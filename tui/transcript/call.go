@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,14 +21,14 @@ import (
 func (l Look) result(entry Entry) []string {
 	result := entry.Body.Result
 	mark, outcome := l.outcomeMark(result.Failed), entry.Body.Effect.Summary
-	if result.Failed && strings.HasPrefix(result.Text, strings.TrimSuffix(outcome, "…")) {
+	if result.Failed && entry.Body.Effect.OwnLines == nil && strings.HasPrefix(result.Text, strings.TrimSuffix(outcome, "…")) {
 		outcome = "" // the text follows, whole
 	}
 	line := l.Call(mark, entry.Node.Title, outcome)
 	if r := entry.run; r != nil {
 		line = l.runLine(mark, r, r.until)
 	}
-	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry), l.objection(entry.Body.Effect.Objection))
+	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry), l.remarks(entry.Body.Effect), l.objection(entry.Body.Effect.Objection))
 	if entry.Body.Effect.Diff == "" {
 		lines = append(lines, l.changed("  changed ", entry.Node.Changes)...)
 	}
@@ -51,12 +50,7 @@ func (l Look) given(entry Entry) []string {
 	result, e := entry.Body.Result, entry.Body.Effect
 	tool := toolinfo.Meant(result.Tool)
 	output := func() []string {
-		text := strings.TrimSuffix(cmp.Or(entry.Spilled, result.Text), e.Objection)
-		if e.JobLines != nil && !l.Whole && !result.Failed {
-			lines := strings.SplitAfter(text, "\n")
-			text = strings.Join(lines[:min(len(lines), *e.JobLines)], "")
-		}
-		text = bare(text, e)
+		text := l.ownOutput(entry, strings.TrimSuffix(result.Text, e.Objection))
 		if tool == toolinfo.Bash || tool == toolinfo.Job {
 			return printed(text)
 		}
@@ -69,12 +63,14 @@ func (l Look) given(entry Entry) []string {
 		return l.diff(e.Diff)
 	case e.Plan != nil:
 		return indent(l.Plan(*e.Plan, len(*e.Plan)))
-	case delegates(entry.Call):
+	case tools.TaskOf(entry.Call) != "":
 		return l.firstLines(l.prose(output()))
 	case tool == toolinfo.MCP:
 		return l.firstLines(output())
+	case runsForALog(entry.Call):
+		return l.lastLines(output(), l.logEnd)
 	case l.Whole, toolinfo.Of(tool).ShowsOutput:
-		return l.lastLines(output())
+		return l.lastLines(output(), l.aside)
 	}
 	return nil
 }
@@ -113,7 +109,31 @@ func (l Look) prose(lines []string) []string {
 	return strings.Split(ansi.Strip(strings.Join(rows, "\n")), "\n")
 }
 
-// bare leaves out what ends an output for the model's sake: the outcome, which stands beside the call already, and
+// ownOutput is a result's text without the notes that end it for the model's sake. Unfolded, most of them stay.
+func (l Look) ownOutput(entry Entry, text string) string {
+	e := entry.Body.Effect
+	switch {
+	case entry.Spilled != "":
+		return entry.Spilled
+	case e.OwnLines == nil || l.Whole:
+		return bare(text, e)
+	}
+	lines := strings.SplitAfter(text, "\n")
+	return bare(strings.Join(lines[:min(len(lines), *e.OwnLines)], ""), e)
+}
+
+// remarks draws what the person should know of those notes.
+func (l Look) remarks(e *effect.Record) (lines []string) {
+	if l.Whole && e.OwnLines != nil && e.Spill == "" {
+		return nil // the notes themselves are on show
+	}
+	for _, remark := range linesOf(e.Remarks) {
+		lines = append(lines, indent(theme.Wrap(l.Theme.Dim(plain.Line(strings.Trim(remark, "[]"), 400)), l.Width-2))...)
+	}
+	return lines
+}
+
+// bare leaves out the notes that never tell the person anything: the outcome, which stands beside the call already, and
 // where to read the whole.
 func bare(output string, e *effect.Record) string {
 	outcome, _, _ := strings.Cut(e.Summary, ", ") // without the time and the like
@@ -159,8 +179,8 @@ func (l Look) shellLine(entry Entry, withOutput bool) []string {
 	t, body := l.Theme, entry.Body
 	lines := l.Prompt(body.Typed())
 	if withOutput {
-		lines = append(lines, l.keyed(printed(bare(cmp.Or(entry.Spilled, body.CommandOutput()), body.Effect)), shellLines, t.Faint)...)
+		lines = append(lines, l.keyed(printed(l.ownOutput(entry, body.CommandOutput())), shellLines, t.Faint)...)
 	}
 	lines = append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))
-	return append(lines, l.changed("  changed ", entry.Node.Changes)...)
+	return slices.Concat(lines, l.remarks(body.Effect), l.changed("  changed ", entry.Node.Changes))
 }

@@ -50,7 +50,7 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 		lines, afterLookUp = append(lines, rows...), looksUp(c.tool)
 	}
 	if len(t.runs) > 0 {
-		lines = append(append(lines, ""), t.liveRuns(spinner, height, now)...)
+		lines = append(append(lines, ""), t.liveRuns(spinner, height-progressRows, now)...)
 	}
 	switch {
 	case !t.retryAt.IsZero():
@@ -64,18 +64,25 @@ func (t *Transcript) Live(height int, since, now time.Time) (lines []string) {
 	return lines[max(len(lines)-height, 0):]
 }
 
+// progressRows is the line that says what is going on, with the gap above it.
+const progressRows = 2
+
 // slowCommand is how long a command runs before the person is told that it can go on in the background.
 const slowCommand = 3 * time.Second
 
 func (t *Transcript) liveCall(c *call, spinner string, hints bool, now time.Time) (lines []string) {
-	if c.title != "" {
+	switch {
+	case c.title == "":
+	case c.ended != nil:
+		lines = []string{t.Call(t.outcomeMark(c.ended.Failed), c.title, "")}
+	default:
 		hint := ""
 		if c.tool == toolinfo.Bash && now.Sub(c.since) >= slowCommand && hints {
 			hint = t.Keys.Hint(keymap.Background, "backgrounds it")
 		}
 		lines = []string{t.Call(spinner, c.title, Joined(report.Span(now.Sub(c.since)), hint))}
 	}
-	return slices.Concat(lines, t.arguments(c.arguments), t.lastLines(c.tail))
+	return slices.Concat(lines, t.arguments(c.arguments), t.lastLines(c.tail, t.aside))
 }
 
 // bytesAToken turns what has streamed into tokens, until the provider has counted them.

@@ -60,16 +60,28 @@ func (l Look) quote(lines []string, rowsEach int, bar, paint theme.Style) (rows 
 // aside draws lines of no great weight, each in one row while they are folded.
 func (l Look) aside(lines []string) []string { return l.quote(lines, 1, l.Theme.Faint, l.Theme.Dim) }
 
-// lastLines draws the end of an output that went well.
-func (l Look) lastLines(lines []string) []string {
+// logEnd is aside for the end of a log. A pipe or a later command often hides the exit code of what failed there.
+func (l Look) logEnd(lines []string) (rows []string) {
+	for i, line := range lines {
+		paint := l.Theme.Dim
+		if lean.IsKeyLine(line) {
+			paint = l.Theme.Bad
+		}
+		rows = append(rows, l.quote(lines[i:i+1], 1, l.Theme.Faint, paint)...)
+	}
+	return rows
+}
+
+// lastLines has draw show the end of an output that went well.
+func (l Look) lastLines(lines []string, draw func([]string) []string) []string {
 	shown := slices.DeleteFunc(slices.Clone(lines), wordless)
 	switch hidden := len(shown) - outputLines; {
 	case l.Whole:
 		return l.quote(lines, 1, l.Theme.Faint, l.Theme.Plain)
 	case hidden > 1:
-		return append([]string{l.Theme.Faint(gutter) + l.more(hidden)}, l.aside(shown[hidden:])...)
+		return append([]string{l.Theme.Faint(gutter) + l.more(hidden)}, draw(shown[hidden:])...)
 	}
-	return l.aside(shown)
+	return draw(shown)
 }
 
 // firstLines draws the start of an answer. One of few lines, as JSON often is, has more rows for each.
@@ -77,7 +89,7 @@ func (l Look) firstLines(lines []string) []string {
 	t, shown := l.Theme, slices.DeleteFunc(slices.Clone(lines), wordless)
 	switch hidden := len(shown) - outputLines; {
 	case l.Whole || len(shown) == 0:
-		return l.lastLines(lines)
+		return l.lastLines(lines, l.aside)
 	case hidden > 1:
 		return append(l.aside(shown[:outputLines]), t.Faint(gutter)+l.more(hidden))
 	}

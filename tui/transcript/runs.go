@@ -76,9 +76,20 @@ func (l Look) runLine(mark string, r *run, now time.Time) string {
 	return theme.Truncate(line, l.Width-theme.Width(span)) + t.Dim(span)
 }
 
-// liveRuns gives each run a line, and another for what it is doing if there is room.
+// liveRuns gives each run a line, and another for what it is doing if there is room. Those that have no room, or have
+// yet to start, are counted.
 func (t *Transcript) liveRuns(spinner string, height int, now time.Time) (lines []string) {
-	for _, r := range t.runs {
+	unseen := 0
+	for _, c := range t.calls {
+		if c.delegates && c.ended == nil && !slices.ContainsFunc(t.runs, func(r *run) bool { return r.CallID == c.id }) {
+			unseen++
+		}
+	}
+	shown := t.runs
+	if len(shown)+min(unseen, 1) > height {
+		shown = shown[:min(max(height-1, 1), len(shown))]
+	}
+	for _, r := range shown {
 		mark := spinner
 		if !r.until.IsZero() {
 			mark = t.outcomeMark(r.failed)
@@ -87,6 +98,9 @@ func (t *Transcript) liveRuns(spinner string, height int, now time.Time) (lines 
 		if r.doing != "" && 2*len(t.runs) < height {
 			lines = append(lines, theme.Truncate(t.Theme.Agent(r.Number)("  └ ")+t.Theme.Dim(plain.Line(r.doing, t.Width)), t.Width))
 		}
+	}
+	if more := unseen + len(t.runs) - len(shown); more > 0 {
+		lines = append(lines, t.Theme.Dim(theme.Truncate("  and "+plain.Count(more, "more sub-agent"), t.Width)))
 	}
 	return lines
 }

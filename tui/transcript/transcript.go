@@ -48,6 +48,8 @@ type call struct {
 	arguments       []argument
 	tail            []string
 	since           time.Time
+	delegates       bool             // it starts a sub-agent
+	ended           *event.CallEnded // while its result waits for those before it
 }
 
 // Print adds a block of lines.
@@ -95,10 +97,17 @@ func (t *Transcript) handleOwn(detail event.Detail, now time.Time) {
 	case event.CallStarted:
 		t.activity = "Working"
 		started := &call{id: d.Call.ID, tool: toolinfo.Meant(d.Call.Tool), arguments: argumentsOf(d.Call), since: now}
+		started.delegates = tools.TaskOf(d.Call) != ""
 		if started.tool != toolinfo.InvokeSkill { // which has a line as a run
 			started.title = titleOf(d.Call)
 		}
 		t.calls = append(t.calls, started)
+	case event.CallEnded:
+		for _, c := range t.calls {
+			if c.id == d.CallID {
+				c.ended = &d
+			}
+		}
 	case event.ShellStarted:
 		t.shells = append(t.shells, &call{id: d.ID, title: "!" + d.Command, since: now})
 	case event.ShellEnded:

@@ -142,3 +142,49 @@ func BenchmarkFailureOf4000Lines(b *testing.B) {
 		dark.stored(e)
 	}
 }
+
+func TestACommandShowsItsOwnLinesAndTheRemarksForThePerson(t *testing.T) {
+	e := result(bash, "[1, 2]\n[killed after 1s; give a longer timeout]\n[no checkpoint]", true)
+	e.Body.Effect = &effect.Record{Summary: "timed out", OwnLines: new(1), Remarks: "[no checkpoint]"}
+	equal(t, dark.stored(e), "✗ bash make · timed out\n  │ [1, 2]\n  no checkpoint")
+	e = result(bash, "interrupted", true)
+	e.Body.Effect = &effect.Record{Summary: "interrupted", OwnLines: new(0)}
+	equal(t, dark.stored(e), "✗ bash make · interrupted")
+}
+
+func TestAFailureBehindAPipeIsNotDim(t *testing.T) {
+	const line = "FAILED (errors=1)"
+	for command, red := range map[string]bool{"python -m unittest | tail": true, "grep FAILED notes": false} {
+		lines := dark.stored(result(llm.Call{Tool: "bash", Args: fmt.Sprintf(`{"command":%q}`, command)}, line, false))
+		if strings.Contains(lines[1], dark.Theme.Bad(line)) != red {
+			t.Errorf("%s gives %q", command, lines)
+		}
+	}
+}
+
+func TestACallStopsSpinningWhileAnEarlierOneGoesOn(t *testing.T) {
+	tr, now := Transcript{Look: dark}, time.Now()
+	for _, detail := range []event.Detail{
+		event.CallStarted{Call: llm.Call{ID: "1", Tool: "read", Args: `{"file":"a"}`}},
+		event.CallStarted{Call: llm.Call{ID: "2", Tool: "read", Args: `{"file":"b"}`}}, event.CallEnded{CallID: "2"},
+	} {
+		tr.Handle(event.Event{Detail: detail}, now)
+	}
+	equal(t, tr.Live(9, time.Time{}, now), "\n"+Spinner(now)+" read a · 0s\n✓ read b")
+}
+
+func TestSubAgentsWithoutALineAreCounted(t *testing.T) {
+	tr, now := Transcript{Look: dark}, time.Now()
+	for i := range 9 {
+		id := fmt.Sprint(i)
+		tr.Handle(event.Event{Detail: event.CallStarted{Call: llm.Call{ID: id, Tool: "invoke_skill", Args: `{"task":"a"}`}}}, now)
+		if i < 6 {
+			tr.Handle(event.Event{Run: store.ID(i + 1), Detail: event.RunStarted{Title: "general: " + id, Number: i + 1, CallID: id}}, now)
+		}
+	}
+	for height, want := range map[int]string{30: "general: 5 · 0s\n  and 3 more sub-agents", 5: "general: 1 · 0s\n  and 7 more sub-agents"} {
+		if got := shown(tr.Live(height, now, now)); !strings.Contains(got, want) || !strings.Contains(got, "general: 0") {
+			t.Errorf("in %d rows:\n%s", height, got)
+		}
+	}
+}

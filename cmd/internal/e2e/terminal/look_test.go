@@ -56,6 +56,14 @@ func TestACommandShowsWhatItDidAndNotWhatTheModelIsTold(t *testing.T) {
 	d.send("!rm file-number-1").see("Your command changed file-number-1")
 }
 
+func TestAdviceForTheModelIsNotShown(t *testing.T) {
+	d := newFixture(t, call("bash", `{"command":"echo so far; sleep 60","timeout":1}`), bash(`printf '\0\377\376\375\374\373\372'`),
+		bash("sleep 60 & echo left"), say("Finished.")).start()
+	shot := d.send("start").see("timed out", "7 bytes of binary output", "│ left\n  what it left running is job 1", "Finished.", idle)
+	d.lacks(shot, "│ [")
+	d.sent("give a longer timeout", "pipe it through xxd")
+}
+
 func TestALongSpanOfCodeIsLeftForTheTerminalToWrap(t *testing.T) {
 	command := "curl " + strings.Repeat("--header x ", 20) + "end"
 	d := newFixture(t, say("- Run `"+command+"` first.")).start()
