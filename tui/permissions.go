@@ -19,7 +19,7 @@ func (s screenCommands) permissions(_ context.Context, c *command.Call) error {
 	}
 	var items []picker.Item
 	for _, rule := range rules {
-		detail := [...]string{permit.Allow: "allowed", permit.Ask: "asked about", permit.Deny: "denied"}[rule.Verdict] + " by your settings"
+		detail := [...]string{permit.Allow: "allowed", permit.Ask: "asked about", permit.Deny: "denied"}[rule.Verdict] + " by a settings file"
 		if rule.Saved {
 			detail = "allowed always"
 		}

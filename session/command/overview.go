@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -21,13 +20,13 @@ func showCost(_ context.Context, c *Call) error {
 		if t.Requests == 0 {
 			return row(name, "nothing")
 		}
-		return row(name, report.Cost(t)+" for "+plain.Count(t.Requests, "request")+" · "+report.Counts(t, " "))
+		return row(name, report.CostOf(t)+" · "+report.Counts(t, " "))
 	}
 	st := c.Session.Status()
 	rows := []Row{spent("last turn", st.Turn), spent("session", st.Session)}
 	if groups := report.Spending(c.Session.Tree()); len(groups) > 1 {
 		for _, g := range groups {
-			rows = append(rows, row("", report.Cost(g.Sum)+" for "+fmt.Sprint(g.Sum.Requests)+": "+g.Name))
+			rows = append(rows, row("", report.CostOf(g.Sum)+": "+g.Name))
 		}
 	}
 	rows = append(rows, spent("today here", report.SpentOn(time.Now().Format(time.DateOnly), c.Session.Project().Sessions())))
@@ -42,8 +41,8 @@ func showStatus(_ context.Context, c *Call) error {
 	if tree.Saved() {
 		session = st.ID
 	}
-	if name, named := tree.BranchAt(tree.Head()); named {
-		session += ", on the branch " + name.Text
+	if st.Branch != "" {
+		session += ", on the branch " + st.Branch
 	}
 	sandbox := "commands run in the sandbox"
 	if err := project.Unconfined(); st.Mode == config.ModeYolo {

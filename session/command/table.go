@@ -75,7 +75,7 @@ func Table() []Command {
 var aliases = map[string]string{"exit": "quit", "clear": "new", "rewind": "tree"}
 
 // commonNames are those that people have often given a skill of their own, which then keeps its name.
-var commonNames = []string{"agents", "config", "cost", "plan", "rename", "status"}
+var commonNames = []string{"agents", "bring", "config", "cost", "plan", "rename", "status", "try"}
 
 // Find looks a command up by its name or an alias, in any letter case.
 func Find(name string) (Command, bool) {

@@ -37,7 +37,11 @@ func Cache(tree *store.Tree, width int, p Paint) []string {
 		if total.Priced == 0 {
 			price = fmt.Sprintf("%.2fs", r.FirstByte)
 		}
-		figures := fmt.Sprintf(" %6s %4s %8s", Tokens(r.Usage.Prompt()), Percent(t.Hit()), price)
+		size, hit := Tokens(r.Usage.Prompt()), Percent(t.Hit())
+		if r.Kind == store.RequestSearch && r.Usage.Prompt() == 0 { // a search service takes a fee, and no tokens
+			size, hit = "", ""
+		}
+		figures := fmt.Sprintf(" %6s %4s %8s", size, hit, price)
 		lines = append(lines, p.Dim(fmt.Sprintf("  %-10s ", kindName(r.Kind)))+bar(t, largest, min(width-35, 60), p)+figures)
 		// Where nothing was lost, only a request that read under half leaves anything to explain.
 		if v := r.Verdict; v.Lost > 0 || v.Undeclared || t.Read*2 < r.Usage.Prompt() {

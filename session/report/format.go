@@ -67,6 +67,18 @@ func Cost(t cache.Total) string {
 	return Dollars(&t.Cost) + "+"
 }
 
+// CostOf is Cost in words, with the requests that it is for.
+func CostOf(t cache.Total) string {
+	requests := plain.Count(t.Requests, "request")
+	switch {
+	case t.OnPlan > 0 && t.OnPlan == t.Requests:
+		return requests + " on your plan"
+	case t.Priced == 0:
+		return requests + ", cost unknown"
+	}
+	return Cost(t) + " for " + requests
+}
+
 // KnownCost is Cost, or empty where no request had a price.
 func KnownCost(t cache.Total) string {
 	if t.Priced == 0 {

@@ -116,7 +116,11 @@ func Jump(o jump.Outcome) (title, figures string, remarks []string) {
 func Restored(o jump.Outcome) string {
 	files := slices.DeleteFunc(slices.Clone(o.Taken), func(s checkpoint.Step) bool { return s.Group == checkpoint.GitState })
 	text := plain.Count(len(checkpoint.Names(files)), "file")
-	if len(files) < len(o.Taken) {
+	switch {
+	case len(files) == len(o.Taken):
+	case len(files) == 0:
+		text = "git's state"
+	default:
 		text += " and git's state"
 	}
 	if o.Plan.Continues {

@@ -126,12 +126,12 @@ func (p *Picker) typed() string {
 // View keeps its height while the query changes, so that the screen stays still.
 func (p *Picker) View() string {
 	t, height := p.t, max(min(p.height-chrome, len(p.list.Items)), 1)
-	query, count, keys := p.typed(), "", "↑↓ move · enter choose · esc cancel"
+	query, count, keys := p.typed(), "", "↑↓ move · Enter chooses · Esc cancels"
 	if query == "" {
 		query = t.Dim("type to search")
 	}
 	if p.Deletable {
-		keys += " · ctrl+d delete"
+		keys += " · Ctrl+D deletes"
 	}
 	rows := p.list.Rows(p.width, height, t)
 	switch {

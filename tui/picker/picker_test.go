@@ -49,7 +49,7 @@ func TestViewScrollsToTheSelection(t *testing.T) {
 	p := sessions()
 	p.SetSize(30, 5)
 	p.Select(700)
-	want := "Resume  701/2000\n❯ type to search\n  session 699 ␛[2…  2 days ago\n› session 700 ␛[2…  2 days ago\n  ↑↓ move · enter choose · es…"
+	want := "Resume  701/2000\n❯ type to search\n  session 699 ␛[2…  2 days ago\n› session 700 ␛[2…  2 days ago\n  ↑↓ move · Enter chooses · E…"
 	if got := ansi.Strip(p.View()); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
