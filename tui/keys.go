@@ -52,7 +52,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	press, _ := msg.(tea.KeyPressMsg)
 	k, key, now := &m.keyboard, press.String(), time.Now()
 	again := k.last == key && now.Sub(k.lastAt) < twice
-	k.last, m.composer.hint = "", ""
+	k.last, m.composer.hint, m.suspended = "", "", false
 	if cmd, taken := m.panels.input(msg, key); taken {
 		return cmd
 	}
@@ -111,7 +111,7 @@ func (m *model) shortcut(key string, again bool) (cmd tea.Cmd, taken bool) {
 		// Inline, Bubble Tea's own clearing covers no more than its frame.
 		cmd = tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)
 	case action == keymap.Suspend:
-		cmd = tea.Suspend
+		m.suspended, cmd = true, tea.Suspend
 	case action == keymap.Help && (empty || len(key) > 1):
 		m.display.table("Keys (/help adds the commands)", keyHelp(m.opts.Keys))
 	default:

@@ -33,7 +33,10 @@ func (lender) Size() (columns, rows int) {
 func (l lender) Lend(ctx context.Context, command string, t *shell.Terminal) {
 	returned := make(chan struct{})
 	l.inbox.apply(func(m *model) tea.Cmd {
-		heading := theme.Truncate(m.transcript.Theme.Dim("! "+plain.Line(command, 60)+" has the terminal · Ctrl+Z sends it to the background"), m.transcript.Width)
+		const hint = " has the terminal · Ctrl+Z backgrounds it"
+		width := m.transcript.Width
+		heading := theme.Truncate("! "+plain.Line(command, width), max(width-theme.Width(hint), 10)) + hint
+		heading = m.transcript.Theme.Dim(theme.Truncate(heading, width))
 		m.panels.lent, m.panels.deferred = true, true
 		return tea.Exec(&loan{ctx: ctx, terminal: t, heading: heading}, func(err error) tea.Msg {
 			l.inbox.apply(func(m *model) tea.Cmd {

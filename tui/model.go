@@ -39,6 +39,7 @@ type model struct {
 	gitBranch string
 	unfocused bool
 	opening   bool // a session has just been entered; what it stores meanwhile is shown with its last turns
+	suspended bool
 	quitting  bool
 }
 
@@ -50,6 +51,9 @@ func (m *model) Init() tea.Cmd {
 	// those that keep their colours to themselves still say what they are.
 	m.scrollback.holdUntil = time.Now().Add(silence)
 	ask := tea.Sequence(tea.RequestBackgroundColor, tea.Raw(ansi.RequestPrimaryDeviceAttributes))
+	if inTmux() {
+		ask = tea.Sequence(tea.RequestCursorPosition, ask)
+	}
 	// Printing the banner draws the first frame at once, instead of at the renderer's first tick.
 	return tea.Batch(m.next(), ask)
 }
@@ -67,6 +71,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case uv.PrimaryDeviceAttributesEvent:
 		cmd = m.endHold()
+	case tea.CursorPositionMsg: // what the shell has left on the screen counts too
+		m.scrollback.rowsAbove = max(m.scrollback.rowsAbove, msg.Y-m.scrollback.frame.y)
+	case tea.ResumeMsg:
+		m.suspended = false
 	case printed:
 		m.scrollback.finishPrint()
 	case tick:
@@ -92,7 +100,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) endHold() tea.Cmd {
-	m.scrollback.holdUntil = time.Time{}
+	m.scrollback.holdUntil, m.scrollback.resizing = time.Time{}, false
 	return m.receive()
 }
 

@@ -42,7 +42,7 @@ func rewraps() bool {
 func (m *model) resized(size tea.WindowSizeMsg) {
 	s, width := &m.scrollback, max(size.Width, 1)
 	if max(width, minWidth) != m.transcript.Width {
-		s.holdUntil = time.Now().Add(afterResize)
+		s.holdUntil, s.resizing = time.Now().Add(afterResize), true
 		if rows := gained(s.frame.lines[:s.frame.y], width) + s.frame.x/width; rows > 0 && rewraps() {
 			_, _ = os.Stdout.WriteString(ansi.CursorUp(rows)) // Bubble Tea reports a terminal that has gone
 		}

@@ -21,6 +21,7 @@ type scrollback struct {
 	printing  bool
 	prints    int
 	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
+	resizing  bool      // and this is why
 	frame     drawn
 	rowsAbove int // of the screen, above the frame; there may be more
 }

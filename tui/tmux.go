@@ -39,12 +39,18 @@ func (o tmuxOutput) Write(p []byte) (int, error) {
 // WriteString stands in for the file's own, which would pass Write by.
 func (o tmuxOutput) WriteString(s string) (int, error) { return o.Write([]byte(s)) }
 
-// headroom is how many more blank rows the frame starts with. For each row that lines gain by rewrapping, tmux moves one
-// from the top of the screen to the history, however empty the bottom is. Those must not be the rules, which nothing
-// could erase there, so a frame near the top keeps room for a window that narrows to 60 columns.
-func headroom(width, rowsAbove int) int {
-	if !inTmux() {
-		return 0
+// For each row that lines gain by rewrapping, tmux moves one from the top of the screen to the history, however empty the
+// bottom is. Those must not be the rules, which nothing could erase there.
+const (
+	headroom  = 2  // the fewest rows above the upper rule, so that each rule may wrap once
+	narrowest = 60 // the columns that a window can be given at a stroke
+)
+
+// ruleLimit is how long the rules may be with so many rows above them. They stay short while a window is dragged, or each
+// step would use up more rows.
+func ruleLimit(rowsAbove int, resizing bool) int {
+	if resizing {
+		return narrowest
 	}
-	return 2*max((width-1)/60, 1) - rowsAbove
+	return narrowest * (1 + rowsAbove/2)
 }

@@ -29,6 +29,7 @@ func (m *model) View() tea.View {
 	case m.panels.top() != nil:
 		lines, view.Cursor = m.panels.top().View(m.transcript.Width, m.display.height, m.transcript.Theme)
 		view.AltScreen = true
+	case m.suspended, m.panels.lent: // the frame would stay behind, above what others print
 	case !m.quitting || m.activity.lengthy():
 		lines, view.Cursor = m.foot(time.Now())
 		m.scrollback.frame = drawn{lines, view.Cursor.X, view.Cursor.Y}
@@ -82,9 +83,12 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 	if m.board != nil {
 		above = append(m.board.View(width, room-len(above), t, now), above...)
 	}
-	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{"", ink(strings.Repeat("─", width))})
-	spare := m.display.height - len(lines) - len(entry) - len(below) - 2
-	lines = append(make([]string, max(min(headroom(width, m.scrollback.rowsAbove), spare), 0)), lines...)
+	lines := slices.Concat(m.transcript.Live(room-len(above), since, now), above, []string{""})
+	if spare := m.display.height - len(lines) - len(entry) - len(below) - footRows; inTmux() {
+		lines = append(make([]string, max(min(headroom-len(lines)-m.scrollback.rowsAbove, spare), 0)), lines...)
+		width = min(width, ruleLimit(m.scrollback.rowsAbove+len(lines), m.scrollback.resizing))
+	}
+	lines = append(lines, ink(strings.Repeat("─", width)))
 	cursor.Y += len(lines)
 	return slices.Concat(lines, entry, []string{bar.Rule(width, ink, t)}, below), cursor
 }
@@ -143,7 +147,9 @@ func (m *model) pending(st session.Status) (lines []string) {
 }
 
 func (m *model) bar(now time.Time) statusbar.Bar {
-	return statusbar.Bar{Status: m.session.Status(), Label: m.opts.Label, Folder: m.folder(), GitBranch: m.gitBranch, Now: now}
+	return statusbar.Bar{
+		Status: m.session.Status(), Label: m.opts.Label, Folder: m.folder(), GitBranch: m.gitBranch, Working: m.activity.lengthy(), Now: now,
+	}
 }
 
 func (m *model) folder() string { return home.Shorten(m.session.Project().Root()) }

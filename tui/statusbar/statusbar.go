@@ -19,6 +19,7 @@ type Bar struct {
 	session.Status
 	Label             string // such as "simulated"
 	Folder, GitBranch string
+	Working           bool // so the next request is not the person's to weigh
 	Now               time.Time
 }
 
@@ -73,6 +74,8 @@ func (b Bar) warmth(t *theme.Theme) string {
 	switch {
 	case !b.Started && b.Session.Requests == 0, o.Tokens < b.Model.Cache.Minimum:
 		return ""
+	case o.Read == 0 && b.Working:
+		return t.Dim("cold")
 	case o.Read == 0:
 		return t.Warn("cold, next prompt " + report.Price(o))
 	case o.Expires.IsZero():

@@ -50,3 +50,13 @@ func TestAPlanHasNoPrice(t *testing.T) {
 		t.Error(line)
 	}
 }
+
+func TestTheNextPromptIsNotPricedDuringATurn(t *testing.T) {
+	for _, working := range []bool{false, true} {
+		b := Bar{Working: working}
+		b.Started = true
+		if line := b.Lines(100, theme.New(true, false))[0]; !strings.Contains(line, "cold") || strings.Contains(line, "next prompt") == working {
+			t.Error(line)
+		}
+	}
+}

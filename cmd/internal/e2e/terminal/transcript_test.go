@@ -166,11 +166,29 @@ func TestNarrowingInTmuxLeavesNoRuleOrBandBehind(t *testing.T) {
 			return row > 0 && s.Rows[row-1].String() == strings.Repeat("─", width) && strings.HasSuffix(s.Rows[row+1].String(), "project ──")
 		})
 	}
+	d.see("takes a turn back\n\n──")
 	narrow(100)
 	d.ask("start")
 	narrow(60)
 	if text := history(); strings.Count(text, "\n──") > 2 || strings.Count(text, idle) != 1 || !strings.Contains(text, "\n› start\n\nHeard") {
 		t.Errorf("the history has an old rule, or the spaces of a band:\n%s", text)
+	}
+}
+
+func TestDraggingAFreshWindowInTmuxLeavesNoRuleBehind(t *testing.T) {
+	d := newFixture(t)
+	history := d.startInTmux(200)
+	d.see(idle, "miss")
+	for width := 190; width >= 60; width -= 26 {
+		d.check(d.term.Resize(width, 40))
+		d.until("the rules fit", func(s screen.Shot) bool {
+			row := s.Row(idle)
+			return row > 1 && s.Rows[row-2].String() == "" && strings.HasSuffix(s.Rows[row+1].String(), "project ──")
+		})
+	}
+	d.ask("start")
+	if text := history(); strings.Count(text, "\n──") != 2 || strings.Count(text, idle) != 1 {
+		t.Errorf("the history has an old frame:\n%s", text)
 	}
 }
 
