@@ -196,7 +196,7 @@ func TestEventsCoverATurnsWholeLife(t *testing.T) {
 			kinds = append(kinds, strings.TrimPrefix(fmt.Sprintf("%T", e.Detail), "event."))
 		}
 	}
-	const want = "Entered ModeChanged TurnStarted Stored RequestStarted Stored Billed CallStarted Asked Answered Stored " +
+	const want = "Entered ModeChanged TurnStarted Stored RequestStarted Stored Billed CallStarted Asked Answered CallEnded Stored " +
 		"RequestStarted Stored Billed TurnEnded Jumped"
 	if got := strings.Join(kinds, " "); got != want {
 		t.Errorf("the events are\n%s, want\n%s", got, want)

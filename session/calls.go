@@ -96,6 +96,7 @@ func (r *callRunner) start(ctx context.Context, batch []llm.Call, agents *subage
 			started := r.env.now()
 			out := r.execute(ctx, caller, call)
 			out.Effect.Started, out.Effect.Took = started, r.env.now().Sub(started).Seconds()
+			r.reporter.emit(event.CallEnded{CallID: call.ID, Failed: out.Failed})
 			outcome <- out
 		})
 	}

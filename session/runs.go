@@ -121,7 +121,7 @@ func (r *runner) runToEnd(ctx context.Context, o opening) (report string, err er
 	}
 	notices, added := notice.Untold(told, append(r.briefer.standing(told, prefix, o.pins), r.hooks.beforeRun(ctx)...))
 	briefing := strings.TrimSpace(notices + "\n" + notice.Defuse(r.copy.Tools.Redact(o.briefing)))
-	n := &store.Node{Kind: store.KindRun, Parent: o.parent, Title: o.title, Base: o.prefix != nil, Agent: r.agent.skill, Call: o.callID}
+	n := &store.Node{Kind: store.KindRun, Parent: o.parent, Title: o.title, Base: o.prefix != nil, Agent: r.agent.skill, Call: o.callID, Number: o.number}
 	body := &store.Body{Prefix: o.prefix, Input: &llm.Input{Context: briefing, Text: o.task}, State: store.State{Told: added, Pins: &o.pins}}
 	if err := r.append(n, body, nil); err != nil {
 		return "", err

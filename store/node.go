@@ -55,9 +55,11 @@ type Node struct {
 	Model   string    `json:"model,omitempty"`  // where the body has a prefix
 	Size    int       `json:"size,omitzero"`    // an estimate of the tokens that it adds
 
-	// Agent and Call are set on a sub-agent's run: its skill, and the call that started it. Format 1 has neither.
-	Agent string `json:"agent,omitempty"`
-	Call  string `json:"call,omitempty"`
+	// These are set on a sub-agent's run: its skill, the call that started it, and its place among the sub-agents of that
+	// reply, from 1. Format 1 has none of them.
+	Agent  string `json:"agent,omitempty"`
+	Call   string `json:"call,omitempty"`
+	Number int    `json:"number,omitzero"`
 
 	// Overwritten is set on the mark that holds the person's changes to files which a jump then replaced or merged.
 	Overwritten bool `json:"overwritten,omitzero"`

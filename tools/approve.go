@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -89,7 +88,7 @@ func (c call) obey(ctx context.Context, d permit.Decision, subject, diff string)
 	case answer.Choice == No && answer.Reason != "":
 		return fmt.Errorf("the user declined: %s", answer.Reason)
 	case answer.Choice == No:
-		return errors.New("the user declined. Do not try it another way; ask if you cannot go on without it")
+		return adviceError{"declined", "the user declined. Do not try it another way; ask if you cannot go on without it"}
 	case answer.Choice == Always && len(d.Always) > 0:
 		if err := c.opts.Policy.Allow(d.Always...); err != nil {
 			*c.remarks = joinLines(*c.remarks, "["+err.Error()+"]")

@@ -79,8 +79,7 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 	out = c.output(j)
 	switch {
 	case errors.Is(ended, errTimeout):
-		out.Effect.Summary = "timed out"
-		return out, fmt.Errorf("[killed after %s; give a longer timeout, or set background]", timeout)
+		return out, adviceError{"timed out", fmt.Sprintf("[killed after %s; give a longer timeout, or set background]", timeout)}
 	case ended != nil:
 		return out, ended
 	}
@@ -93,7 +92,8 @@ func (c call) foreground(ctx context.Context, j *job, timeout time.Duration) (ou
 		out.Effect.Summary += ", " + took.Round(time.Second).String()
 	}
 	if j.Running() {
-		out.Text = joinLines(out.Text, fmt.Sprintf("[what it left running is job %d]", c.keep(j)))
+		left := fmt.Sprint("what it left running is job ", c.keep(j))
+		out.Text, out.Effect.Remarks = joinLines(out.Text, "["+left+"]"), joinLines(out.Effect.Remarks, left)
 	}
 	return out, nil
 }
@@ -104,12 +104,10 @@ var errTimeout = errors.New("timed out")
 func (c call) lend(ctx context.Context, j *job) error {
 	j.lent = true
 	c.Screen.Lend(ctx, c.clean(j.command), j.Terminal)
-	select {
-	case <-j.Exited:
+	if j.exited() {
 		return nil
-	default:
-		return cmp.Or[error](ctx.Err(), errMoved)
 	}
+	return cmp.Or[error](ctx.Err(), errMoved)
 }
 
 // follow shows a process's output live until done is closed, or else says why it stopped waiting.
@@ -152,7 +150,7 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 		}
 		total := j.Output.Total()
 		if total-start > maxPrinted {
-			return fmt.Errorf("[stopped: over the limit of %d GB of output]", maxPrinted>>30)
+			return adviceError{"stopped: too much output", fmt.Sprintf("[stopped: over the limit of %d GB of output]", maxPrinted>>30)}
 		}
 		if total == shown {
 			continue
@@ -161,7 +159,7 @@ func (c call) follow(ctx context.Context, j *job, done <-chan struct{}, timeout 
 		tail := lean.Screen(j.Output.Last(2048), 6)
 		// Other editors give up without a terminal. Vim warns, pauses and then waits for ever.
 		if strings.HasSuffix(tail, "Vim: Warning: Input is not from a terminal") {
-			return errors.New("[stopped: there is no terminal for an editor; use edit or write]")
+			return adviceError{"stopped: an editor needs a terminal", "[stopped: there is no terminal for an editor; use edit or write]"}
 		}
 		if c.Output != nil {
 			c.Output(c.clean(tail))

@@ -173,6 +173,11 @@ func (x *Executor) Concurrent(c llm.Call) bool {
 	return toolinfo.Of(name).Concurrent
 }
 
+// adviceError has a text that tells the model what to do next. The person is shown the summary instead.
+type adviceError struct{ summary, text string }
+
+func (e adviceError) Error() string { return e.text }
+
 // answer keeps the promises of Outcome, whatever handle does.
 func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Outcome {
 	c.remarks = new(string)
@@ -184,8 +189,12 @@ func (c call) answer(ctx context.Context, handle func(call) (Outcome, error)) Ou
 		if errors.As(err, new(refusal)) {
 			out.Effect.Summary, out.Effect.Refused = Refused, true
 		}
+		if advice, ok := errors.AsType[adviceError](err); ok {
+			out.Effect.Summary, out.Effect.OwnLines = advice.summary, cmp.Or(out.Effect.OwnLines, new(0))
+		}
 		out.Text, out.Failed = joinLines(out.Text, err.Error()), true
 	}
+	out.Effect.Remarks = joinLines(out.Effect.Remarks, c.clean(*c.remarks))
 	c.bound(&out, joinLines(out.Text, *c.remarks))
 	if err != nil && out.Effect.Summary == "" {
 		out.Effect.Summary = plain.Line(c.Redact(err.Error()), 80)

@@ -33,15 +33,18 @@ type job struct {
 	reported atomic.Bool // a result has told the model of its end
 }
 
-// failed reports whether the command itself has ended badly.
-func (j *job) failed() bool {
+// exited reports whether the command itself has ended. What it started may run on.
+func (j *job) exited() bool {
 	select {
 	case <-j.Exited:
-		return j.ExitCode() != 0
+		return true
 	default:
 		return false
 	}
 }
+
+func (j *job) failed() bool    { return j.exited() && j.ExitCode() != 0 }
+func (j *job) succeeded() bool { return j.exited() && j.ExitCode() == 0 }
 
 func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	j, err := c.jobs.find(args.ID)
@@ -51,6 +54,7 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	if _, err := c.permit(ctx, permit.Other, args.Action); err != nil {
 		return out, err
 	}
+	var cutShort string
 	switch args.Action {
 	case "output":
 	case "kill":
@@ -60,13 +64,13 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 		if errors.Is(err, errTimeout) || errors.Is(err, errRetrying) {
 			err = nil
 		} else if errors.Is(err, errMoved) {
-			err, *c.remarks = nil, "[the user ended the wait; do not wait again unless nothing else is left to do]"
+			err, cutShort = nil, "[the user ended the wait; do not wait again unless nothing else is left to do]"
 		}
 	default:
 		return out, errors.New("action must be output, wait or kill")
 	}
 	out = c.jobOutcome(ctx, args.ID, j, "")
-	out.Failed = out.Failed && args.Action != "kill"
+	out.Text, out.Failed = joinLines(out.Text, cutShort), out.Failed && args.Action != "kill"
 	return out, err
 }
 
@@ -89,7 +93,7 @@ func (c call) jobOutcome(ctx context.Context, id int, j *job, ports string) (out
 		j.reported.Store(true)
 	}
 	out = c.output(j)
-	out.Effect.Summary, out.Effect.JobLines, out.Failed = state, new(countLines(out.Text)), failed
+	out.Effect.Summary, out.Failed = state, failed
 	out.Text = joinLines(out.Text, fmt.Sprintf("[job %d: %s]", id, state))
 	j.connections.report(&out)
 	j.guard.report(&out)

@@ -16,7 +16,9 @@ func (c call) output(j *job) (out Outcome) {
 	whole := c.Redact(j.Output.Take())
 	// A NUL alone does not make output binary, since it parts the names from find -print0 and the like.
 	if sample := whole[:min(len(whole), plain.SniffSize)]; plain.Binary(sample) && len(strings.ToValidUTF8(sample, "")) < len(sample)-4 {
-		return Outcome{Text: fmt.Sprintf("[%d bytes of binary output left out; pipe it through xxd or strings]", len(whole))}
+		out.Effect.OwnLines, out.Effect.Remarks = new(0), fmt.Sprintf("%d bytes of binary output", len(whole))
+		out.Text = "[" + out.Effect.Remarks + " left out; pipe it through xxd or strings]"
+		return out
 	}
 	// Some providers refuse a NUL.
 	whole = c.clean(strings.ReplaceAll(whole, "\x00", "␀"))
@@ -30,27 +32,21 @@ func (c call) output(j *job) (out Outcome) {
 	}
 	text, dropped := lean.Fold(kind, whole)
 	text = c.Redact(text)
+	var whereWhole string
 	switch {
 	// A single line, such as JSON, has no failures to pick out.
 	case len(text) > limit && kind == lean.Log && countLines(text) > 10:
-		out.Text = lean.Cut(text, limit, text == whole) + "[" + c.spill(&out.Effect, whole) + "]"
+		out.Text, whereWhole = lean.Cut(text, limit, text == whole), "["+c.spill(&out.Effect, whole)+"]"
 	case len(text) > limit:
 		out.Text = c.shorten(&out.Effect, text, whole, limit)
 	case dropped:
-		out.Text = joinLines(text, "["+c.spill(&out.Effect, whole)+"]")
+		out.Text, whereWhole = text, "["+c.spill(&out.Effect, whole)+"]"
 	default:
 		out.Text = text
 	}
+	out.Effect.OwnLines = new(countLines(out.Text))
+	out.Text = joinLines(out.Text, whereWhole)
 	// What the cap would have kept out anyway is no saving.
 	out.Effect.Saved = max(min(len(whole), limit)-max(len(text), len(out.Text)), 0)
 	return out
-}
-
-func (j *job) succeeded() bool {
-	select {
-	case <-j.Exited:
-		return j.ExitCode() == 0
-	default:
-		return false
-	}
 }

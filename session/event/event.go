@@ -77,6 +77,12 @@ type Stored struct {
 // CallStarted is a call that has begun. Its result comes as Stored.
 type CallStarted struct{ Call llm.Call }
 
+// CallEnded is a call that has ended. Its result is Stored once those of the calls before it are.
+type CallEnded struct {
+	CallID string
+	Failed bool
+}
+
 // Printed is the end of what a running command has printed.
 type Printed struct {
 	CallID string // or the ID of a ShellStarted; empty for a command in a skill's text
@@ -135,6 +141,7 @@ func (Streamed) detail()        {}
 func (Billed) detail()          {}
 func (Stored) detail()          {}
 func (CallStarted) detail()     {}
+func (CallEnded) detail()       {}
 func (Printed) detail()         {}
 func (ShellStarted) detail()    {}
 func (ShellEnded) detail()      {}

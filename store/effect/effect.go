@@ -16,7 +16,8 @@ type Record struct {
 	Seen    *Seen    `json:"seen,omitzero"`
 	Plan    *[]Todo  `json:"plan,omitzero"` // the whole new plan
 
-	JobLines  *int   `json:"job_lines,omitzero"`  // how many of the first lines are a job's own output; the rest is for the model
+	OwnLines  *int   `json:"own_lines,omitzero"`  // how many of the first lines a command printed; the rest is for the model
+	Remarks   string `json:"remarks,omitempty"`   // what the person should know of that rest
 	Objection string `json:"objection,omitempty"` // what a hook said against the call once it had run
 
 	Started time.Time `json:"started,omitzero"`
