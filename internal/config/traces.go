@@ -112,16 +112,21 @@ func langfuseLogin() string {
 	return base64.StdEncoding.EncodeToString([]byte(env("LANGFUSE_PUBLIC_KEY") + ":" + env(langfuseSecret)))
 }
 
-// joinURL adds a path to the address in a variable, unless it has that ending already.
+// joinURL adds to the address in a variable those parts of a path that it does not end with already.
 func joinURL(variable, address, path string) (string, error) {
 	u, err := url.Parse(address)
 	switch {
 	case err != nil || !isURL(address):
 		return "", errors.New(variable + " " + urlComplaint)
-	case strings.HasSuffix(u.Path, path):
+	case path == "":
 		return address, nil
 	}
-	return u.JoinPath(path).String(), nil
+	parts := strings.Split(path, "/")
+	given := len(parts)
+	for given > 0 && !strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/"+strings.Join(parts[:given], "/")) {
+		given--
+	}
+	return u.JoinPath(append([]string{"."}, parts[given:]...)...).String(), nil
 }
 
 func otlpHeaders() (map[string]string, error) {
@@ -149,9 +154,9 @@ func otlpTimeout() (time.Duration, error) {
 // mistake it still gives the rest.
 func pairs(list string) (all map[string]string, ok bool) {
 	all, ok = map[string]string{}, true
-	for pair := range strings.SplitSeq(list, ",") {
+	for pair := range strings.SplitSeq(unquoted(list), ",") {
 		key, value, cut := strings.Cut(pair, "=")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		key, value = strings.TrimSpace(key), unquoted(strings.TrimSpace(value))
 		if decoded, err := url.PathUnescape(value); err == nil {
 			value = decoded
 		}
@@ -163,6 +168,14 @@ func pairs(list string) (all map[string]string, ok bool) {
 		}
 	}
 	return all, ok
+}
+
+// unquoted takes off the quotes that a shell would have, and that Docker's files of variables leave in.
+func unquoted(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && strings.ContainsAny(text[:1], `"'`) {
+		return text[1:last]
+	}
+	return text
 }
 
 // TraceResource gives the attributes that say whose traces these are.

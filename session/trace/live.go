@@ -18,7 +18,7 @@ import (
 	"stet/store"
 )
 
-// exitWait is the longest that stet waits for a collector on its way out.
+// exitWait is the longest that stet tries to hand over the last spans on its way out.
 const exitWait = time.Second
 
 // Attach gives a client that also sends its session's spans, or the same client if traces are off. A problem is told
@@ -43,7 +43,11 @@ func attach(cfg *config.Config, client session.Client, atExit io.Writer, exitWai
 		return client
 	}
 	l.queue = newQueue(post.send, func(err error) {
-		l.report("Traces are not reaching " + post.host + ": " + err.Error() + ". `stet export --format otlp` gives those of a session afterwards.")
+		verb := "are not"
+		if errors.Is(err, errUnanswered) {
+			verb = "may not be"
+		}
+		l.report("Traces " + verb + " reaching " + post.host + ": " + err.Error() + ". `stet export --format otlp` gives those of a session afterwards.")
 	}, exitWait)
 	client.Emit = l.hear
 	return client

@@ -131,6 +131,7 @@ func (p *poster) request(ctx context.Context, spans []span) (*http.Request, erro
 	for name, value := range p.to.Headers {
 		request.Header.Set(name, value)
 	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host) // net/http ignores the header
 	request.Header.Set("Content-Type", "application/json")
 	if p.to.Gzip {
 		request.Header.Set("Content-Encoding", "gzip")

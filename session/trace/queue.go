@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
 	"slices"
 	"sync"
 	"time"
@@ -19,7 +20,11 @@ const (
 	maxPause         = time.Minute
 )
 
-var errUnanswered = errors.New("it had not answered when stet ended")
+// What may come of the last spans. They are with the collector only in the second case.
+var (
+	errUnsent     = errors.New("it had not taken them when stet ended")
+	errUnanswered = errors.New("it had not answered when stet ended")
+)
 
 // queue sends spans in batches, on a goroutine that exists only while there are any. Adding never waits.
 type queue struct {
@@ -31,11 +36,11 @@ type queue struct {
 	closed   chan struct{} // closed under mu
 	active   sync.WaitGroup
 
-	mu       sync.Mutex
-	waiting  []span
-	draining bool
-	postedAt time.Time // of the batch in flight
-	failures int       // in a row
+	mu        sync.Mutex
+	waiting   []span
+	draining  bool
+	answering bool // the collector took the last batch
+	failures  int  // in a row
 }
 
 func newQueue(send func(context.Context, []span) error, report func(error), exitWait time.Duration) *queue {
@@ -88,22 +93,19 @@ func (q *queue) take() []span {
 	defer q.mu.Unlock()
 	batch := slices.Clone(q.waiting[:min(len(q.waiting), maxBatch)])
 	q.waiting, q.draining = slices.Delete(q.waiting, 0, len(batch)), len(batch) > 0
-	if q.draining {
-		q.postedAt = time.Now()
-	}
 	return batch
 }
 
 // post sends a batch, and gives the pause before the next. After a failure that may pass, the batch waits again.
 func (q *queue) post(batch []span) (pause time.Duration) {
-	err := q.send(q.ctx, batch)
+	err := q.deliver(batch)
 	passing, mayPass := errors.AsType[passingError](err)
 	q.mu.Lock()
-	q.postedAt = time.Time{}
 	q.failures++
-	if err == nil {
-		q.failures = 0
+	if err == nil || q.answering && errors.Is(err, errUnanswered) { // one that has taken the others will take these
+		err, q.failures = nil, 0
 	}
+	q.answering = err == nil
 	pause = gatherTime
 	if mayPass && !q.isClosed() {
 		q.waiting = append(batch, q.waiting...)
@@ -119,11 +121,29 @@ func (q *queue) post(batch []span) (pause time.Duration) {
 	return pause
 }
 
+// deliver sends a batch. Once the queue is closed and the batch has left, it waits only as long as a prompt answer takes:
+// a moment, and more where connecting has shown the collector to be far away.
+func (q *queue) deliver(batch []span) error {
+	ctx, cancel := context.WithCancelCause(q.ctx)
+	defer cancel(nil)
+	began := time.Now()
+	return q.send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) {
+		patience := q.exitWait/10 + 2*time.Since(began)
+		go func() {
+			select {
+			case <-q.closed:
+				time.AfterFunc(patience, func() { cancel(errUnanswered) })
+			case <-ctx.Done():
+			}
+		}()
+	}}), batch)
+}
+
 // close sends all that waits at once, beside any batch in flight, and gives up after a moment.
 func (q *queue) close(last []span) {
 	q.mu.Lock()
 	rest, wait := slices.Concat(q.waiting, last), q.exitWait
-	if q.failures > 0 || !q.postedAt.IsZero() && time.Since(q.postedAt) > wait {
+	if q.failures > 0 {
 		wait /= 10 // it is unlikely to answer now
 	}
 	q.waiting = nil
@@ -133,6 +153,6 @@ func (q *queue) close(last []span) {
 		q.active.Go(func() { q.post(batch) })
 	}
 	defer q.cancel(nil)
-	defer time.AfterFunc(wait, func() { q.cancel(errUnanswered) }).Stop()
+	defer time.AfterFunc(wait, func() { q.cancel(errUnsent) }).Stop()
 	q.active.Wait()
 }

@@ -32,14 +32,14 @@ func post(t *testing.T, to config.Collector) error {
 func TestAPostIsPackedAndTrustsTheNamedAuthority(t *testing.T) {
 	got := &collector{t: t}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Team") == "a=b" && r.Header.Get("Content-Encoding") == "gzip" && r.Header.Get("Content-Type") == "application/json" {
+		if r.Header.Get("X-Team") == "a=b" && r.Host == "traces.test" && r.Header.Get("Content-Encoding") == "gzip" && r.Header.Get("Content-Type") == "application/json" {
 			got.ServeHTTP(w, r)
 		}
 	}))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	to := config.Collector{URL: server.URL, Headers: map[string]string{"x-team": "a=b"}, Gzip: true}
+	to := config.Collector{URL: server.URL, Headers: map[string]string{"x-team": "a=b", "host": "traces.test"}, Gzip: true}
 	if err := post(t, to); err == nil || !strings.Contains(err.Error(), "OTEL_EXPORTER_OTLP_CERTIFICATE") {
 		t.Errorf("an unknown authority gave %v", err)
 	}
@@ -120,5 +120,32 @@ func TestAHungCollectorHoldsNothingUpAndIsReportedOnce(t *testing.T) {
 	l.queue.close(l.translate(event.Event{Detail: event.Closed{}}))
 	if waiting > maxWaiting || warnings.Load() != 1 || atExit.Len() > 0 {
 		t.Errorf("%d spans waited, with %d warnings and then %q", waiting, warnings.Load(), atExit.String())
+	}
+}
+
+func TestTheLastSpansAreHandedOverWithoutWaitingOutASlowAnswer(t *testing.T) {
+	for _, answeredBefore := range []bool{false, true} {
+		read := make(chan struct{})
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte(`"last"`)) {
+				close(read)
+				<-r.Context().Done()
+			}
+		}))
+		p, err := newPoster(config.Collector{URL: server.URL, Timeout: time.Hour}, nil)
+		check(t, err)
+		var reported, want error = nil, errUnanswered
+		q := newQueue(p.send, func(err error) { reported = err }, time.Second)
+		q.cancel = func(error) {} // so that the limit on handing over cannot be what ends the wait
+		if answeredBefore {
+			q.post([]span{{Name: "first"}})
+			want = nil
+		}
+		q.close([]span{{Name: "last"}})
+		<-read
+		server.Close()
+		if !errors.Is(reported, want) {
+			t.Errorf("%v was reported, want %v", reported, want)
+		}
 	}
 }

@@ -86,10 +86,15 @@ func TestTracesOfATryAddUpToTheStats(t *testing.T) {
 			Cost float64 `json:"cost"`
 		} `json:"total"`
 	}](t, u.ok("stats", "--json")).Total
-	mu.Lock()
-	defer mu.Unlock()
 	exports := []string{u.ok("export", "--format", "otlp")}
-	if !strings.Contains(o.err, "had not answered") { // which a loaded machine can bring about
+	if !strings.Contains(o.err, "when stet ended") { // which a loaded machine can bring about
+		u.eventually("the last spans were read", func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			return strings.Count(sent.String(), "spanId") >= strings.Count(exports[0], "spanId")
+		})
+		mu.Lock()
+		defer mu.Unlock()
 		exports = append(exports, sent.String())
 	}
 	for _, spans := range exports {
@@ -114,7 +119,7 @@ func TestTracesAreOffUntilAskedForAndAFailureIsToldOnce(t *testing.T) {
 	u.ok("trust")
 	u.will(call("glob", "pattern", "*"))
 	o := u.exits(0, u.run("-p", "--json", "hello"))
-	equal(t, "the reports", strings.Count(o.err, "Traces are not reaching 127.0.0.1"), 1)
+	equal(t, "the reports", strings.Count(o.err, " reaching 127.0.0.1"), 1)
 	lines := strings.Split(strings.TrimSpace(o.out), "\n")
 	holds(t, lines[len(lines)-1], `"type":"result"`)
 }
