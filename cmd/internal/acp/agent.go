@@ -40,9 +40,10 @@ type editor struct {
 }
 
 func editorOf(hello protocol.InitializeRequest) editor {
+	can := hello.Client.Value
 	return editor{
-		notices: hello.Client.Session.Notices != nil, forms: hello.Client.Elicitation.Form != nil,
-		codeCompanion: strings.HasPrefix(hello.Info.Name, "CodeCompanion"),
+		notices: can.Session.Value.Notices != nil, forms: can.Elicitation.Value.Form != nil,
+		codeCompanion: strings.HasPrefix(hello.Info.Value.Name, "CodeCompanion"),
 	}
 }
 
@@ -144,7 +145,7 @@ func (a *agent) initialize(r *rpc.Request, params protocol.InitializeRequest) er
 			MCP:         map[string]bool{"http": true, "sse": true},
 			Session:     map[string]protocol.Empty{"list": {}, "resume": {}, "close": {}, "fork": {}, "title": {}, "additionalDirectories": {}},
 		},
-		AuthMethods: []protocol.AuthMethod{signInMethod(params.Client)},
+		AuthMethods: []protocol.AuthMethod{signInMethod(params.Client.Value)},
 		Info:        protocol.Implementation{Name: "stet", Version: a.version},
 	})
 	return nil

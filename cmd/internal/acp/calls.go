@@ -3,7 +3,6 @@ package acp
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,7 +10,6 @@ import (
 	"stet/cmd/internal/acp/protocol"
 	"stet/internal/files/home"
 	"stet/internal/llm"
-	"stet/internal/text/linediff"
 	"stet/internal/text/plain"
 	"stet/store"
 	"stet/store/checkpoint"
@@ -113,7 +111,7 @@ func (f *feed) finishCall(key callKey, n *store.Node, body *store.Body) {
 		update.Status = protocol.Failed
 	}
 	if body.Effect.Diff != "" && !result.Failed {
-		update.Content, update.Locations = f.diff(body.Effect.Diff)
+		update.Content, update.Locations = f.madeChange(body.Effect.Diff, n.Changes)
 	} else {
 		update.Content, update.Locations = markdownContent(fenced("", result.Text)), f.changed(n.Changes)
 	}
@@ -134,32 +132,7 @@ func (f *feed) changed(changes []checkpoint.Change) (files []protocol.Location) 
 	return files
 }
 
-// diff gives a file's changed passages with the lines around them. Those are stored with their secrets blanked, and stay
-// small however large the file is. They make one diff, since some editors show only the first. It does not need f.mu.
-func (f *feed) diff(unified string) (content []protocol.CallContent, places []protocol.Location) {
-	patch := linediff.ReadPatch(unified)
-	if len(patch.Hunks) == 0 {
-		return nil, nil
-	}
-	path := f.path(patch.Name)
-	var before, after []string
-	for _, hunk := range patch.Hunks {
-		before, after = append(before, hunk.Old), append(after, hunk.New)
-		places = append(places, protocol.Location{Path: path, Line: hunk.Line})
-	}
-	const gap = "⋯\n"
-	change := protocol.CallContent{Type: "diff", Path: path, New: new(strings.Join(after, gap))}
-	if old := strings.Join(before, gap); old != "" {
-		change.Old = &old
-	}
-	content = []protocol.CallContent{change}
-	if patch.Cut {
-		content = append(content, markdownContent("The rest of the change is too long to show.")...)
-	}
-	return content, places[:min(len(places), maxLocations)]
-}
-
-func (f *feed) path(name string) string { return filepath.Clean(home.Resolve(f.root, name)) }
+func (f *feed) path(name string) string { return filepath.Clean(home.Resolve(f.project.Root(), name)) }
 
 // markdownContent is never nil, so that it replaces what a call showed before even if it is empty.
 func markdownContent(markdown string) []protocol.CallContent {

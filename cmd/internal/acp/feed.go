@@ -11,6 +11,7 @@ import (
 	"stet/cmd/internal/acp/rpc"
 	"stet/internal/llm"
 	"stet/internal/text/plain"
+	"stet/session"
 	"stet/session/event"
 	"stet/session/report"
 	"stet/store"
@@ -18,9 +19,10 @@ import (
 
 // feed turns a session's events and stored nodes into the conversation that the editor shows.
 type feed struct {
-	conn          *rpc.Conn
-	session, root string
-	hasNotices    bool // the editor has a place for them; otherwise they are messages
+	conn       *rpc.Conn
+	session    string
+	project    session.Project
+	hasNotices bool // the editor has a place for them; otherwise they are messages
 
 	mu       sync.Mutex
 	inTurn   bool
@@ -33,8 +35,8 @@ type feed struct {
 	asking   callKey // the call that shows a question, which its output must not replace
 }
 
-func newFeed(conn *rpc.Conn, session, root string, hasNotices bool) *feed {
-	return &feed{conn: conn, session: session, root: root, hasNotices: hasNotices, calls: map[callKey]protocol.CallUpdate{}}
+func newFeed(conn *rpc.Conn, s *session.Session, hasNotices bool) *feed {
+	return &feed{conn: conn, session: s.Tree().ID, project: s.Project(), hasNotices: hasNotices, calls: map[callKey]protocol.CallUpdate{}}
 }
 
 func send[U protocol.Update](f *feed, update U) {

@@ -124,7 +124,7 @@ func (d *draft) mention(text string) {
 }
 
 func (d *draft) addImage(name, encoded string) error {
-	data, err := base64.StdEncoding.DecodeString(encoded)
+	data, err := fromBase64(encoded)
 	if err != nil {
 		return fmt.Errorf("cannot attach the %s: its data is not base64", name)
 	}
@@ -155,11 +155,11 @@ func (d *draft) addLink(uri string) {
 // addResource takes the editor's text and not the file's, since it may be unsaved or a selection.
 func (d *draft) addResource(r protocol.Resource) error {
 	name, lines, isFile := d.nameOf(r.URI)
-	if r.Text == nil && strings.HasPrefix(r.MimeType, "image/") {
+	if r.Text == nil && strings.HasPrefix(r.MimeType, "image/") && !strings.HasSuffix(r.MimeType, "+xml") { // an SVG is text
 		return d.addImage("image "+plain.Line(name, 200), r.Blob)
 	}
 	if r.Text == nil {
-		data, err := base64.StdEncoding.DecodeString(r.Blob)
+		data, err := fromBase64(r.Blob)
 		switch {
 		case err == nil && r.MimeType != "application/pdf" && !plain.Binary(data):
 			r.Text = new(plain.Decode(data))
@@ -178,7 +178,21 @@ func (d *draft) addResource(r protocol.Resource) error {
 	return nil
 }
 
-func (d *draft) short(path string) string { return strings.TrimPrefix(path, d.root+"/") }
+// short gives a path as it would be typed in the project, whose own folder is "./".
+func (d *draft) short(path string) string {
+	if filepath.Clean(path) == d.root {
+		return "./"
+	}
+	return strings.TrimPrefix(path, d.root+"/")
+}
+
+// fromBase64 also takes what web views make of a pasted image: a data URL, or no padding.
+func fromBase64(encoded string) ([]byte, error) {
+	if _, data, isURL := strings.Cut(encoded, ";base64,"); isURL {
+		encoded = data
+	}
+	return base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+}
 
 // linePattern is a selection as editors write it after a file's address: L3, L3:9, L3-9 or L3-L9.
 var linePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^L(\d+)(?:[:-]L?(\d+))?$`) })

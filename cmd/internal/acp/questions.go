@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 
@@ -60,14 +61,17 @@ func (t *thread) askByButtons(ctx context.Context, q question.Question) (answer 
 		t.feed.announce(protocol.Call(shown))
 		defer func() { send(t.feed, answered(shown, q, answer)) }()
 	}
-	changes, _ := t.feed.diff(q.Diff)
-	shown.Content = slices.Concat(changes, markdownContent(bodyOf(q)))
+	shown.Content = slices.Concat(t.feed.proposedChange(q.Diff), markdownContent(bodyOf(q)))
+	buttons := t.buttons(q)
 	response, err := rpc.Call[protocol.PermissionResponse](ctx, t.feed.conn, "session/request_permission",
-		protocol.PermissionRequest{Session: protocol.Session{ID: t.id}, Call: shown, Options: t.buttons(q)})
-	if err != nil || response.Outcome.Outcome != "selected" {
+		protocol.PermissionRequest{Session: protocol.Session{ID: t.id}, Call: shown, Options: buttons})
+	if err != nil || response.Outcome.Outcome == "cancelled" {
 		return answer, err
 	}
 	chosen := response.Outcome.Option
+	if response.Outcome.Outcome != "selected" || !slices.ContainsFunc(buttons, func(b protocol.PermissionOption) bool { return b.ID == chosen }) {
+		return answer, errors.New("its answer names none of the buttons")
+	}
 	if chosen == reasonButton {
 		return t.askForText(ctx, q, declineKey)
 	}
@@ -93,6 +97,9 @@ func isButton(option question.Option) bool { return option.Prompt == "" }
 func (t *thread) askOneByOne(ctx context.Context, q question.Question) (answer question.Answer, err error) {
 	offered := slices.DeleteFunc(proposedFirst(q), func(o question.Option) bool { return o.ID == declineKey || !isButton(o) })
 	if q.Topic == question.Approval || len(offered) < 2 {
+		for _, change := range t.feed.proposedChange(q.Diff) {
+			t.feed.say(change.Content.Text) // a diff of whole texts has none, and is shown by the editor
+		}
 		t.feed.say(bodyOf(q))
 		return t.askByButtons(ctx, q)
 	}

@@ -1,10 +1,8 @@
 package acp
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"stet/cmd/internal/acp/protocol"
@@ -13,12 +11,15 @@ import (
 	"stet/internal/config"
 	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
-	"stet/session/report"
 	"stet/store"
 )
 
 func (a *agent) newSession(r *rpc.Request, params protocol.OpenRequest) error {
-	start, err := a.prepare(params, "")
+	return a.startNew(r, params, a.options)
+}
+
+func (a *agent) startNew(r *rpc.Request, params protocol.OpenRequest, opts app.Options) error {
+	start, err := prepare(params, opts)
 	if err != nil {
 		return err
 	}
@@ -32,10 +33,16 @@ func (a *agent) newSession(r *rpc.Request, params protocol.OpenRequest) error {
 func (a *agent) loadSession(r *rpc.Request, params protocol.OpenRequest) error {
 	a.reopening.Lock()
 	defer a.reopening.Unlock()
-	if _, err := locate(params); err != nil {
+	tree, opts, err := a.source(params)
+	if err != nil {
 		return err
 	}
-	start, err := a.prepare(params, params.ID)
+	if _, err := a.thread(params.ID); err == nil && tree.Saved() { // the terminal may have gone on with it meanwhile
+		if tree, err = tree.Project().Open(tree.ID); err != nil {
+			return err
+		}
+	}
+	start, err := prepare(params, resuming(opts, tree))
 	if err != nil {
 		return err
 	}
@@ -44,25 +51,53 @@ func (a *agent) loadSession(r *rpc.Request, params protocol.OpenRequest) error {
 }
 
 func (a *agent) forkSession(r *rpc.Request, params protocol.OpenRequest) error {
-	if err := checkFolders(params); err != nil {
-		return err
-	}
-	source, err := a.treeOf(params)
+	source, opts, err := a.source(params)
 	if err != nil {
 		return err
 	}
 	if !source.Saved() {
-		return a.newSession(r, params) // there is nothing to copy
+		return a.startNew(r, params, opts) // there is nothing to copy
 	}
 	id, err := source.Fork(source.Boundary(source.Head()))
 	if err != nil {
 		return err
 	}
-	start, err := a.prepare(params, id)
+	fork, err := source.Project().Open(id)
+	if err != nil {
+		return err
+	}
+	start, err := prepare(params, resuming(opts, fork))
 	if err != nil {
 		return err
 	}
 	return a.open(r, start, "")
+}
+
+// source finds the session to load or fork, and the options that keep what the person has chosen in it if it is open.
+// It refuses one of another folder, which would change files that the editor does not show.
+func (a *agent) source(params protocol.OpenRequest) (tree *store.Tree, opts app.Options, err error) {
+	if err := checkFolders(params); err != nil {
+		return nil, opts, err
+	}
+	if tree, err = a.treeOf(params); err != nil {
+		return nil, opts, err
+	}
+	shows := func(folder string) bool { return realpath.Inside(realpath.Of(folder), tree.Folder) }
+	if realpath.IsDir(tree.Folder) && !slices.ContainsFunc(params.Folders(), shows) {
+		return nil, opts, rpc.Errorf(rpc.InvalidParams, "session %s belongs to %s; open it from that folder", tree.ID, plain.Line(tree.Folder, 300))
+	}
+	opts = a.options
+	if t, err := a.thread(params.ID); err == nil {
+		now := settingsOf(t.session.Status())
+		opts.Mode, opts.Model, opts.Effort = now.mode, now.model, now.effort
+	}
+	return tree, opts, nil
+}
+
+// resuming names no model, since looking at a session must not change that, and so reset its cache.
+func resuming(opts app.Options, tree *store.Tree) app.Options {
+	opts.Tree, opts.Model, opts.Effort = tree, "", ""
+	return opts
 }
 
 // treeOf prefers the open session, whose head may not be the one that moved last.
@@ -70,38 +105,25 @@ func (a *agent) treeOf(params protocol.OpenRequest) (*store.Tree, error) {
 	if t, err := a.thread(params.ID); err == nil {
 		return t.session.Tree(), nil
 	}
-	project, err := locate(params)
-	if err != nil {
-		return nil, err
-	}
-	return project.Open(params.ID)
-}
-
-// locate takes only a whole id, where a command line would take the start of one, or none.
-func locate(params protocol.OpenRequest) (*store.Project, error) {
+	// It must be a whole id, where a command line would take the start of one, or none.
 	project, id, err := app.ProjectOf(params.Folder).Locate(params.ID)
 	if err != nil || id != params.ID {
 		return nil, rpc.Errorf(rpc.NotFound, "session %q was not found; a session is stored from its first prompt on", plain.Line(params.ID, 100))
 	}
-	return project, nil
+	return project.Open(id)
 }
 
-// prepare reads the settings afresh for each session. stored is empty for a new one.
-func (a *agent) prepare(params protocol.OpenRequest, stored string) (*app.App, error) {
+// prepare reads the settings afresh for each session.
+func prepare(params protocol.OpenRequest, opts app.Options) (*app.App, error) {
 	if err := checkFolders(params); err != nil {
 		return nil, err
 	}
-	opts := a.options
 	opts.AddDirs, opts.Servers = slices.Concat(opts.AddDirs, params.ExtraDirs), serversOf(params.Servers)
-	if stored != "" {
-		// Looking at a session must not change its model, and so reset its cache.
-		opts.Resume, opts.Session, opts.Model, opts.Effort = true, stored, "", ""
-	}
 	return app.Load(params.Folder, opts)
 }
 
 func checkFolders(params protocol.OpenRequest) error {
-	for _, folder := range append([]string{params.Folder}, params.ExtraDirs...) {
+	for _, folder := range params.Folders() {
 		if !filepath.IsAbs(folder) || !realpath.IsDir(folder) {
 			return rpc.Errorf(rpc.InvalidParams, "%q is not the absolute path of a folder", plain.Line(folder, 300))
 		}
@@ -179,35 +201,8 @@ func (a *agent) setTitle(r *rpc.Request, params protocol.TitleRequest) error {
 		return err
 	}
 	if err := tree.Rename(params.Title); err != nil {
-		return err
+		return rpc.Errorf(rpc.InvalidParams, "%v", err)
 	}
 	rpc.Reply(r, protocol.SessionInfo{Title: tree.Title()})
-	return nil
-}
-
-const pageSize = 100
-
-func listSessions(r *rpc.Request, params protocol.ListRequest) error {
-	from, err := strconv.Atoi(cmp.Or(params.Cursor, "0"))
-	if err != nil || from < 0 {
-		return rpc.Errorf(rpc.InvalidParams, "the cursor is not one that stet has given")
-	}
-	if params.Folder != "" && !filepath.IsAbs(params.Folder) {
-		return rpc.Errorf(rpc.InvalidParams, "%q is not an absolute path", plain.Line(params.Folder, 300))
-	}
-	// One that is too damaged to name its folder could not be opened.
-	sessions := slices.DeleteFunc(app.Sessions(params.Folder), func(s store.Summary) bool { return s.Folder == "" })
-	sessions = sessions[min(from, len(sessions)):]
-	var page protocol.ListResponse
-	if len(sessions) > pageSize {
-		sessions, page.Next = sessions[:pageSize], strconv.Itoa(from+pageSize)
-	}
-	for _, s := range sessions {
-		// The editor compares the folder with its own name for it, which may lead through a link.
-		page.Sessions = append(page.Sessions, protocol.ListedSession{
-			ID: s.ID, Folder: cmp.Or(params.Folder, s.Folder), Title: plain.Line(report.Title(s), maxTitle), Updated: s.Updated.UTC(),
-		})
-	}
-	rpc.Reply(r, page)
 	return nil
 }

@@ -17,10 +17,10 @@ const signInCommand = "login"
 // method only looks whether they have.
 func signInMethod(editor protocol.ClientCapabilities) protocol.AuthMethod {
 	m := protocol.AuthMethod{ID: signInCommand, Name: "Sign in", Description: "Run `stet login` in a terminal, to sign in or to enter a key."}
-	if editor.Auth.Terminal || editor.Meta.TerminalAuth {
+	if editor.Auth.Value.Terminal || editor.Meta.Value.TerminalAuth {
 		m.Type, m.Args = "terminal", []string{signInCommand}
 	}
-	if program, err := os.Executable(); err == nil && editor.Meta.TerminalAuth {
+	if program, err := os.Executable(); err == nil && editor.Meta.Value.TerminalAuth {
 		m.Meta.TerminalAuth = protocol.TerminalAuth{Label: "stet login", Command: program, Args: m.Args}
 	}
 	return m

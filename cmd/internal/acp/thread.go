@@ -45,7 +45,7 @@ func openThread(conn *rpc.Conn, editor editor, start *app.App) (*thread, error) 
 		return nil, t.withWarnings(err)
 	}
 	t.id, t.session = s.Tree().ID, s
-	t.feed = newFeed(conn, t.id, s.Project().Root(), editor.notices)
+	t.feed = newFeed(conn, s, editor.notices)
 	t.state.models = s.Project().Models()
 	t.queue = command.NewQueue(context.Background(), s, command.Frontend{Progress: t.outcome.add, Show: t.show})
 	return t, nil

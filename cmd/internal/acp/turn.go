@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"stet/cmd/internal/acp/protocol"
@@ -12,6 +13,9 @@ import (
 	"stet/session"
 	"stet/session/command"
 	"stet/session/input"
+	"stet/session/jump"
+	"stet/store"
+	"stet/store/checkpoint"
 )
 
 func (a *agent) prompt(r *rpc.Request, params protocol.PromptRequest) error {
@@ -41,8 +45,8 @@ func (t *thread) turn(ctx context.Context, in input.Input) (response protocol.Pr
 	defer t.feed.endTurn()
 	t.run(ctx, in)
 	t.endAttempts()
+	defer t.sendState()
 	t.sendCommands()
-	t.sendState()
 	result := t.outcome.take()
 	response.Usage = usageOf(result.total)
 	if result.trace != "" {
@@ -103,7 +107,12 @@ func (t *thread) ending(r result) (protocol.StopReason, error) {
 	case llm.FaultOf(err) == llm.FaultKey:
 		return stop, rpc.Errorf(rpc.SignInNeeded, "%s", r.last.Problem)
 	case llm.FaultOf(err) == llm.FaultRefusal:
-		stop = protocol.Refusal
+		t.feed.say(escaped(r.last.Problem))
+		if wasPrompt && t.takeBack(r.last.Answer) {
+			t.feed.say(divider("the prompt has been taken back; /redo restores it"))
+			stop = protocol.Refusal
+		}
+		return stop, nil
 	case errors.Is(err, session.ErrOutputLimit):
 		stop = protocol.MaxTokens
 	case errors.As(err, new(session.LimitError)):
@@ -113,6 +122,22 @@ func (t *thread) ending(r result) (protocol.StopReason, error) {
 	}
 	t.feed.say(escaped(r.last.Problem))
 	return stop, nil
+}
+
+// takeBack drops a refused turn from the conversation, since that is what a refusal means to an editor, which then stops
+// showing the turn. One that has made calls stays, so that no work is forgotten.
+func (t *thread) takeBack(refused session.Answer) (gone bool) {
+	if !refused.Kept {
+		return true
+	}
+	if slices.ContainsFunc(t.session.Tree().Turn(refused.Node), func(n *store.Node) bool { return n.Kind == store.KindResult }) {
+		return false
+	}
+	plan, err := t.session.Jumps().Undo()
+	if err == nil {
+		_, err = t.session.Jumps().Make(plan, jump.ConversationOnly, checkpoint.Consent{})
+	}
+	return err == nil
 }
 
 // result is what the queue has reported of one request's inputs.

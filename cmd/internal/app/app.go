@@ -28,9 +28,10 @@ type Options struct {
 	Model, Effort string
 	Mode          config.Mode // empty leaves it to the settings
 	Resume        bool
-	Session       string // to resume; empty is the folder's latest
-	From          string // a node to branch after
-	Worktree      string // to work in, with the settings of the given folder
+	Session       string      // to resume; empty is the folder's latest
+	Tree          *store.Tree // to resume, or nil. Load finds it by Session, unless it is given
+	From          string      // a node to branch after
+	Worktree      string      // to work in, with the settings of the given folder
 	AddDirs       []string
 	Allow, Deny   []string                    // rules, in stet's words or Claude Code's
 	Servers       map[string]config.MCPServer // beside those of the settings
@@ -44,8 +45,7 @@ type Options struct {
 type App struct {
 	Options
 	Place workspace.Place
-	Tree  *store.Tree // to resume, or nil
-	Moved string      // why the work is not in the session's folder or not in the given one, if so
+	Moved string // why the work is not in the session's folder or not in the given one, if so
 
 	declinedTrust bool // the person has just seen what the project asks for
 	attempt       *session.Attempt
@@ -69,9 +69,13 @@ func Load(folder string, opts Options) (*App, error) {
 	project := ProjectOf(cmp.Or(opts.Worktree, folder))
 	a := &App{Options: opts, Place: workspace.Place{Root: project.Folder, Store: project}}
 	if opts.Resume {
-		if err := a.findSession(); err != nil {
+		var err error
+		if a.Tree, err = project.Load(opts.Session); err != nil {
 			return nil, err
 		}
+	}
+	if a.Tree != nil {
+		a.moveToSession()
 	}
 	if opts.Worktree != "" && a.Place.Root == project.Folder {
 		a.Place.Origin = realpath.Of(folder)
@@ -86,11 +90,8 @@ func Load(folder string, opts Options) (*App, error) {
 	return a, a.loadConfig()
 }
 
-func (a *App) findSession() (err error) {
+func (a *App) moveToSession() {
 	p := &a.Place
-	if a.Tree, err = p.Store.Load(a.Session); err != nil {
-		return err
-	}
 	if !realpath.IsDir(a.Tree.Folder) {
 		a.Moved = "working in " + p.Root + ", since that session's folder is gone: " + cmp.Or(a.Tree.Folder, "unknown")
 	} else if a.Tree.Folder != p.Root {
@@ -98,7 +99,6 @@ func (a *App) findSession() (err error) {
 		a.Moved = "working in " + p.Root + ", where that session belongs"
 	}
 	p.Store = &store.Project{Dir: a.Tree.Project().Dir, Folder: p.Root}
-	return nil
 }
 
 func (a *App) settingsFolder() string { return cmp.Or(a.Place.Origin, a.Place.Root) }

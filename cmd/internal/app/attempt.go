@@ -15,9 +15,9 @@ func OpenAttempt(order try.Order, attempt *session.Attempt, client session.Clien
 		return nil, err
 	}
 	a := &App{
-		Options: Options{Model: order.Model, Mode: order.Mode, Allow: order.Allow, Deny: order.Deny, Instructions: order.Instructions, MaxSteps: order.MaxSteps, Servers: order.Servers},
+		Options: Options{Tree: tree, Model: order.Model, Mode: order.Mode, Allow: order.Allow, Deny: order.Deny, Instructions: order.Instructions, MaxSteps: order.MaxSteps, Servers: order.Servers},
 		Place:   workspace.Place{Root: filecopy.Follow(order.Moved, order.Root), Origin: order.Origin, Scratch: order.Scratch, Store: &order.Store},
-		Tree:    tree, attempt: attempt,
+		attempt: attempt,
 	}
 	if err := a.loadConfig(); err != nil {
 		return nil, err

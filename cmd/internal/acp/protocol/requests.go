@@ -2,7 +2,11 @@
 // follow the protocol's schema.
 package protocol
 
-import "time"
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
 
 // Version is the only one that stet speaks.
 const Version = 1
@@ -12,24 +16,37 @@ type Empty struct{}
 
 // InitializeRequest opens a connection.
 type InitializeRequest struct {
-	Client ClientCapabilities `json:"clientCapabilities"`
-	Info   Implementation     `json:"clientInfo"`
+	Client Optional[ClientCapabilities] `json:"clientCapabilities"`
+	Info   Optional[Implementation]     `json:"clientInfo"`
 }
 
 // ClientCapabilities says what the editor can do. One that is absent means no.
 type ClientCapabilities struct {
-	Session struct {
+	Session Optional[struct {
 		Notices *Empty `json:"notices"`
-	} `json:"session"`
-	Elicitation struct {
+	}] `json:"session"`
+	Elicitation Optional[struct {
 		Form *Empty `json:"form"`
-	} `json:"elicitation"`
-	Auth struct {
+	}] `json:"elicitation"`
+	Auth Optional[struct {
 		Terminal bool `json:"terminal"`
-	} `json:"auth"`
-	Meta struct {
+	}] `json:"auth"`
+	Meta Optional[struct {
 		TerminalAuth bool `json:"terminal-auth"` // what editors declared before Auth.Terminal
-	} `json:"_meta"`
+	}] `json:"_meta"`
+}
+
+// Optional is a value that counts as absent if it has another form than the schema's, as the protocol asks. An editor
+// that is older or newer in one respect then still works in all others.
+type Optional[T any] struct{ Value T }
+
+// UnmarshalJSON never fails.
+func (o *Optional[T]) UnmarshalJSON(data []byte) error {
+	var value T
+	if json.Unmarshal(data, &value) == nil {
+		o.Value = value
+	}
+	return nil
 }
 
 // InitializeResponse says what the agent can do.
@@ -90,6 +107,9 @@ type OpenRequest struct {
 	ExtraDirs []string    `json:"additionalDirectories"`
 	Servers   []MCPServer `json:"mcpServers"`
 }
+
+// Folders are all that the editor shows.
+func (r OpenRequest) Folders() []string { return append([]string{r.Folder}, r.ExtraDirs...) }
 
 // MCPServer is a command, or with the type "http" or "sse" an address.
 type MCPServer struct {

@@ -173,11 +173,15 @@ func (c *Conn) cancel(m incoming) {
 func Params[P any](r *Request) (params P, err error) {
 	err = decode(r.params, &params)
 	r.params = nil // they may be large, and a turn long
+	return params, misfit(err, r.Method, "params")
+}
+
+// misfit names the place of a value of the wrong type. The library's own text names Go's types, and may quote a secret.
+func misfit(err error, method, part string) error {
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		// The library's own text names Go's types, and may quote a secret.
-		return params, Errorf(InvalidParams, "%s cannot use the value at params%s", r.Method, wrong.JSONPointer)
+		return Errorf(InvalidParams, "%s cannot use the value at %s%s", method, part, wrong.JSONPointer)
 	}
-	return params, err
+	return err
 }
 
 // Reply answers a request.
@@ -228,7 +232,7 @@ func Call[R, P any](ctx context.Context, c *Conn, method string, params P) (resu
 		if m.Result != nil {
 			err = decode(*m.Result, &result)
 		}
-		return result, err
+		return result, misfit(err, method, "result")
 	case <-ctx.Done():
 		c.mu.Lock()
 		delete(c.awaited, id)

@@ -49,7 +49,9 @@ func TestOnlyAChosenButtonApproves(t *testing.T) {
 		} else {
 			th.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,%s}`, q.ID, answer))
 		}
-		finish().stops(t, "cancelled")
+		said := finish().stops(t, "cancelled").said()
+		equal(t, "a warning after "+answer, strings.Contains(said, "did not answer"), answer != "" && !strings.Contains(answer, "cancelled"))
+		lacks(t, said, "Go struct")
 		equal(t, "the file after "+answer, u.read("a.txt"), absent)
 	}
 	u.unbroken()
@@ -77,9 +79,9 @@ func TestTheModelsQuestionIsAFormOrButtons(t *testing.T) {
 	equal(t, "a question with no choices", bare.say("Go").said(), "What is it called?")
 
 	full := u.editor(fullEditor, "--mode", "ask").open(u.Root)
-	for values, want := range map[string]string{`{"choice":"2"}`: "Green", `{"choice":"1","text-t":"Mauve"}`: "Mauve"} {
+	for values, want := range map[string]string{`{"choice":"2"}`: "Green", `{"choice":"1","text-3":"Mauve"}`: "Mauve"} {
 		holds(t, turn(full, colour, func(q rpcLine) {
-			holds(t, q.raw, "elicitation/create", "Which colour?", `{"const":"2","title":"Green"}`, `"text-t"`)
+			holds(t, q.raw, "elicitation/create", "Which colour?", `{"const":"2","title":"Green"}`, `"text-3"`)
 			full.reply(q, `{"action":"accept","content":`+values+`}`)
 		}), want)
 	}

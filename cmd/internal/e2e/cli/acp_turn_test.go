@@ -54,7 +54,7 @@ func TestAnEditorSeesATurnWithItsCallsPlanAndCost(t *testing.T) {
 	}
 	equal(t, "the calls", strings.Join(kinds, ", "), "think completed, read completed, search completed, read failed, edit completed, edit completed, execute completed")
 	equal(t, "the read's place", string(calls[1].Locations), fmt.Sprintf(`[{"path":%q,"line":21}]`, a))
-	equal(t, "the edit", string(calls[4].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"oldText":"top\n%[2]s⋯\n%[2]sold\n","newText":"head\n%[2]s⋯\n%[2]snew\n"}]`, a, `line\nline\nline\n`))
+	equal(t, "the edit", string(calls[4].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"oldText":%q,"newText":%q}]`, a, "top\n"+long[5:]+"old\n", u.read("a.txt")))
 	equal(t, "the edit's place", string(calls[4].Locations), fmt.Sprintf(`[{"path":%q,"line":1},{"path":%[1]q,"line":21}]`, a))
 	equal(t, "the new file", string(calls[5].Content), fmt.Sprintf(`[{"type":"diff","path":%q,"newText":"fresh\n"}]`, b))
 	holds(t, string(calls[6].Content), "````\\n```\\n")
@@ -128,10 +128,15 @@ func TestAnEditorIsToldWhyATurnStopped(t *testing.T) {
 	holds(t, th.begin(textBlock("Look"))().stops(t, "max_turn_requests").said(), "--max-steps 5")
 	u.Sim.Queue(sim.Reply{Text: "No.", Refusal: true})
 	th.begin(textBlock("Do wrong"))().stops(t, "refusal")
+	u.will(call("write", "file", "a.txt", "text", "begun"))
+	u.Sim.Queue(sim.Reply{Text: "No.", Refusal: true})
+	holds(t, th.say("Work, then refuse").said(), "declined") // an editor would hide the work of a refused turn
 	u.Sim.Queue(sim.Reply{Fault: sim.Fault{Status: http.StatusBadRequest, Message: "not today"}})
 	failure := th.begin(textBlock("Fail"))().answer().Error
 	equal(t, "the code", failure.Code, -32603)
 	holds(t, failure.Message, "not today")
+	holds(t, u.lastRequest(), "Work, then refuse")
+	lacks(t, u.lastRequest(), "Do wrong")
 
 	u.Sim.Queue(sim.Reply{Text: strings.Repeat("First try. ", 10), Fault: sim.Fault{Cut: true}}, sim.Reply{Text: "Second try."})
 	broken, rest, _ := strings.Cut(th.say("Again").said(), "the reply broke off, and starts again")
@@ -173,6 +178,12 @@ func TestAnEditorsAttachmentsReachTheModelAndOutlastARetry(t *testing.T) {
 	holds(t, u.lastRequest(), "Think [new.go]")
 	th.say("!touch ran.txt")
 	equal(t, "a shell line's file", u.read("ran.txt"), absent)
+
+	svg := base64.StdEncoding.EncodeToString([]byte("<svg id='drawn'/>"))
+	th.begin(fmt.Sprintf(`{"type":"resource_link","name":"project","uri":"file://%s/"}`, u.Root),
+		`{"type":"resource","resource":{"uri":"file:///a.svg","mimeType":"image/svg+xml","blob":"`+strings.TrimRight(svg, "=")+`"}}`,
+		`{"type":"image","mimeType":"image/png","data":"data:image/png;base64,`+picture+`"}`)().stops(t, "end_turn")
+	holds(t, u.lastRequest(), "@./ [/a.svg] [image]", "id='drawn'")
 
 	for block, cause := range map[string]string{
 		`{"type":"image","mimeType":"image/png","data":"bm90IGEgcGljdHVyZQ=="}`:     "not a PNG",
