@@ -109,6 +109,9 @@ func (s *Session) enterFirst() error {
 	if s.opts.Attempt != nil {
 		return s.enterAttempt(s.opts.Resume)
 	}
+	if s.opts.Resume != nil && !s.opts.Resume.Saved() {
+		return s.enterUnsaved(s.opts.Resume, "startup")
+	}
 	if s.opts.Resume != nil {
 		return s.enterStored(s.opts.Resume, "resume")
 	}

@@ -17,10 +17,12 @@ func Unified(from, to, old string, edits iter.Seq[Edit], limit int) string {
 		}
 		w.add(e)
 	}
-	if w.hunk.Len() == 0 {
+	if w.hunk.Len() > 0 {
+		w.endHunk()
+	}
+	if w.out.Len() == 0 {
 		return ""
 	}
-	w.endHunk()
 	if w.cut {
 		w.out.WriteString(cutMark + "\n")
 	}
