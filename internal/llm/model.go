@@ -32,6 +32,7 @@ type Cloud struct {
 	Kind    CloudKind
 	Region  string
 	Service string // for AWS's signatures
+	Invoke  bool   // Bedrock is known to serve the model here by InvokeModel, and maybe not by its Messages route
 	Root    string // where it describes an account's models
 }
 

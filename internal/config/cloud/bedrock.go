@@ -8,7 +8,7 @@ import (
 	"stet/internal/llm"
 )
 
-// Bedrock is Amazon Bedrock: Claude on its Messages route, and other makers' models on Chat Completions.
+// Bedrock is Amazon Bedrock: Claude on its Messages route or InvokeModel, and other makers' models on Chat Completions.
 type Bedrock struct{}
 
 // ClaudeName implements Service.
@@ -92,8 +92,10 @@ func (b Bedrock) Locate(s Settings, id string, wire llm.Wire) (string, llm.Cloud
 		return "", place, err
 	}
 	root, base := routed(*address, wire)
+	isRuntime := s.BaseURL == ""
 	if host := address.Hostname(); strings.HasSuffix(host, ".amazonaws.com") || strings.HasSuffix(host, ".api.aws") {
 		labels := strings.Split(host, ".")
+		isRuntime = true
 		if i := slices.IndexFunc(labels, func(label string) bool { return strings.HasPrefix(label, "bedrock-") }); i >= 0 {
 			place.Region = labels[i+1]
 		}
@@ -104,6 +106,14 @@ func (b Bedrock) Locate(s Settings, id string, wire llm.Wire) (string, llm.Cloud
 			root.Host = "bedrock" + rest // profiles are described by another host than the one that serves them
 		}
 	}
-	place.Root = root.String()
+	// Anthropic's SDKs call InvokeModel at the address in their variable, so that is what such a gateway passes on.
+	forSDK := s.BaseURL == "" && s.Var("ANTHROPIC_BEDROCK_BASE_URL") != "" && !strings.Contains(address.Path, anthropicRoute)
+	place.Root, place.Invoke = root.String(), forSDK || isRuntime && needsInvoke(id)
 	return base.String(), place, nil
+}
+
+// needsInvoke reports whether AWS documents an id for InvokeModel alone: an ARN, or Claude from before Opus 4.7.
+func needsInvoke(id string) bool {
+	older := []string{"arn:", "claude-3", "-4-2025", "-4-1-", "-4-5-", "-4-6"}
+	return slices.ContainsFunc(older, func(part string) bool { return strings.Contains(id, part) })
 }

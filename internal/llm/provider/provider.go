@@ -52,7 +52,7 @@ func formatOf(s wire.Server, m llm.Model) wire.Format {
 	vendor := s.Endpoint.Name
 	switch s.Endpoint.Wire {
 	case llm.WireAnthropic:
-		return anthropic.Format{Model: m, FirstParty: vendor == "anthropic"}
+		return cloud.Messages(s.Endpoint, m, anthropic.Format{Model: m, FirstParty: vendor == "anthropic"})
 	case llm.WireResponses:
 		return responses.Format{Model: m, FirstParty: vendor == "openai"}
 	case llm.WireGemini:

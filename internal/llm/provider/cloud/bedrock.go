@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,8 +19,12 @@ type bedrock llm.Endpoint
 
 // Prepare implements wire.Transport. A request has an API key or a signature, never both.
 func (b bedrock) Prepare(ctx context.Context, out wire.Outgoing, credential llm.Credential) (*http.Request, error) {
-	credential.Bearer = credential.Bearer || out.FromRoot // only the Messages route has a header of its own
-	req, err := direct(ctx, llm.Endpoint(b), out, credential)
+	e, invokes := llm.Endpoint(b), strings.HasPrefix(out.Path, invokeRoute)
+	if invokes {
+		e, out = invocation(e, out)
+	}
+	credential.Bearer = credential.Bearer || invokes || out.FromRoot // only the Messages route has a header of its own
+	req, err := direct(ctx, e, out, credential)
 	if err != nil || credential.AWS.ID == "" {
 		return req, err
 	}

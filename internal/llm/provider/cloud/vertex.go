@@ -5,10 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/llm"
 	"stet/internal/llm/provider/wire"
@@ -27,29 +24,13 @@ func (v vertex) Prepare(ctx context.Context, out wire.Outgoing, credential llm.C
 	return direct(ctx, llm.Endpoint(v), out.WithHeader("X-Goog-User-Project", credential.QuotaProject), credential)
 }
 
-// rawPredict moves the model of a Messages request into the path, and the version into the body in its place.
+// rawPredict names the model of a Messages request in the path.
 func rawPredict(out wire.Outgoing) wire.Outgoing {
-	head := out.Body[0]
-	model, start, end := findModel(head)
+	model, out := withoutModel(out, `"anthropic_version":"vertex-2023-10-16"`)
 	method := ":rawPredict"
 	if bytes.Contains(out.Body[len(out.Body)-1], []byte(`"stream":true`)) {
 		method = ":streamRawPredict"
 	}
 	out.Path = "/publishers/anthropic/models/" + url.PathEscape(model) + method
-	out.Body = slices.Concat(wire.Body{head[:start], []byte(`"anthropic_version":"vertex-2023-10-16"`), head[end:]}, out.Body[1:])
-	return out.WithHeader("Anthropic-Version", "")
-}
-
-// findModel gives the member "model" of a JSON object that need not be complete, and where the member lies.
-func findModel(head []byte) (model string, start, end int) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(head))
-	for _, err := decoder.ReadToken(); err == nil; err = decoder.SkipValue() {
-		name, _ := decoder.ReadValue() // if it is cut, so is the value
-		if string(name) == `"model"` {
-			start = int(decoder.InputOffset()) - len(name)
-			value, _ := decoder.ReadValue()
-			return wire.Text(value), start, int(decoder.InputOffset())
-		}
-	}
-	return "", 0, 0
+	return out
 }

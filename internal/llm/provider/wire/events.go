@@ -108,6 +108,8 @@ func (r *response) events(parser Parser, answer *Answer) error {
 	case err != nil:
 	case whole:
 		err = readWhole(body, parser)
+	case first == 0: // the start of a frame's length
+		err = readFrames(body, parser)
 	default:
 		err = r.stream(body, parser)
 	}
@@ -151,7 +153,7 @@ func firstByte(body *bufio.Reader) (byte, error) {
 		if err != nil {
 			return 0, err
 		}
-		if !Blank(string(char)) {
+		if char == 0 || !Blank(string(char)) {
 			_ = body.UnreadRune() // it has just been read
 			start, err := body.Peek(1)
 			return start[0], err
