@@ -32,9 +32,15 @@ func (Azure) Usual(s Settings) string {
 // ID implements Service. A deployment is named after its model unless its owner chose otherwise.
 func (Azure) ID(_ Settings, id, _ string, _ []string) string { return id }
 
-// Wire implements Service.
+// Wire implements Service. Of the other makers' models, only some are served on Responses.
 func (Azure) Wire(s Settings, name string) llm.Wire {
-	if name = strings.ToLower(name); strings.Contains(name, "claude") || onlyForClaude(s) && !strings.Contains(name, "gpt") {
+	has := func(part string) bool { return strings.Contains(strings.ToLower(name), part) }
+	switch {
+	case has("claude"):
+		return llm.WireAnthropic
+	case slices.ContainsFunc([]string{"deepseek", "grok", "kimi", "llama", "mistral", "codestral", "qwen", "glm", "phi-", "gpt-oss"}, has):
+		return llm.WireChat
+	case onlyForClaude(s) && !has("gpt"):
 		return llm.WireAnthropic
 	}
 	return llm.WireResponses
@@ -109,7 +115,7 @@ func (a Azure) Locate(s Settings, _ string, wire llm.Wire) (string, llm.Cloud, e
 		}
 	}
 	root, base := routed(*address, wire)
-	if source.baseOf == wire && address.Path != "" {
+	if source.baseOf == wire && address.Path != "" && withoutRequest(*address) == *address {
 		base = *address
 	}
 	place.Root = root.String()

@@ -15,7 +15,7 @@ import (
 const azureAudience = "https://ai.azure.com"
 
 // LoginVars implements Service.
-func (Azure) LoginVars(Settings) []string { return []string{"AZURE_CLIENT_SECRET"} }
+func (Azure) LoginVars(Settings) []string { return []string{"AZURE_CLIENT_SECRET", "IDENTITY_HEADER"} }
 
 // Login implements Service.
 func (Azure) Login(ctx context.Context, s Settings) (credential llm.Credential, err error) {

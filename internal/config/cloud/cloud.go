@@ -94,9 +94,10 @@ const (
 	openAIRoute    = "/openai/v1"
 )
 
-// routed gives the root of a service and the base of a wire, from the address of either wire or of the root. Any other
-// address that ends in /v1 is a gateway's, and stands as it is.
+// routed gives the root of a service and the base of a wire, from the address of the root, of either wire or of a whole request.
+// Any other address that ends in /v1 is a gateway's, and stands as it is.
 func routed(address url.URL, wire llm.Wire) (root, base url.URL) {
+	address = withoutRequest(address)
 	root, base = address, address
 	for _, route := range []string{anthropicRoute + "/v1", anthropicRoute, openAIRoute, "/openai"} {
 		if path, found := strings.CutSuffix(address.Path, route); found {
@@ -112,4 +113,21 @@ func routed(address url.URL, wire llm.Wire) (root, base url.URL) {
 		base.Path = root.Path + openAIRoute
 	}
 	return root, base
+}
+
+// withoutRequest drops what names one kind of request. Consoles show such addresses, with a dated version that goes too.
+func withoutRequest(address url.URL) url.URL {
+	path := address.Path
+	for _, end := range []string{"/messages", "/responses", "/chat/completions"} {
+		path = strings.TrimSuffix(path, end)
+	}
+	if root, _, found := strings.Cut(path, "/openai/deployments/"); found {
+		path = root + "/openai"
+	}
+	if path != address.Path {
+		query := address.Query()
+		query.Del("api-version")
+		address.Path, address.RawQuery = path, query.Encode()
+	}
+	return address
 }

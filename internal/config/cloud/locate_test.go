@@ -25,6 +25,7 @@ func TestWhereAModelIsServed(t *testing.T) {
 		{Bedrock{}, claude, "https://vpce-1.bedrock-runtime.us-east-2.vpce.amazonaws.com", "", "https://vpce-1.bedrock-runtime.us-east-2.vpce.amazonaws.com/anthropic us-east-2 bedrock"},
 		{Bedrock{}, claude, "", "ANTHROPIC_BEDROCK_BASE_URL=https://gw.example/aws", "https://gw.example/aws/anthropic us-east-1 bedrock https://gw.example/aws"},
 		{Bedrock{}, claude, "https://gw.example/v1", "", "https://gw.example/v1 us-east-1"},
+		{Bedrock{}, claude, "http://h/anthropic/v1/messages", "", "http://h/anthropic us-east-1 bedrock http://h"},
 		{Bedrock{}, claude, "", "AWS_REGION=x.example/", "is not a name"},
 		{Bedrock{}, "arn:aws:bedrock:x.example#:1:p/x", "", "", "is not a name"},
 		{Bedrock{}, claude, "", "ANTHROPIC_BEDROCK_BASE_URL=gw.example", "must start with http"},
@@ -35,6 +36,8 @@ func TestWhereAModelIsServed(t *testing.T) {
 		{Vertex{}, "claude-haiku-4-5@20251001", "http://h", "GCLOUD_PROJECT=p CLOUD_ML_REGION=us VERTEX_REGION_CLAUDE_HAIKU_4_5=eu", "http://h/v1/projects/p/locations/eu"},
 		{Vertex{}, claude, "http://h/x/v1/projects/p/locations/us/", "", "http://h/x/v1/projects/p/locations/us us"},
 		{Vertex{}, claude, "http://h/v1", "GOOGLE_CLOUD_PROJECT=a/../b", "http://h/v1/projects/a%2F..%2Fb/locations/global"},
+		{Vertex{}, claude, "http://h/v1/projects/p/locations/us/publishers/anthropic/models/m:rawPredict", "", "http://h/v1/projects/p/locations/us us"},
+		{Vertex{}, claude, "http://h/v1/projects/p", "CLOUD_ML_REGION=eu", "http://h/v1/projects/p/locations/eu eu"},
 		{Vertex{}, claude, "http://h", "", "http://h/v1 global"},
 		{Vertex{}, claude, "", "", "GOOGLE_CLOUD_PROJECT"},
 		{Vertex{}, claude, "", "GOOGLE_CLOUD_PROJECT=p CLOUD_ML_REGION=x.example/", "is not a name"},
@@ -48,6 +51,9 @@ func TestWhereAModelIsServed(t *testing.T) {
 		{Azure{}, "mine", "", "ANTHROPIC_FOUNDRY_BASE_URL=https://gw.example/foundry", "https://gw.example/foundry "},
 		{Azure{}, claude, "http://h/x/openai/v1", "", "http://h/x/anthropic http://h/x"},
 		{Azure{}, gpt, "http://h", "", "http://h/openai/v1"},
+		{Azure{}, gpt, "http://h/x/openai/responses?api-version=2025-04-01-preview", "", "http://h/x/openai/v1 http://h/x"},
+		{Azure{}, gpt, "", "AZURE_OPENAI_ENDPOINT=https://r.openai.azure.us/openai/deployments/d/chat/completions?api-version=1&k=2", "https://r.openai.azure.us/openai/v1?k=2 "},
+		{Azure{}, claude, "", "ANTHROPIC_FOUNDRY_BASE_URL=http://h/anthropic/v1/messages", "http://h/anthropic http://h"},
 		{Azure{}, gpt, "", "", "AZURE_OPENAI_ENDPOINT"},
 		{Azure{}, gpt, "", "ANTHROPIC_FOUNDRY_RESOURCE=x.example/", "is not a name"},
 	} {
@@ -61,6 +67,33 @@ func TestWhereAModelIsServed(t *testing.T) {
 				t.Errorf("%+v gave %q, %v", test, got, err)
 			}
 			m.wantAsked()
+		})
+	}
+}
+
+func TestWhatStartsOnInvokeModel(t *testing.T) {
+	const current, older = "global.anthropic.claude-sonnet-5-5", "us.anthropic.claude-sonnet-4-6"
+	for _, test := range []struct {
+		id, base, vars string
+		want           bool
+	}{
+		{current, "", "", false},
+		{"us.anthropic.claude-opus-4-7", "", "", false},
+		{older, "", "", true},
+		{"eu.anthropic.claude-sonnet-4-5-20250929-v1:0", "", "", true},
+		{"arn:aws:bedrock:us-west-2:1:application-inference-profile/x", "", "", true},
+		{older, "https://vpce-1.bedrock-runtime.us-east-2.vpce.amazonaws.com", "", true},
+		{older, "https://gw.example", "", false},
+		{current, "", "ANTHROPIC_BEDROCK_BASE_URL=https://gw.example/bedrock", true},
+		{current, "", "ANTHROPIC_BEDROCK_BASE_URL=https://gw.example/anthropic", false},
+	} {
+		t.Run("", func(t *testing.T) {
+			m := newMachine(t)
+			m.set(strings.Fields(test.vars)...)
+			m.BaseURL = test.base
+			if _, place, err := (Bedrock{}).Locate(m.Settings, test.id, llm.WireAnthropic); err != nil || place.Invoke != test.want {
+				t.Errorf("%+v gave %+v, %v", test, place, err)
+			}
 		})
 	}
 }

@@ -86,7 +86,7 @@ func gcloudProject(s Settings) string {
 	return config["core"]["project"]
 }
 
-// Locate implements Service. An address may be a host's root, end in a version, or go on to the project and location.
+// Locate implements Service. An address may be a host's root, end in a version, or go on to the project, the location or a model.
 func (v Vertex) Locate(s Settings, id string, wire llm.Wire) (string, llm.Cloud, error) {
 	place := llm.Cloud{Kind: llm.CloudGoogle, Region: v.location(s, id, wire)}
 	if err := checkLabel("location", place.Region); err != nil {
@@ -104,8 +104,12 @@ func (v Vertex) Locate(s Settings, id string, wire llm.Wire) (string, llm.Cloud,
 	if err != nil {
 		return "", place, err
 	}
-	if strings.Contains(base.Path, "/projects/") {
+	base.Path, _, _ = strings.Cut(base.Path, "/publishers/")
+	switch {
+	case strings.Contains(base.Path, "/locations/"):
 		return base.String(), place, nil
+	case strings.Contains(base.Path, "/projects/"):
+		return base.JoinPath("locations", place.Region).String(), place, nil
 	}
 	base.Path = cmp.Or(base.Path, "/v1")
 	project := v.project(s, wire)
