@@ -26,7 +26,8 @@ var forbiddenSignIns = map[string]string{
 func loginCommand() *cobra.Command {
 	var inBrowser bool
 	cmd := configured("login [PROVIDER]", "Sign in with ChatGPT or OpenRouter, or store a provider's key, typed or piped", 1, func(cmd *cobra.Command, a *app.App, provider string) error {
-		ready, err := logIn(cmd, a.Place.Config, provider, inBrowser || provider == config.ChatGPT)
+		_, usual, _ := a.Place.Config.Resolve(provider + "/") // logIn reports an unknown name
+		ready, err := logIn(cmd, a.Place.Config, provider, inBrowser || usual.OnPlan)
 		if err != nil {
 			return err
 		}

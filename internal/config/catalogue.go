@@ -64,6 +64,14 @@ type rows struct {
 
 var catalogue = rows{catalogueRow, func(provider string) []string { return sectionOf(provider).patterns }}
 
+// catalogue has no rows for a provider of the person's own, even under a built-in one's name.
+func (p provider) catalogue() rows {
+	if !p.builtIn() {
+		return modelTable{}.rows()
+	}
+	return catalogue
+}
+
 func catalogueRow(name string) (row modelSpec, found bool) {
 	provider, id, _ := strings.Cut(name, "/")
 	s := sectionOf(provider)
@@ -142,7 +150,10 @@ func undated(ref string) string {
 func (c *Config) refs(providers []string) (refs []string) {
 	for _, name := range providers {
 		p := c.providers[name]
-		ids := catalogueIDs(name)
+		var ids []string
+		if p.builtIn() {
+			ids = catalogueIDs(name)
+		}
 		for _, id := range p.resold() {
 			ids = append(ids, p.ownID(id, ""))
 		}

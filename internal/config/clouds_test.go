@@ -65,6 +65,7 @@ func TestEachCloudHasItsFeaturesAndPrices(t *testing.T) {
 		"azure":                                                              "gpt-6.2-sol responses breakpoints 12h0m0s renews 2/0.1",
 		"azure/prod":                                                         "prod anthropic markers 1h0m0s renews 4/0.2",
 		"azure/claude-sonnet-5-5-cheap":                                      "claude-sonnet-5-5-cheap responses prefix 0s 2.5/0.2",
+		"azure/DeepSeek-V3.2":                                                "DeepSeek-V3.2 chat prefix 0s",
 		"azure/unknown":                                                      "unknown responses prefix 0s",
 	} {
 		endpoint, m := h.resolve(ref)
@@ -119,6 +120,7 @@ func TestClaudeCodesCloudIsTakenUp(t *testing.T) {
 	h.write(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"env":{"CLAUDE_CODE_USE_BEDROCK":1,"AWS_REGION":"eu-west-1",
 		"AWS_BEARER_TOKEN_BEDROCK":"from-settings","ANTHROPIC_MODEL":"eu.anthropic.claude-opus-5-5[1m]","ANTHROPIC_DEFAULT_SONNET_MODEL":"`+pinned+`"}}`)
 	equal(t, h.defaultModel(), "bedrock/eu.anthropic.claude-opus-5-5")
+	equal(t, slices.Contains(h.load().Secrets(), "from-settings"), true) // before any request has used it
 	equal(t, h.key("bedrock"), "from-settings")
 	for name, want := range map[string]string{"Haiku": "eu.anthropic.claude-haiku-5-5", "sonnet": pinned, "claude-opus-5": "eu.anthropic.claude-opus-5"} {
 		endpoint, m := h.resolve(name)

@@ -13,7 +13,7 @@ import (
 // listing, its own row in the catalogue, the person's provider, and their own rows.
 func (c *Config) row(p provider, id string, listed llm.Listing) modelSpec {
 	ref := p.name + "/" + id
-	row := catalogue.family(ref)
+	row := p.catalogue().family(ref)
 	switch maker := p.makerRef(id, listed); {
 	case maker != "" && p.cloud != nil && p.wire() != llm.WireChat:
 		row = p.fromMakerOnCloud(maker, cmp.Or(listed.Upstream, id))
@@ -21,7 +21,7 @@ func (c *Config) row(p provider, id string, listed llm.Listing) modelSpec {
 		overlay(&row, p.fromMaker(maker))
 	}
 	overlay(&row, fromListing(listed, row))
-	exact, _ := catalogue.own(ref)
+	exact, _ := p.catalogue().own(ref)
 	overlay(&row, exact)
 	if !p.builtIn() && p.wire() == llm.WireAnthropic {
 		row.Markers = new(true) // nothing on this wire is cached without them
@@ -54,7 +54,10 @@ func fromListing(listed llm.Listing, known modelSpec) modelSpec {
 // the server is likely to differ from that.
 func (c *Config) NeedsListing(m llm.Model) bool {
 	p, own := c.providers[m.Provider], c.models.rows().all(m.Ref())
-	_, known := catalogue.own(cmp.Or(p.makerRef(m.ID, llm.Listing{Upstream: own.Base}), m.Ref()))
+	_, known := p.catalogue().own(m.Ref())
+	if maker := p.makerRef(m.ID, llm.Listing{Upstream: own.Base}); maker != "" {
+		_, known = catalogue.own(maker)
+	}
 	switch {
 	case p.name == "openrouter":
 		return m.Prices == nil

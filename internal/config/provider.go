@@ -41,14 +41,11 @@ type provider struct {
 
 // with lays a file's table over the provider. dir is that file's folder.
 func (p provider) with(spec providerSpec, dir string) provider {
-	if p.cloud != nil && spec.Wire != "" && spec.BaseURL != "" {
-		p = provider{name: p.name} // a table that says all of that describes a provider of the person's own
+	if p.displacedBy(spec) {
+		p = provider{name: p.name}
 	}
 	if spec.KeyCommand != "" {
 		p.login, p.commandDir, p.held = keyCommand{}, dir, new(heldCredential)
-	}
-	if p.name == "minimax" && strings.HasSuffix(strings.TrimRight(spec.BaseURL, "/"), "/v1") && !strings.Contains(spec.BaseURL, "/anthropic") {
-		p.Wire = string(llm.WireChat) // which is what MiniMax serves there
 	}
 	overlay(&p.providerSpec, spec)
 	p.inConfig = true

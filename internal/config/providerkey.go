@@ -78,7 +78,7 @@ func (p provider) keyPresent() bool {
 }
 
 func (p provider) needsKey() bool {
-	return !p.local() && (p.builtIn() || p.KeyEnv != "") && len(p.credentials()) == 0
+	return !p.local() && (p.builtIn() && !p.movedByTable() || p.KeyEnv != "") && len(p.credentials()) == 0
 }
 
 // credentials are the values, as written, of the headers whose names suggest a secret.

@@ -41,10 +41,16 @@ func (c *Config) Secrets() []string {
 	c.mu.Unlock()
 	secrets = append(secrets, loginSecrets()...)
 	secrets = append(secrets, c.traceSecrets()...)
-	for _, name := range c.KeyVars() {
+	keyVars := c.KeyVars()
+	for _, name := range keyVars {
 		secrets = append(secrets, env(name))
 	}
 	for _, p := range c.providers {
+		for name, value := range p.claudeVars {
+			if slices.Contains(keyVars, name) {
+				secrets = append(secrets, strings.TrimSpace(value))
+			}
+		}
 		for _, value := range p.credentials() {
 			secrets = append(secrets, redact.Credential(new(expander).text(value)))
 		}
