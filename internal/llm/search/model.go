@@ -43,6 +43,9 @@ func (m Model) Search(ctx context.Context, query string) (llm.Found, error) {
 		tool.price = *m.Price
 	}
 	format := &searching{tool: tool}
+	if m.Endpoint.Cloud.Kind == llm.CloudGoogle && m.Endpoint.Wire == llm.WireAnthropic {
+		format.beta = "web-search-2025-03-05"
+	}
 	response, spent, err := m.ask(ctx, format, query)
 	found := llm.Found{By: m.Model.Ref(), Usage: spent, Digest: response.Reply.Text}
 	for _, attempt := range format.attempts {
@@ -116,13 +119,23 @@ func sum(a, b llm.Usage) llm.Usage {
 type searching struct {
 	wire.Format
 	tool     tool
+	beta     string // the header without which Vertex AI does not know the tool
 	attempts []*findings
 }
 
 func (s *searching) Plan(ask wire.Ask) wire.Plan {
 	plan := s.Format.Plan(ask)
 	plan.Options = wire.Set(plan.Options, "tools", []byte("["+s.tool.definition+"]"))
+	if s.beta != "" && !ask.Workarounds.Has(noBeta) {
+		plan.Header["Anthropic-Beta"] = s.beta
+	}
 	return plan
+}
+
+const noBeta llm.Workaround = "no_search_beta"
+
+func (s *searching) Remedies() []wire.Remedy {
+	return append(s.Format.Remedies(), wire.Remedy{Workaround: noBeta, Change: "leaving out the beta header", Named: `\bbetas?\b`})
 }
 
 func (s *searching) Parser(answer *wire.Answer) wire.Parser {

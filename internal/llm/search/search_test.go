@@ -83,7 +83,7 @@ func TestServices(t *testing.T) {
 		sent         []string
 		fee          float64
 	}{
-		"brave": {"/res/v1/", `{"web":{"results":[{"title":"T","url":"https://a.example","description":"<strong>x</strong> &lt; y","page_age":"2026-02-10T00:00:00"}]}}`,
+		"brave": {"/res/v1/", `{"web":{"results":[{"title":"<strong>T</strong>","url":"https://a.example","description":"<strong>x</strong> &lt; y","page_age":"2026-02-10T00:00:00"}]}}`,
 			[]string{"GET /res/v1/web/search?count=8&q=go+%221.26%22+%26+more", "X-Subscription-Token:[" + key, "!Authorization"}, 0.005},
 		"exa": {"", `{"results":[{"title":"T","url":"https://a.example","highlights":["x < y"],"publishedDate":"2026-02-10T01:00:00Z"}],"costDollars":{"total":0.012}}`,
 			[]string{"POST /search ", "Bearer " + key, body, "highlights"}, 0.012},
@@ -199,4 +199,13 @@ func TestAProvidersFailureKeepsWhatWasSpent(t *testing.T) {
 			t.Errorf("%s: %+v", c.says, found)
 		}
 	}
+}
+
+func TestVertexGetsItsBetaHeaderUntilItRefusesIt(t *testing.T) {
+	s := serve(t, `400{"error":{"message":"Unexpected value(s) for the anthropic-beta header"}}`, `400{"error":{"message":"no"}}`)
+	m := model("vertex", llm.WireAnthropic, s.url)
+	m.Endpoint.Cloud.Kind = llm.CloudGoogle
+	_, _ = m.Search(t.Context(), query)
+	holds(t, s.requests()[0], ":streamRawPredict", "Anthropic-Beta:[web-search-2025-03-05]")
+	holds(t, s.requests()[1], "web_search_20250305", "!Anthropic-Beta")
 }

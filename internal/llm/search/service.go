@@ -35,7 +35,7 @@ type page struct {
 	Title       string   `json:"title"`
 	URL         string   `json:"url"`
 	Content     string   `json:"content"`
-	Description string   `json:"description"` // in HTML
+	Description string   `json:"description"`
 	Highlights  []string `json:"highlights"`
 	Age         string   `json:"page_age"`
 	Published   string   `json:"publishedDate,case:ignore"` // Tavily has published_date
@@ -70,8 +70,12 @@ func (s Service) Search(ctx context.Context, query string) (llm.Found, error) {
 	if stated := got.Cost.Total; stated != nil && *stated >= 0 {
 		found.Fee = *stated
 	}
-	for _, p := range append(got.Results, got.Web.Results...) {
-		excerpt := cmp.Or(p.Content, strings.Join(p.Highlights, " … "), plainText(p.Description))
+	for _, p := range got.Web.Results { // Brave's are in HTML
+		p.Title, p.Content = plainText(p.Title), plainText(p.Description)
+		got.Results = append(got.Results, p)
+	}
+	for _, p := range got.Results {
+		excerpt := cmp.Or(p.Content, strings.Join(p.Highlights, " … "))
 		date, _, _ := strings.Cut(cmp.Or(p.Published, p.Age), "T")
 		found.Links = append(found.Links, llm.Link{Title: p.Title, URL: p.URL, Excerpt: excerpt, Date: date})
 	}
