@@ -40,7 +40,7 @@ func Probe(ctx context.Context, provider llm.Provider, model llm.Model) Finding 
 		}
 		usage[i], request.Anchor = response.Usage, len(messages)
 		total = total.Plus(cache.TotalOf(usage[i], cache.Price(usage[i], model.Prices, time.Now())))
-		messages, unmarked = append(messages, &response.Reply), response.Unmarked
+		messages, unmarked = append(messages, replayable(response.Reply)), response.Unmarked
 		if style := model.Cache.Style; i == 0 && (style == llm.CacheUnits || style == llm.CachePrefix) {
 			select {
 			case <-time.After(storing):
@@ -81,4 +81,13 @@ func send(ctx context.Context, provider llm.Provider, request llm.Request, messa
 		}
 		request.Prefix.Settings = refusal.Repair.Settings
 	}
+}
+
+// replayable puts a plain answer in place of one that cannot be sent back by itself. The probe offers no tools, so it could not
+// answer a call.
+func replayable(reply llm.Reply) *llm.Reply {
+	if len(reply.Calls) > 0 || strings.TrimSpace(reply.Text) == "" {
+		return &llm.Reply{Text: "OK", Stop: llm.StopDone}
+	}
+	return &reply
 }

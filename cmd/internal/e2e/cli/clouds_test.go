@@ -92,7 +92,7 @@ func TestACloudsTokenIsRenewedInMidSessionAndNeverShown(t *testing.T) {
 			u.turn("-m", model, "Read the notes.")
 			equal(t, "the number of logins", u.runs(), 2)
 			holds(t, u.results(), "[secret blanked] [secret blanked]")
-			if last := u.Sim.Ledger()[3]; last.Usage.Read == 0 && !strings.Contains(model, "gemini") {
+			if last := u.Sim.Ledger()[3]; last.Read == 0 && !strings.Contains(model, "gemini") {
 				t.Errorf("the last step read nothing from the cache: %+v", last.Usage)
 			}
 			for _, path := range u.keeping("made-up-token") {
@@ -111,6 +111,16 @@ func TestTheProbeChecksEachCloud(t *testing.T) {
 	} {
 		t.Run(model, func(t *testing.T) {
 			holds(t, newCloudUser(t).ok("doctor", "--probe", "-m", model), says, "the cache discount comes through")
+		})
+	}
+}
+
+func TestTheProbeGoesOnAfterACall(t *testing.T) {
+	for _, model := range []string{"bedrock", "azure"} {
+		t.Run(model, func(t *testing.T) {
+			u := newCloudUser(t)
+			u.Sim.Queue(sim.Reply{Calls: []sim.Call{call("read", "file", "notes.txt")}})
+			holds(t, u.ok("doctor", "--probe", "-m", model), "the cache discount comes through")
 		})
 	}
 }
