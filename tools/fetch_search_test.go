@@ -79,6 +79,15 @@ func TestASearchInAnyWordsIsOne(t *testing.T) {
 	}
 }
 
+func TestLeaveToFetchIsNoneToSearch(t *testing.T) {
+	r := newFixture(t, config.ModeAuto)
+	r.searchFinds(llm.Found{})
+	if err := r.opts.Policy.Allow("fetch", "fetch(search.example)"); err != nil {
+		t.Fatal(err)
+	}
+	r.do(searchFor("words")).fails("add web_search to allow")
+}
+
 func TestSearchesAskOnce(t *testing.T) {
 	r := newFixture(t, config.ModeAuto)
 	s := r.searchFinds(llm.Found{})
