@@ -41,7 +41,7 @@ require github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 
 require (
 	github.com/aws/aws-sdk-go-v2 v1.51.2
-	github.com/aws/smithy-go v1.32.0 // indirect
+	github.com/aws/smithy-go v1.32.0
 )
 
 require (

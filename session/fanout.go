@@ -80,6 +80,7 @@ func (f Fanout) Warn(text string) { f.c.reporter.warn(text) }
 // Opening is the price of the input with which a new branch starts. Either cost is nil if the model has no prices.
 type Opening struct {
 	Model       string
+	OnPlan      bool
 	Tokens      int
 	Terms       cache.Terms
 	First, Next *float64 // of the first such branch, and of one that follows it
@@ -103,6 +104,7 @@ func (s *Session) Opening(model string) (Opening, error) {
 	if s.opts.MaxCost > 0 && terms.Prices == nil {
 		return o, unpriced(chosen)
 	}
+	o.OnPlan = chosen.OnPlan
 	o.Terms, o.Next = terms, terms.Input(o.Tokens, terms.Readable(o.Tokens, o.Tokens))
 	return o, nil
 }

@@ -20,7 +20,10 @@ func (t *Try) Price() (text string, likely float64) {
 		if slices.ContainsFunc(t.openings[:i], func(earlier session.Opening) bool { return earlier.Model == o.Model }) {
 			cost = o.Next
 		}
-		if cost == nil {
+		switch {
+		case o.OnPlan:
+			return text + ". Each on " + o.Model + " draws on your plan's allowance.", 0
+		case cost == nil:
 			return text + ". There are no prices for " + o.Model + ".", 0
 		}
 		start += *cost

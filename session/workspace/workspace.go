@@ -93,13 +93,15 @@ func (w *Workspace) matches(written string, a permit.Action) bool {
 // privateDirs hold stet's settings, keys and sessions.
 func privateDirs() []string { return []string{config.Dir(), config.DataDir()} }
 
-// newHub keeps the providers' keys from the servers.
+// newHub keeps the providers' keys from the servers. A cloud's may come into use later, so they are listed as each starts.
 func newHub(cfg *config.Config, roots []string) *mcp.Hub {
-	keyVars := cfg.KeyVars()
-	return mcp.New(cfg.MCP, roots, slices.DeleteFunc(append(os.Environ(), cfg.Env...), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(keyVars, name)
-	}))
+	return mcp.New(cfg.MCP, roots, func() []string {
+		keyVars := cfg.KeyVars()
+		return slices.DeleteFunc(append(os.Environ(), cfg.Env...), func(entry string) bool {
+			name, _, _ := strings.Cut(entry, "=")
+			return slices.Contains(keyVars, name)
+		})
+	})
 }
 
 // Close ends every process that the workspace started.

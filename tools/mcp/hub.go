@@ -26,7 +26,7 @@ type Server = config.MCPServer
 type Hub struct {
 	servers    map[string]Server
 	roots      []string
-	env        []string
+	env        func() []string
 	limits     limits
 	supervisor shell.Supervisor
 	life       context.Context
@@ -43,8 +43,8 @@ type limits struct {
 	listAll           time.Duration // how long one slow server may hold up the list of all
 }
 
-// New starts nothing. Commands will run in the first of the roots, with baseEnv and their own Env and nothing else.
-func New(servers map[string]Server, roots, baseEnv []string) *Hub {
+// New starts nothing. Commands will run in the first of the roots, with what baseEnv then gives, their own Env and nothing else.
+func New(servers map[string]Server, roots []string, baseEnv func() []string) *Hub {
 	h := &Hub{servers: servers, roots: roots, prompts: map[string][]Prompt{}, env: baseEnv, links: map[string]*link{},
 		limits: limits{start: time.Minute, probe: 3 * time.Second, list: 30 * time.Second, call: 10 * time.Minute, listAll: 10 * time.Second}}
 	h.life, h.end = context.WithCancel(context.Background())

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	case "exits", "silent", "hangs", "only new":
 		actAs(os.Getenv("ROLE"))
 	case "host":
-		hub := New(map[string]Server{"s": stubborn(os.Getenv("PIPE"))}, []string{"/"}, os.Environ())
+		hub := New(map[string]Server{"s": stubborn(os.Getenv("PIPE"))}, []string{"/"}, os.Environ)
 		_, _ = hub.List(context.Background(), "")
 		_ = unix.Kill(os.Getpid(), unix.SIGKILL)
 	default:
@@ -90,7 +90,7 @@ func streamable() http.Handler {
 }
 
 func newHub(t *testing.T, servers map[string]Server) *Hub {
-	hub := New(servers, []string{t.TempDir()}, []string{"BASE=base", "PATH=" + os.Getenv("PATH")})
+	hub := New(servers, []string{t.TempDir()}, func() []string { return []string{"BASE=base", "PATH=" + os.Getenv("PATH")} })
 	t.Cleanup(hub.Close)
 	return hub
 }
@@ -261,7 +261,7 @@ func TestNothingOutlivesStet(t *testing.T) {
 		}
 		go func() {
 			if end == "close" {
-				hub := New(map[string]Server{"s": stubborn(pipe)}, []string{"/"}, os.Environ())
+				hub := New(map[string]Server{"s": stubborn(pipe)}, []string{"/"}, os.Environ)
 				_, _ = hub.List(t.Context(), "")
 				hub.Close()
 				return

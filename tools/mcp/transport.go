@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -43,7 +42,7 @@ func (h *Hub) start(server Server) (*process, error) {
 		return nil, errors.Join(err, in.Close())
 	}
 	defer func() { _ = theirOut.Close() }()
-	env := slices.Clone(h.env)
+	env := h.env()
 	for name, value := range server.Env {
 		env = append(env, name+"="+value)
 	}

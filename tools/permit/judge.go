@@ -188,7 +188,9 @@ func (t *trial) fetch() Decision {
 	if d, barred := t.barred(strings.ToLower(u.Host), matches, matches); barred {
 		return d
 	}
-	if t.mode == config.ModeYolo || t.matching(t.allow, matches) != nil {
+	// A search has a fee, which leave to fetch does not cover.
+	allows := func(r *rule) bool { return matches(r) && (t.Tool != toolinfo.WebSearch || r.tool == t.Tool) }
+	if t.mode == config.ModeYolo || t.matching(t.allow, allows) != nil {
 		return Decision{}
 	}
 	if u.Port() != "" {
