@@ -53,7 +53,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	k, key, now := &m.keyboard, press.String(), time.Now()
 	again := k.last == key && now.Sub(k.lastAt) < twice
 	k.last, m.composer.hint, m.suspended = "", "", false
-	if cmd, taken := m.panels.input(msg, key); taken {
+	if cmd, taken := m.panels.input(msg, key, m.transcript.Theme); taken {
 		return cmd
 	}
 	if m.composer.Takes(key) || m.composer.Busy() && m.opts.Keys.OnScreen(key) != keymap.Send && key != keymap.Reserved {

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
 	"stet/tui/dialog"
 	"stet/tui/pager"
@@ -56,7 +57,7 @@ func (p *panels) page(title string, render func(width int) []string) *pager.Page
 }
 
 // input gives a key or a paste to the panel that has the keys, and reports whether one has.
-func (p *panels) input(msg tea.Msg, key string) (cmd tea.Cmd, taken bool) {
+func (p *panels) input(msg tea.Msg, key string, t *theme.Theme) (cmd tea.Cmd, taken bool) {
 	target := p.top()
 	if target == nil {
 		target = p.focus()
@@ -64,8 +65,8 @@ func (p *panels) input(msg tea.Msg, key string) (cmd tea.Cmd, taken bool) {
 	if target == nil {
 		return nil, false
 	}
-	if d, ok := target.(*dialog.Dialog); ok && key == "ctrl+o" && d.Body != nil {
-		p.page(d.Title, d.Body)
+	if d, ok := target.(*dialog.Dialog); ok && d.Keys.OnScreen(key) == keymap.Expand {
+		p.page(d.Title, func(width int) []string { return d.Whole(width, t) })
 		return nil, true
 	}
 	cmd, done := target.Update(msg)

@@ -1,12 +1,14 @@
 package dialog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
 
 	"stet/tui/theme"
 )
@@ -62,4 +64,20 @@ func TestTheChoicesStayInViewAtAnyHeight(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheQuestionAndTheSelectionShowInAnyWindow(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := func(label string) string { return strings.Repeat(" word", rapid.IntRange(0, 60).Draw(t, label)) }
+		d := &Dialog{Title: "Which?" + words("title")}
+		for i := range rapid.IntRange(1, 14).Draw(t, "choices") {
+			d.Choices = append(d.Choices, Choice{Key: fmt.Sprint(i + 1), Label: "one" + words("label")})
+		}
+		d.Selected = rapid.IntRange(0, len(d.Choices)-1).Draw(t, "selected")
+		height := rapid.IntRange(4, 40).Draw(t, "height")
+		lines, cursor := d.View(rapid.IntRange(20, 120).Draw(t, "width"), height, theme.New(true, false))
+		if len(lines) > height || !strings.Contains(lines[0], "Which?") || !strings.Contains(lines[cursor.Y], fmt.Sprint("❯ ", d.Selected+1)) {
+			t.Fatalf("the cursor is in row %d of:\n%s", cursor.Y, strings.Join(lines, "\n"))
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"strings"
 	"testing"
 
 	"stet/cmd/internal/harness/screen"
@@ -49,4 +50,10 @@ func TestPlanIsApprovedWithOneKey(t *testing.T) {
 	d.press(screen.Tab).see("Carried out.", "· auto ·", idle)
 	d.holds("a.txt", "planned")
 	d.press(screen.ShiftTab).see("· plan ·")
+}
+
+func TestAReboundKeyShowsAllOfAnApproval(t *testing.T) {
+	d := newFixture(t, create("a.txt", strings.Repeat("line\n", 60)+"last\n")).configure("[keys]\nexpand = \"ctrl+t\"\n").start("--mode", "ask")
+	d.send("start").see("Ctrl+T shows all")
+	d.press(screen.Ctrl('t'), "G").see("61 + last")
 }
