@@ -97,6 +97,10 @@ func (f *file) takeHeader(text string) bool {
 		said = "now not executable"
 	case strings.HasPrefix(text, "Binary files "):
 		said = "not text"
+	case strings.HasPrefix(text, "Large files "):
+		said = "too large to compare"
+	case strings.HasPrefix(text, "Unsaved files "):
+		said = "no copy is kept to compare"
 	default:
 		return false
 	}

@@ -49,6 +49,7 @@ func (l Look) outcomeMark(failed bool) string {
 func (l Look) given(entry Entry) []string {
 	result, e := entry.Body.Result, entry.Body.Effect
 	tool := toolinfo.Meant(result.Tool)
+	l.partial = entry.shortened()
 	output := func() []string {
 		text := l.ownOutput(entry, strings.TrimSuffix(result.Text, e.Objection))
 		if tool == toolinfo.Bash || tool == toolinfo.Job {
@@ -65,7 +66,7 @@ func (l Look) given(entry Entry) []string {
 		return indent(l.Plan(*e.Plan, len(*e.Plan)))
 	case tools.TaskOf(entry.Call) != "":
 		return l.firstLines(l.prose(output()))
-	case tool == toolinfo.MCP:
+	case tool == toolinfo.MCP, tool == toolinfo.Ask:
 		return l.firstLines(output())
 	case runsForALog(entry.Call):
 		return l.lastLines(output(), l.logEnd)
@@ -179,6 +180,7 @@ func (l Look) shellLine(entry Entry, withOutput bool) []string {
 	t, body := l.Theme, entry.Body
 	lines := l.Prompt(body.Typed())
 	if withOutput {
+		l.partial = entry.shortened()
 		lines = append(lines, l.keyed(printed(l.ownOutput(entry, body.CommandOutput())), shellLines, t.Faint)...)
 	}
 	lines = append(lines, t.Dim("  "+plain.Line(body.Effect.Summary, l.Width-2)))

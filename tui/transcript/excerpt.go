@@ -27,6 +27,9 @@ type Entry struct {
 	Spilled string   // the whole of an output that the model got shortened, if that has been read
 }
 
+// shortened reports whether only the shortened form of an output has been read.
+func (e Entry) shortened() bool { return e.Body.Effect.Spill != "" && e.Spilled == "" }
+
 // Excerpt is nodes that have been read, as far as they could be.
 type Excerpt struct {
 	entries []Entry

@@ -82,7 +82,8 @@ func (t *Transcript) liveCall(c *call, spinner string, hints bool, now time.Time
 		}
 		lines = []string{t.Call(spinner, c.title, Joined(report.Span(now.Sub(c.since)), hint))}
 	}
-	return slices.Concat(lines, t.arguments(c.arguments), t.lastLines(c.tail, t.aside))
+	tail := slices.DeleteFunc(slices.Clone(c.tail), wordless)
+	return slices.Concat(lines, t.arguments(c.arguments), t.aside(tail[max(len(tail)-outputLines-1, 0):]))
 }
 
 // bytesAToken turns what has streamed into tokens, until the provider has counted them.

@@ -147,9 +147,12 @@ func (l Look) head(lines []string, limit int) []string {
 	return lines
 }
 
-// more stands for lines that are folded away.
+// more stands for lines that are folded away, or with none for the rest of a line.
 func (l Look) more(hidden int) string {
 	text := "… " + plain.Count(hidden, "more line")
+	if l.partial || hidden == 0 {
+		text = "… more"
+	}
 	if key := l.Keys.Name(keymap.Expand); key != "" {
 		text += " (" + key + ")"
 	}

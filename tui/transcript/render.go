@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"stet/internal/config/keymap"
 	"stet/internal/llm"
@@ -31,6 +32,7 @@ type Look struct {
 	Whole bool       // nothing is folded
 
 	noSyntax bool // diffs have bands only
+	partial  bool // the text is only part of an output, so what is folded cannot be counted
 }
 
 // Node draws a stored node, or gives nil for one that has nothing to show.
@@ -76,15 +78,30 @@ func (l Look) Node(entry Entry) []string {
 
 // Prompt draws the person's words.
 func (l Look) Prompt(text string) []string {
-	if !l.Whole && len(text) > promptLines*l.Width*4 {
-		text = plain.Valid(text[:promptLines*l.Width*4]) + "…"
-	}
 	t, lead := l.Theme, l.Theme.Selected("›")+" "
-	lines := l.head(theme.Wrap(t.Bold(plain.Visible(strings.TrimSpace(text))), l.Width-2), promptLines)
+	lines := l.promptRows(strings.Split(strings.TrimSpace(text), "\n"))
 	for i, line := range lines {
 		lines[i], lead = t.Band(t.PromptBand, lead+line, l.Width), "  "
 	}
 	return lines
+}
+
+// promptRows wraps no more than is shown. What is folded is counted in the person's own lines, not in rows.
+func (l Look) promptRows(lines []string) (rows []string) {
+	begun := 0 // lines that start above the fold
+	for _, line := range lines {
+		if len(rows) < promptLines {
+			begun++
+		}
+		if most := (promptLines + 2) * l.Width * utf8.UTFMax; !l.Whole && len(line) > most {
+			line = plain.Valid(line[:most])
+		}
+		rows = append(rows, theme.Wrap(l.Theme.Bold(plain.Visible(strings.TrimSuffix(line, "\r"))), l.Width-2)...)
+		if !l.Whole && len(rows) > promptLines+1 {
+			return append(rows[:promptLines], l.more(len(lines)-begun))
+		}
+	}
+	return rows
 }
 
 func (l Look) reply(r *llm.Reply) (lines []string) {

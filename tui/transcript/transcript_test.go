@@ -188,3 +188,17 @@ func TestSubAgentsWithoutALineAreCounted(t *testing.T) {
 		}
 	}
 }
+
+func TestAFoldCountsTrulyOrNotAtAll(t *testing.T) {
+	for text, want := range map[string]string{
+		strings.Repeat("a line of a paste, of some length\r\n", 400): "… 388 more lines (", strings.Repeat(strings.Repeat("long ", 20)+"\n", 400): "… 394 more lines (",
+		strings.Repeat("word ", 9000): "… more (", strings.Repeat("a\n", 12) + "last": "last",
+	} {
+		if lines := dark.Prompt(text); len(lines) != promptLines+1 || !strings.Contains(shown(lines[promptLines:]), want) {
+			t.Errorf("%q does not end:\n%s", want, shown(lines))
+		}
+	}
+	e := result(bash, strings.Repeat("a\n", 9), false)
+	e.Body.Effect.Spill = "/spills/ab"
+	equal(t, dark.stored(e)[1:2], "  │ … more (Ctrl+O)")
+}
