@@ -58,6 +58,9 @@ func (m *model) title() string {
 // footRows is the rows of the foot that are always there, beside the editor's and the bar's: a gap and two rules.
 const footRows = 3
 
+// shortWindow is the height below which a question needs the rows of the bar.
+const shortWindow = 14
+
 // foot is all below the scrollback: what is going on, then the editor or a question between two rules, then the bar.
 func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 	width, t, bar := m.transcript.Width, m.transcript.Theme, m.bar(now)
@@ -66,6 +69,9 @@ func (m *model) foot(now time.Time) ([]string, *tea.Cursor) {
 	var cursor *tea.Cursor
 	var since time.Time
 	if p := m.panels.focus(); p != nil {
+		if m.display.height < shortWindow {
+			below = nil
+		}
 		entry, cursor = p.View(width, m.display.height-len(below)-footRows-1, t)
 		if p == m.panels.question && t.Color {
 			ink = t.Warn
@@ -147,8 +153,12 @@ func (m *model) pending(st session.Status) (lines []string) {
 }
 
 func (m *model) bar(now time.Time) statusbar.Bar {
+	folder := m.folder()
+	if m.opts.Label != "" { // the demo's is a temporary one, whose path says nothing
+		folder = filepath.Base(folder)
+	}
 	return statusbar.Bar{
-		Status: m.session.Status(), Label: m.opts.Label, Folder: m.folder(), GitBranch: m.gitBranch, Working: m.activity.lengthy(), Now: now,
+		Status: m.session.Status(), Label: m.opts.Label, Folder: folder, GitBranch: m.gitBranch, Working: m.activity.lengthy(), Now: now,
 	}
 }
 

@@ -42,7 +42,7 @@ func run(out string, opts screen.Options) error {
 		return err
 	}
 	defer r.Close()
-	r.Env = append(r.Env, "COLORTERM=truecolor", "TMPDIR="+r.Home) // the bar names the folder
+	r.Env = append(r.Env, "COLORTERM=truecolor", "TMPDIR="+r.Home)
 	opts.Height = turnRows
 	s, err := screen.Start(r.Command("demo"), opts)
 	if err != nil {
