@@ -8,7 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"stet/cmd/internal/harness/screen"
@@ -147,7 +149,17 @@ func (d *fixture) startInTmux(width int, args ...string) (history func() string)
 	args = slices.Concat([]string{"new-session", binary, "--model", "anthropic/claude-sonnet-5-5"}, args, []string{";", "set", "status", "off"})
 	d.term, err = screen.Start(tmux(args...), screen.Options{Width: width, Height: 40})
 	d.check(err)
-	d.t.Cleanup(func() { _ = tmux("kill-server").Run(); d.term.Close() })
+	d.t.Cleanup(func() {
+		// tmux would not wait for stet, which could then still be writing to the folder that is being removed.
+		pid, _ := tmux("display", "-p", "#{pane_pid}").Output()
+		if pid, err := strconv.Atoi(strings.TrimSpace(string(pid))); err == nil && syscall.Kill(pid, syscall.SIGTERM) == nil {
+			if _, err := d.term.Exit(); err != nil {
+				d.t.Error(err)
+			}
+		}
+		_ = tmux("kill-server").Run()
+		d.term.Close()
+	})
 	return func() string {
 		text, err := tmux("capture-pane", "-p", "-J", "-S", "-").Output()
 		d.check(err)
