@@ -48,10 +48,11 @@ func readINI(path string) (map[string]map[string]string, error) {
 	sections := map[string]map[string]string{}
 	var section map[string]string
 	nestedBelow := -1 // lines that are indented further belong to the key before them, which had no value
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		line = strings.TrimSpace(line)
-		key, value, isSetting := strings.Cut(line, "=")
+		at := strings.IndexAny(line, "=:") // Python's reader, which both vendors use, takes either
+		key, value := line[:max(at, 0)], line[at+1:]
 		switch {
 		case line == "", line[0] == '#', line[0] == ';':
 		case line[0] == '[':
@@ -61,23 +62,24 @@ func readINI(path string) (map[string]map[string]string, error) {
 				sections[name] = map[string]string{}
 			}
 			section, nestedBelow = sections[name], -1
-		case !isSetting, section == nil, nestedBelow >= 0 && indent > nestedBelow:
+		case at < 0, section == nil, nestedBelow >= 0 && indent > nestedBelow:
 		case strings.TrimSpace(value) == "":
 			nestedBelow = indent
 		default:
 			key = strings.ToLower(strings.TrimSpace(key))
-			section[key], nestedBelow = withoutComment(key, value), -1
+			section[key], nestedBelow = bareValue(key, value), -1
 		}
 	}
 	return sections, nil
 }
 
-// withoutComment leaves a command whole, since its shell knows what is quoted.
-func withoutComment(key, value string) string {
-	for _, mark := range []string{" #", " ;", "\t#", "\t;"} {
-		if key != "credential_process" {
-			value, _, _ = strings.Cut(value, mark)
-		}
+// bareValue drops a comment and quotes. It leaves a command whole, since its shell knows what is quoted.
+func bareValue(key, value string) string {
+	if key == "credential_process" {
+		return strings.TrimSpace(value)
 	}
-	return strings.TrimSpace(value)
+	for _, mark := range []string{" #", " ;", "\t#", "\t;"} {
+		value, _, _ = strings.Cut(value, mark)
+	}
+	return strings.Trim(strings.TrimSpace(value), `"'`)
 }

@@ -98,6 +98,17 @@ func TestWhatStartsOnInvokeModel(t *testing.T) {
 	}
 }
 
+func TestAProfileIsReadAsPeopleWriteIt(t *testing.T) {
+	for _, text := range []string{
+		"[default]\rregion = eu-west-1\r", "[default]\r\ns3 =\r\n  region = x\r\nregion = \"eu-west-1\" # near\r\n",
+		"[default]\nrole_arn = arn:aws:iam::1:role/r\nregion: eu-west-1\n",
+	} {
+		m := newMachine(t)
+		m.write(".aws/config", text)
+		equal(t, Bedrock{}.region(m.Settings), "eu-west-1")
+	}
+}
+
 func TestTheProjectIsFoundInGooglesFiles(t *testing.T) {
 	m := newMachine(t)
 	project := func() string { return cmp.Or(Vertex{}.project(m.Settings, llm.WireGemini), "none") }

@@ -73,7 +73,7 @@ func (Vertex) project(s Settings, wire llm.Wire) string {
 		return project
 	}
 	file, _ := readGoogleFile(s) // a login reports the error
-	return cmp.Or(file.Project, gcloudProject(s), file.QuotaProject)
+	return strings.TrimSpace(cmp.Or(file.Project, gcloudProject(s), file.QuotaProject))
 }
 
 func gcloudDir(s Settings) string { return s.path("CLOUDSDK_CONFIG", ".config/gcloud") }
