@@ -8,10 +8,9 @@ import (
 	"stet/internal/llm/provider/wire"
 )
 
-const (
-	invokeModel llm.Workaround = "invoke_model"
-	invokeRoute                = "/model/"
-)
+const invokeModel llm.Workaround = "invoke_model"
+
+const invokeRoute = "/model/"
 
 // Messages is that wire's format as the endpoint takes it.
 func Messages(e llm.Endpoint, m llm.Model, usual wire.Format) wire.Format {
