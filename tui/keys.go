@@ -53,6 +53,9 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	k, key, now := &m.keyboard, press.String(), time.Now()
 	again := k.last == key && now.Sub(k.lastAt) < twice
 	k.last, m.composer.hint, m.suspended = "", "", false
+	if top := m.panels.top(); top != nil && top != m.panels.drawn {
+		m.drawTop() // a key that was typed ahead, such as End, needs to know the lines and the page's size
+	}
 	if cmd, taken := m.panels.input(msg, key, m.transcript.Theme); taken {
 		return cmd
 	}

@@ -75,6 +75,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.scrollback.rowsAbove = max(m.scrollback.rowsAbove, msg.Y-m.scrollback.frame.y)
 	case tea.ResumeMsg:
 		m.suspended = false
+	case erased:
+		m.scrollback.erasing = false
 	case printed:
 		m.scrollback.finishPrint()
 	case tick:
@@ -148,6 +150,8 @@ func (m *model) event(e event.Event) {
 // next prints what is waiting, or quits, or else waits for the next tick.
 func (m *model) next() tea.Cmd {
 	switch {
+	case m.panels.top() != nil && m.scrollback.frame.lines != nil:
+		return m.scrollback.eraseFrame()
 	case m.scrollback.printing || m.panels.top() != nil:
 	case m.transcript.Waiting():
 		return m.scrollback.print(m.transcript.Take())

@@ -21,6 +21,7 @@ type panel interface {
 // panels are those that are open, and so take the keys before the editor does.
 type panels struct {
 	screens []panel // on the alternate screen; the last is on top
+	drawn   panel   // the last of them that has been laid out
 	inline  panel   // of the screen's own commands, in the editor's place
 
 	question      panel // the engine's; it goes before inline
@@ -77,7 +78,7 @@ func (p *panels) input(msg tea.Msg, key string, t *theme.Theme) (cmd tea.Cmd, ta
 	case target == p.inline: // unless its answer has opened the next one
 		p.inline = nil
 	default:
-		p.screens = slices.DeleteFunc(p.screens, func(screen panel) bool { return screen == target })
+		p.screens, p.drawn = slices.DeleteFunc(p.screens, func(screen panel) bool { return screen == target }), nil
 	}
 	return cmd, true
 }

@@ -23,7 +23,8 @@ type scrollback struct {
 	holdUntil time.Time // the inbox waits while the terminal's size or background is in doubt
 	resizing  bool      // and this is why
 	frame     drawn
-	rowsAbove int // of the screen, above the frame; there may be more
+	erasing   bool // the frame, before a panel fills the screen
+	rowsAbove int  // of the screen, above the frame; there may be more
 }
 
 func (s *scrollback) print(lines []string) tea.Cmd {
@@ -38,4 +39,20 @@ func (s *scrollback) print(lines []string) tea.Cmd {
 func (s *scrollback) finishPrint() {
 	s.printing = false
 	s.prints++
+}
+
+// erased says that an empty frame has had time to reach the terminal.
+type erased struct{}
+
+// eraseFrame goes before the alternate screen. Were the window narrowed there, a frame that stayed behind it would be
+// rewrapped unseen. Bubble Tea does not say when it has drawn, so this waits out its next frame, in steps that a stall
+// of the whole process cannot use up at once.
+func (s *scrollback) eraseFrame() tea.Cmd {
+	s.erasing = true
+	return func() tea.Msg {
+		for range 5 {
+			time.Sleep(time.Second / framesASecond / 3)
+		}
+		return erased{}
+	}
 }

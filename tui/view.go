@@ -26,8 +26,9 @@ func (m *model) View() tea.View {
 	var lines []string
 	m.scrollback.frame = drawn{}
 	switch {
+	case m.panels.top() != nil && m.scrollback.erasing:
 	case m.panels.top() != nil:
-		lines, view.Cursor = m.panels.top().View(m.transcript.Width, m.display.height, m.transcript.Theme)
+		lines, view.Cursor = m.drawTop()
 		view.AltScreen = true
 	case m.suspended, m.panels.lent: // the frame would stay behind, above what others print
 	case !m.quitting || m.activity.lengthy():
@@ -41,6 +42,12 @@ func (m *model) View() tea.View {
 		view.Content += unstyled
 	}
 	return view
+}
+
+// drawTop lays out the panel that fills the screen.
+func (m *model) drawTop() ([]string, *tea.Cursor) {
+	m.panels.drawn = m.panels.top()
+	return m.panels.drawn.View(m.transcript.Width, m.display.height, m.transcript.Theme)
 }
 
 // title tells a row of tabs which stet is at work, and which is waiting.

@@ -190,7 +190,7 @@ func TestNarrowingInTmuxLeavesNoRuleOrBandBehind(t *testing.T) {
 func TestDraggingAFreshWindowInTmuxLeavesNoRuleBehind(t *testing.T) {
 	d := newFixture(t)
 	history := d.startInTmux(200)
-	d.see(idle, "miss")
+	d.see("takes a turn back\n\n──", idle, "miss")
 	for width := 190; width >= 60; width -= 26 {
 		d.check(d.term.Resize(width, 40))
 		d.until("the rules fit", func(s screen.Shot) bool {
@@ -201,6 +201,19 @@ func TestDraggingAFreshWindowInTmuxLeavesNoRuleBehind(t *testing.T) {
 	d.ask("start")
 	if text := history(); strings.Count(text, "\n──") != 2 || strings.Count(text, idle) != 1 {
 		t.Errorf("the history has an old frame:\n%s", text)
+	}
+}
+
+func TestNarrowingBehindAFullScreenLeavesNoRuleBehind(t *testing.T) {
+	d := newFixture(t)
+	history := d.startInTmux(200, "start")
+	d.see("Heard start.", idle)
+	d.send("/tree").see("Esc closes")
+	d.check(d.term.Resize(70, 40))
+	d.until("the tree is drawn anew", func(s screen.Shot) bool { return strings.HasSuffix(s.Rows[0].String(), "cost") })
+	d.press("q").ask("again")
+	if text := history(); strings.Count(text, "\n──") != 2 || !strings.Contains(text, "Heard start.") {
+		t.Errorf("the history has an old frame, or has lost a line:\n%s", text)
 	}
 }
 
