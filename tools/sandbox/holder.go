@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -20,7 +19,7 @@ import (
 )
 
 // A holder is a small process that keeps the namespaces that commands share, and removes the sandbox's temporary
-// files however stet ends: it waits for the end of a pipe that only stet holds.
+// files however stet ends: it waits for the end of a pipe that only stet and its stages hold.
 type holder struct {
 	wrappers
 	dir     string // the temporary files
@@ -28,7 +27,7 @@ type holder struct {
 	userNS  bool
 	ownProc bool // whether a command can have a /proc of its own
 	denials denials
-	input   io.Closer
+	input   *os.File // the pipe's end
 	done    chan struct{}
 }
 
@@ -116,13 +115,18 @@ func launch(command []string) (*holder, error) {
 	cmd := exec.Command("/bin/sh", append([]string{"-c", holderScript, "stet-sandbox", h.dir}, command...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}, &stderr
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 10*time.Millisecond
-	input, inErr := cmd.StdinPipe()
-	output, outErr := cmd.StdoutPipe()
-	err := errors.Join(inErr, outErr)
+	theirs, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdin = theirs
+	output, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
+	_ = theirs.Close()
 	if err != nil {
+		_ = input.Close()
 		return nil, err
 	}
 	h.input = input

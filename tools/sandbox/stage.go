@@ -42,6 +42,8 @@ func (s *Sandbox) startStage() *stage {
 	args := []string{s.holder.bwrap, "--dev-bind", "/", "/", "--dev", dir + "/dev"}
 	cmd := exec.Command(s.holder.nsenter, slices.Concat(s.holder.enterArguments(), args, st.mounts.mountArguments(st.mounts, dir), idle)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	// A stage that is still being set up when stet is killed would make its folders again after the holder has removed them.
+	cmd.ExtraFiles = []*os.File{s.holder.input}
 	input, inErr := cmd.StdinPipe()
 	output, outErr := cmd.StdoutPipe()
 	if inErr != nil || outErr != nil || cmd.Start() != nil {
