@@ -31,9 +31,12 @@ func Width(s string) int { return method().StringWidth(s) }
 
 // Truncate cuts one line of styled text to width, marking a cut with an ellipsis.
 func Truncate(s string, width int) string {
-	cut := method().Truncate(s, width, "…")
-	// The library measures here as if a spacing mark behind an ASCII letter had no width.
-	for room := width - 1; room >= 0 && Width(cut) > width; room-- {
+	// The library measures otherwise as it cuts: a mark behind an ASCII letter may add a column or lose one.
+	cut := s
+	for room := width; Width(cut) > width; room-- {
+		if room <= 0 {
+			return ""
+		}
 		cut = method().Truncate(s, room, "…")
 	}
 	return cut

@@ -29,7 +29,7 @@ func fenced(language, text string) string {
 	return fence + language + "\n" + text + "\n" + fence
 }
 
-// escaped keeps sentences from holding a link, an image, HTML or emphasis, and keeps their line ends. Backquotes stay,
+// escaped keeps sentences from holding a link, an image, HTML, emphasis or a fence, and keeps their line ends. Backquotes stay,
 // since stet's own sentences put commands in them.
 func escaped(text string) string {
 	var out strings.Builder
@@ -39,7 +39,7 @@ func escaped(text string) string {
 		switch {
 		case r == '\n':
 			out.WriteString("  ")
-		case strings.ContainsRune(`\[<*`, r), r == '_' && !inWord, r == '`' && previous == '`':
+		case strings.ContainsRune(`\[<*`, r), r == '_' && !inWord, (r == '`' || r == '~') && r == previous:
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
