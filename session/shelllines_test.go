@@ -7,11 +7,12 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/files/realpath"
+	"stet/internal/property"
 	"stet/store/checkpoint"
 )
 
 func TestChangesThatArePutOffKeepTheirOrderWithinAPath(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var changes []checkpoint.Change
 		for i, path := range rapid.SliceOf(rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "a/d", "ab", "/x/y"})).Draw(t, "paths") {
 			changes = append(changes, checkpoint.Change{Path: path, Added: i, Ignored: rapid.Bool().Draw(t, "wanted")})

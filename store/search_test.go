@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/llm"
+	"stet/internal/property"
 )
 
 // spoken is a stored session of prompts and answers in turn, old enough for its text to be cached.
@@ -60,7 +61,7 @@ func TestASearchRanksAndLocates(t *testing.T) {
 
 func TestASearchFindsWhatAPlainOneDoesWhateverItsCacheHolds(t *testing.T) {
 	words := rapid.StringOfN(rapid.RuneFrom([]rune("abAİé3 \t\n")), 1, 8, -1)
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		p, texts := project(t), rapid.SliceOfN(words, 1, 3).Draw(r, "texts")
 		tree, query := spoken(t, p, texts...), words.Draw(r, "query")
 		want := ParseQuery(query).In(strings.Join(texts, "\x00"))

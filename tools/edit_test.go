@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"stet/internal/config"
+	"stet/internal/property"
 	"stet/internal/text/linediff"
 
 	"golang.org/x/sys/unix"
@@ -35,7 +36,7 @@ func TestEditChangesOnlyTheEditedText(t *testing.T) {
 }
 
 func TestSubstituteAgreesWithReplace(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`([abé]|\n){0,20}`).Draw(t, "text")
 		find := rapid.StringMatching(`([abé]|\n){1,3}`).Draw(t, "find")
 		replacement := rapid.StringMatching(`([abè]|\n){0,4}`).Draw(t, "replacement")
@@ -52,7 +53,7 @@ func TestSubstituteAgreesWithReplace(t *testing.T) {
 }
 
 func TestSplicesTurnOneTextIntoTheOther(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		texts := rapid.StringMatching(`([abéè]|\n){0,12}`)
 		head, tail := texts.Draw(t, "head"), texts.Draw(t, "tail")
 		before, after := head+texts.Draw(t, "old")+tail, head+texts.Draw(t, "new")+tail

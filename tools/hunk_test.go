@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/config"
+	"stet/internal/property"
 )
 
 func (r *fixture) hunks(file string, pairs ...string) result {
@@ -47,7 +48,7 @@ func TestHunksApplyAllOrNone(t *testing.T) {
 
 func TestHunksAgreeWithOneEditAfterAnother(t *testing.T) {
 	r := newFixture(t, config.ModeYolo)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := numbered(12)
 		r.put("a", want)
 		var pairs []string

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/config"
+	"stet/internal/property"
 	"stet/internal/text/redact"
 	"stet/store/effect"
 )
@@ -65,7 +66,7 @@ func TestReadIsCapped(t *testing.T) {
 }
 
 func TestLineNumbersAreFewAndRight(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		line := strings.Repeat("x", rapid.IntRange(0, 90).Draw(t, "width")) + "\n"
 		text, first := strings.Repeat(line, rapid.IntRange(1, 400).Draw(t, "lines")), rapid.IntRange(1, 2000).Draw(t, "first")
 		got := withLineNumbers(text, first)
@@ -137,7 +138,7 @@ func TestPointers(t *testing.T) {
 
 // A pointer is honest only if each line that counts as held and unedited was shown as it now is.
 func TestHeldLinesWereShown(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		lines := strings.SplitAfter(numbered(30), "\n")[:30]
 		known, shown := NewKnown(), map[string]bool{}
 		hash := func() string { return hashOf(strings.Join(lines, "")) }

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/session/input"
 )
 
@@ -30,7 +31,7 @@ func TestLinesAreToldApart(t *testing.T) {
 // A prompt that is put back in the editor and sent again must not turn into anything that runs.
 func TestAPromptsLineIsAPromptAgain(t *testing.T) {
 	word := rapid.SampledFrom([]string{"!", "/", "undo", "new", "touch ran", " ", "\n", "@a", "."})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		typed := strings.Join(rapid.SliceOfN(word, 1, 5).Draw(t, "typed"), "")
 		literal := input.Prompt{Typed: typed} // as a stored prompt that expanded nothing comes back
 		again, ok := Parse(literal.Line(), "").(input.Prompt)

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func must(t rapid.TB, err error) {
@@ -112,7 +114,7 @@ func TestWritersTakeTurns(t *testing.T) {
 func TestWhatIsAddedComesBack(t *testing.T) {
 	s := newStore(t, "")
 	piece := rapid.SampledFrom([]string{"a", " ", "\n", "-", "- ", "#", "```", "<!--", "1.", "=", "\r", "\xff", "\x00"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		must(t, os.WriteFile(s.Path(User), []byte("- first\n"), 0o600))
 		if s.Add(User, strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "")) != nil {
 			return

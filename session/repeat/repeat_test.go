@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/llm"
+	"stet/internal/property"
 	"stet/tools"
 )
 
@@ -58,7 +59,7 @@ func TestLoopsAreToldFromWork(t *testing.T) {
 }
 
 func TestAnyFiniteSetOfStepsEndsAndIsWarnedFirst(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		kinds := rapid.IntRange(1, 8).Draw(t, "kinds")
 		warned, stuck := follow(stuckAt*kinds*kinds+kinds+1, false, func(int) step {
 			return step{"read", fmt.Sprint(rapid.IntRange(1, kinds).Draw(t, "step")), "text"}

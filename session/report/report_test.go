@@ -10,6 +10,7 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/llm/cache"
+	"stet/internal/property"
 	"stet/store"
 )
 
@@ -42,7 +43,7 @@ func grow(t rapid.TB, tree *store.Tree, parent store.ID, kind store.Kind, title 
 }
 
 func TestOutlineShowsEveryPromptAndOneHead(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		tree := start(t)
 		var want, got []store.ID
 		for range rapid.IntRange(1, 12).Draw(r, "nodes") {

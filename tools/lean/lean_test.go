@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -46,7 +48,7 @@ func TestRealOutput(t *testing.T) {
 }
 
 func TestCutKeepsToItsLimitAndAccountsForEveryLine(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		kinds := []string{"", "plain", "FAIL: test", "an error in", strings.Repeat("long", 400)}
 		lines := rapid.SliceOfN(rapid.SampledFrom(kinds), 1, 300).Draw(t, "lines")
 		for i := range lines {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestARespeltEditLooksLikeTheOneAskedFor(t *testing.T) {
@@ -12,7 +14,7 @@ func TestARespeltEditLooksLikeTheOneAskedFor(t *testing.T) {
 		parts := []string{"a", "b", "'", "’", " ", "\u00a0", "\u200b", "é", "e\u0301", "…", ".", "日"}
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 6).Draw(t, "parts"), "")
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		inFile, replacement := "x"+texts.Draw(t, "inFile")+"y", texts.Draw(t, "replacement")
 		find := Plain(inFile)
 		if got := Find(texts.Draw(t, "before")+inFile+texts.Draw(t, "after"), find); got != inFile {

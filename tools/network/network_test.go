@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 type fixture struct {
@@ -257,7 +259,7 @@ func TestLookups(t *testing.T) {
 	lookUp(n, "_db._tcp.example.com.", dnsmessage.TypeSRV)
 	f.has(&f.notes, "the sandbox answers only lookups of addresses, so the SRV lookup")
 
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching(`[a-c]{1,3}\.example\.org`).Draw(t, "name")
 		if _, address := lookUp(n, name+".", dnsmessage.TypeA); !standIns.Contains(address) || n.hostOf(address) != name {
 			t.Fatal(address)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 // agrees checks that the short cuts find what the expression finds on each line.
@@ -32,7 +34,7 @@ func agrees(fatalf func(string, ...any), expr, text string) {
 
 func TestShortCutsChangeNoResult(t *testing.T) {
 	pieces := []string{"a", "b", "ab", "B", "é", "|", "*", "+", "?", "{2}", "{0,2}", "(a|b)", "(?i)", "^", "$", ".", `\b`, `\n`, "[ab]", "[^a]", `\d`, "[a-b1]{2}", `\s`, "(ab)", `\B`, `\r`, `\pL`, "(?s)", "(?m)", `\z`}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`([abAB1 éÉ@Z]|\n|\r\n|\r){0,40}`).Draw(t, "text")
 		for range 30 {
 			agrees(t.Fatalf, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5).Draw(t, "expr"), ""), text)

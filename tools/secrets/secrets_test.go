@@ -16,6 +16,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/internal/text/redact"
 )
 
@@ -237,7 +238,7 @@ func TestGeneratedKeysAreRecognised(t *testing.T) {
 }
 
 func TestASecretNeverSurvives(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`[A-Z][0-9][!-~]{10,40}`).Draw(t, "value")
 		noise := rapid.StringMatching(`([ -~\n]|://|@|TOKEN=|\?key=){0,30}`)
 		text := noise.Draw(t, "before") + value + noise.Draw(t, "after")

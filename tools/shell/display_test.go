@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/internal/text/redact"
 )
 
@@ -51,7 +52,7 @@ func TestWhatIsDrawnBecomesTheTextThatStays(t *testing.T) {
 
 func TestTheTextDoesNotDependOnHowItArrives(t *testing.T) {
 	parts := []string{"a", "é", "語", "\r", "\n", "\b", "\x1b", "\xff", "\x1b[", "\x1b]", "\a", "9", "999999", ";", "A", "B", "C", "D", "G", "H", "J", "K", "P", "@", "?1049h", "?1049l"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "")
 		cut := rapid.IntRange(0, len(printed)).Draw(t, "cut")
 		if whole, halves := shown(printed), shown(printed[:cut], printed[cut:]); whole != halves {

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/tui/theme"
 )
 
@@ -67,7 +68,7 @@ func TestTheChoicesStayInViewAtAnyHeight(t *testing.T) {
 }
 
 func TestTheQuestionAndTheSelectionShowInAnyWindow(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		words := func(label string) string { return strings.Repeat(" word", rapid.IntRange(0, 60).Draw(t, label)) }
 		d := &Dialog{Title: "Which?" + words("title")}
 		for i := range rapid.IntRange(1, 14).Draw(t, "choices") {

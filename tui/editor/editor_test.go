@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/tui/theme"
 )
 
@@ -135,7 +136,7 @@ func TestCursorAcrossAWrap(t *testing.T) {
 func TestAnyKeysKeepTheViewTrueAndCanBeUndone(t *testing.T) {
 	steps := rapid.SampledFrom([]string{"a", "word", "a-long-long-word", " ", "世", "🙂", "\u0301", "\t", "@", "/", "<tab>", "<ctrl+j>", "<left>", "<up>", "<down>",
 		"<alt+b>", "<ctrl+a>", "<backspace>", "<ctrl+d>", "<ctrl+w>", "<ctrl+k>", "<ctrl+y>", "<alt+y>", "<ctrl+t>", "<ctrl+_>", "<alt+_>", "chip"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		e, width := open(Options{}), rapid.IntRange(6, 30).Draw(t, "width")
 		e.SetWidth(width)
 		e.SetMaxHeight(4)

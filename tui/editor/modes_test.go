@@ -6,6 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 // inNormalMode has the caret at the text's start.
@@ -60,7 +62,7 @@ func TestVimRefusesToGrowPastTheLimit(t *testing.T) {
 
 func TestAnyVimKeysCanBeUndone(t *testing.T) {
 	keys := append(strings.Split(`hjklwWeEbB0^$G{}%fFtT;,dcyxXDCsSYiaIAoOpPr~JuvVU.g23"([ é`, ""), "<esc>", "<esc>", "<ctrl+r>", "<ctrl+u>", "<left>", "<backspace>")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("ab \n(\")[é汉")), 0, 30, -1).Draw(t, "text")
 		e := inNormalMode(text)
 		e.undo = nil

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/internal/text/plain"
 	"stet/tui/theme"
 )
@@ -102,14 +103,14 @@ func document(t *rapid.T, pieces ...string) string {
 }
 
 func TestStreamEqualsWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := document(t, "```", "\n```go\n", "`", "/*", "  ", "\t")
 		checkStream(t, source, rapid.IntRange(10, 60).Draw(t, "width"), func() int { return rapid.IntRange(1, 20).Draw(t, "size") })
 	})
 }
 
 func TestProseAndTablesFit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(10, 60).Draw(t, "width")
 		for _, line := range Render(document(t), width, dark) {
 			// A single word may overflow, from behind the margin.
@@ -123,7 +124,7 @@ func TestProseAndTablesFit(t *testing.T) {
 
 func TestSpansOfCodeAndLongWordsAreNeverBroken(t *testing.T) {
 	word := rapid.SampledFrom([]string{"go", "test", "./...", "--run=TestSomethingLong", "世界", "a  b", "'x y'"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		span := strings.Join(rapid.SliceOfN(word, 1, 30).Draw(t, "span"), " ")
 		address := "https://example.com/" + strings.Repeat("path/", rapid.IntRange(0, 30).Draw(t, "folders"))
 		lead := rapid.SampledFrom([]string{"", "- ", "> 1. ", "## "}).Draw(t, "lead")

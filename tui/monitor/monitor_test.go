@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"stet/internal/property"
 	"stet/tui/theme"
 )
 
@@ -30,7 +31,7 @@ func TestFiguresGiveWayWhole(t *testing.T) {
 
 func TestItFillsAnyScreenExactly(t *testing.T) {
 	keys := []rune{tea.KeyUp, tea.KeyDown, tea.KeyPgDown, tea.KeyHome, tea.KeyEnter, 'q', 'x'}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		m := New("Work", source(rapid.IntRange(1, 40).Draw(t, "rows"), rapid.StringMatching(`[a-z 語\n\x1b]{0,300}`).Draw(t, "label")), Focus{})
 		for _, key := range rapid.SliceOf(rapid.SampledFrom(keys)).Draw(t, "keys") {
 			m.Update(tea.KeyPressMsg{Code: key})

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/llm"
+	"stet/internal/property"
 	"stet/store"
 	"stet/tui/theme"
 )
@@ -60,7 +61,7 @@ func TestEnterWaitsForTheSearchThatItFollows(t *testing.T) {
 
 func TestEveryLineFitsAndStaysText(t *testing.T) {
 	d := open(t, "title \x1b]0;x\a\tİstanbul 第二个问题 "+strings.Repeat("long \x1b[2J words\r\n", 200)+"İ end", "a title, "+strings.Repeat("第", 900))
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		d.Update(tea.KeyPressMsg{Code: 'u', Mod: tea.ModCtrl})
 		d.Update(tea.PasteMsg{Content: rapid.SampledFrom([]string{"", "i", "第 title", "end", `"long`, "absent\n"}).Draw(r, "query")})
 		d.finishWork()

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/llm/cache"
+	"stet/internal/property"
 	"stet/tui/theme"
 )
 
@@ -24,7 +25,7 @@ func TestShares(t *testing.T) {
 func TestTheBarFitsAndKeepsWhatMatters(t *testing.T) {
 	th := theme.New(true, true)
 	name := rapid.StringOfN(rapid.SampledFrom([]rune("ab/世\x1b\n")), 0, 120, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		width, count := rapid.IntRange(20, 200).Draw(t, "width"), rapid.IntRange(0, 9_000_000)
 		b := Bar{Folder: "/" + name.Draw(t, "folder") + "/shop", GitBranch: name.Draw(t, "git")}
 		b.Model.ID, b.Branch = "claude-sonnet-5-5", name.Draw(t, "branch")

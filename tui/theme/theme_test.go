@@ -9,6 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestNoStyleHasColourWhenColourIsOff(t *testing.T) {
@@ -47,7 +49,7 @@ func TestWrap(t *testing.T) {
 func TestWrappingFitsAndLosesNothing(t *testing.T) {
 	th := New(true, true)
 	piece := rapid.SampledFrom([]string{"a", "word", " ", "  ", "世", "🙂", "e\u0301", th.Selected("x y"), th.AddedWord("long words")})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, width := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), ""), rapid.IntRange(2, 20).Draw(t, "width")
 		soft, hard := Wrap(text, width), HardWrap(text, width)
 		for _, line := range slices.Concat(soft, hard) {
@@ -65,7 +67,7 @@ func TestWrappingFitsAndLosesNothing(t *testing.T) {
 }
 
 func TestTruncateNeverOvershoots(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, width := rapid.StringOf(rapid.SampledFrom([]rune("a \u0903\u0301क世👩\u200d\ufe0f"))).Draw(t, "text"), rapid.IntRange(0, 12).Draw(t, "width")
 		if cut := Truncate(text, width); Width(cut) > width || Width(text) <= width && cut != text {
 			t.Fatalf("%q is %d wide", cut, Width(cut))

@@ -13,6 +13,7 @@ import (
 
 	"stet/internal/config/keymap"
 	"stet/internal/llm"
+	"stet/internal/property"
 	"stet/internal/text/plain"
 	"stet/session/event"
 	"stet/store"
@@ -125,7 +126,7 @@ func TestSubAgentsKeepTheirOrderAndTheirNames(t *testing.T) {
 
 func TestAnyOutputIsSafeAndFits(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"\n", "\r\n", "\r", "\t", "世界", "FAIL ", "\x1b[31m", "\x1b", "---", strings.Repeat("word ", 30)})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		look := Look{Width: rapid.IntRange(20, 120).Draw(t, "width"), Theme: dark.Theme, Whole: rapid.Bool().Draw(t, "whole")}
 		c := llm.Call{Tool: rapid.SampledFrom([]string{"bash", "job", "mcp", "read", "ask"}).Draw(t, "tool")}
 		for _, line := range look.stored(result(c, strings.Join(rapid.SliceOfN(piece, 0, 80).Draw(t, "output"), ""), rapid.Bool().Draw(t, "failed"))) {

@@ -8,11 +8,13 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestOutsideTextStaysTextInMarkdown(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"`", "```", "~~~", "\n", "\r", " ", "\\", "a", "*", "_", "![a](http://x/y)", "<img src=x>", "<http://x>", "[a]: b", "[a]"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		outside := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		for _, markdown := range []string{fenced("", outside), escaped(outside), quoted(outside), paragraphs(escaped(outside), fenced("", outside))} {
 			root := goldmark.DefaultParser().Parse(text.NewReader([]byte(markdown)))

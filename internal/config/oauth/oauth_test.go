@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 // await pastes one text, and gives up if that is not taken.
@@ -26,7 +28,7 @@ func await(t *testing.T, paste func(callback string) string) (url.Values, error)
 }
 
 func TestAnAddressSurvivesCopying(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		code := rapid.StringN(1, 40, -1).Draw(r, "code")
 		answer, err := await(t, func(callback string) string {
 			address := callback + "?" + url.Values{"code": {code}, "state": {"right"}}.Encode()

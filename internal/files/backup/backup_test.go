@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestEveryCopyLeadsToItsOriginal(t *testing.T) {
@@ -32,7 +34,7 @@ func TestOrdinaryNamesStandAlone(t *testing.T) {
 }
 
 func TestNamesArePartsOfTheName(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching(`([.#~ _(1]|env|swp|bak|un~){1,8}`).Draw(t, "name")
 		for other := range Names(name) {
 			if other == "" || !strings.Contains(name, other) {

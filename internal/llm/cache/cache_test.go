@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"stet/internal/llm"
+	"stet/internal/property"
 )
 
 var (
@@ -57,7 +58,7 @@ func TestTheGuardAndTheDiffAgreeOnAnyHistory(t *testing.T) {
 		}
 		return s, chain
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "é", "è"}), 1, 4)
 		before, was := shape(texts.Draw(t, "before"))
 		after, now := shape(texts.Draw(t, "after"))

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 // wires holds a streaming request for each wire, with fragments of its responses.
@@ -38,7 +40,7 @@ func streamed(stream, path string) string {
 }
 
 func TestStreamsCarryAnyText(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		want, w := rapid.String().Draw(rt, "text"), rapid.SampledFrom(wires).Draw(rt, "wire")
 		a := newFixture(t, Options{Script: Sequence(Reply{Text: want})}).post(w.path, w.body)
 		if got := streamed(a.body, w.delta); got != want || !strings.Contains(a.body, w.end) {

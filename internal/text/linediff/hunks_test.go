@@ -5,12 +5,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestHunksTurnTheOldTextIntoTheNew(t *testing.T) {
 	line := rapid.SampledFrom([]string{"a\n", "b\n", "\n", "@@ -1 +1 @@\n", "+++ x\n", "-- y\n", noNewlineMark + "\n", "end"})
 	text := rapid.Map(rapid.SliceOfN(line, 0, 30), func(lines []string) string { return strings.Join(lines, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		start := strings.Repeat("same\n", rapid.IntRange(0, 9).Draw(t, "lines before"))
 		old, now := start+text.Draw(t, "old"), start+text.Draw(t, "new")
 		patch := ReadPatch(Unified("f", "f", old, Edits(old, now), 1<<20))

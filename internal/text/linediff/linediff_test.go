@@ -10,6 +10,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func applied(old string, edits []Edit) string {
@@ -41,7 +43,7 @@ func FuzzEdits(f *testing.F) {
 var texts = rapid.StringMatching(`([abc]?\n){0,30}[ab]?`)
 
 func TestRefinedReplacementsAreWholeLines(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		old := texts.Draw(t, "old")
 		cuts := slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, len(old)), 6, 6).Draw(t, "cuts")))
 		var replacements []Edit
@@ -83,7 +85,7 @@ func patched(t *rapid.T, old, diff string) string {
 }
 
 func TestUnifiedDiffsApply(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		same := strings.Repeat("same\n", rapid.IntRange(0, 9).Draw(t, "between"))
 		old, now := texts.Draw(t, "a")+same+texts.Draw(t, "b"), texts.Draw(t, "c")+same+texts.Draw(t, "d")
 		diff := Unified("a", "b", old, Edits(old, now), math.MaxInt)
@@ -157,7 +159,7 @@ func TestMerge(t *testing.T) {
 }
 
 func TestEditsInSeparatePartsAlwaysMerge(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		part := rapid.StringMatching(`([abc]\n){0,8}`)
 		top, newTop := part.Draw(t, "top"), part.Draw(t, "new top")
 		end, newEnd := strings.ToUpper(part.Draw(t, "end")), strings.ToUpper(part.Draw(t, "new end"))

@@ -5,12 +5,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestAPatchAppliesToItsOwnTextAlone(t *testing.T) {
 	line := rapid.SampledFrom([]string{"a\n", "b\n", "\n", strings.Repeat("same\n", 8), "end"})
 	text := rapid.Map(rapid.SliceOfN(line, 0, 20), func(lines []string) string { return strings.Join(lines, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		old, now := text.Draw(t, "old"), text.Draw(t, "new")
 		patch := ReadPatch(Unified("f", "f", old, Edits(old, now), rapid.IntRange(1, 2000).Draw(t, "limit")))
 		if got, ok := patch.Apply(old); ok == patch.Cut || ok && got != now {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestValues(t *testing.T) {
@@ -41,7 +43,7 @@ func TestPatterns(t *testing.T) {
 
 // Sampling must find exactly what a plain search finds.
 func TestFinderAgreesWithPlainSearch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		secrets := rapid.SliceOfN(rapid.StringMatching(`[ab]{4,20}`), 1, 5).Draw(t, "secrets")
 		text := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.SampledFrom(secrets), rapid.StringMatching(`[abc]{0,9}`))).Draw(t, "parts"), "")
 		var spans []Span

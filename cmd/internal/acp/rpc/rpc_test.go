@@ -11,10 +11,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
+
+	"stet/internal/property"
 )
 
 func TestTheIDIsFoundWhereverItStandsAndHoweverTheLineIsCut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		quoted, _ := json.Marshal(rapid.StringOf(rapid.RuneFrom([]rune(`{}[]"\,:id`))).Draw(t, "text"))
 		id := rapid.SampledFrom([]string{`7`, `"a}\""`}).Draw(t, "id")
 		members := []string{`"id":` + id, `"method":"m"`, `"jsonrpc":"2.0"`, fmt.Sprintf(`"params":{"id":1,"list":[{"id":2},%s]}`, quoted)}
@@ -30,7 +32,7 @@ func TestTheIDIsFoundWhereverItStandsAndHoweverTheLineIsCut(t *testing.T) {
 
 func TestAfterAnyDamagedLineTheNextIsServed(t *testing.T) {
 	const whole = `{"jsonrpc":"2.0","id":1,"method":"m","params":{"a":["b\n",2]}}`
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		from := rapid.IntRange(0, len(whole)).Draw(t, "from")
 		to := rapid.IntRange(from, len(whole)).Draw(t, "to")
 		filling := rapid.SliceOfN(rapid.SampledFrom([]byte("{}[]\",:\\ 0\xff\x00\n")), 0, 4).Draw(t, "filling")
