@@ -105,6 +105,7 @@ func TestServices(t *testing.T) {
 func TestAServicesFailureIsFreeAndSaysWhatToDo(t *testing.T) {
 	for _, c := range []struct{ name, answer, says string }{
 		{"brave", `422{"error":{"code":"SUBSCRIPTION_TOKEN_INVALID","detail":"` + key + ` is invalid"}}`, "SOME_KEY"},
+		{"brave", `400{"error":{"detail":"no such route"}}`, "BRAVE_BASE_URL"},
 		{"tavily", `401{"detail":{"error":"Unauthorized: ` + key + `"}}`, "stet login tavily"},
 		{"exa", `503`, "later"},
 		{"exa", `404`, "EXA_BASE_URL"},

@@ -147,6 +147,7 @@ func withoutPath(base, path string) string {
 // explain puts advice about searching in place of that about models.
 func (s Service) explain(err error) error {
 	advice := "Check " + strings.ToUpper(s.Chosen.Service) + "_BASE_URL, or base_url under [search]."
+	aboutKey := "Check the key in " + s.Chosen.KeyVar + " and its account, or run `stet login " + s.Chosen.Service + "`."
 	switch fault := llm.FaultOf(err); {
 	case fault == "":
 		return err
@@ -154,8 +155,10 @@ func (s Service) explain(err error) error {
 		advice += " The server must list json under search.formats in its settings.yml."
 	case fault == llm.FaultUnavailable:
 		advice = "Try again later."
-	case fault != llm.FaultModel:
-		advice = "Check the key in " + s.Chosen.KeyVar + " and its account, or run `stet login " + s.Chosen.Service + "`."
+	case fault == llm.FaultKey:
+		advice = aboutKey
+	case fault != llm.FaultModel: // Brave refuses a key as it does any other mistake
+		advice += " " + aboutKey
 	}
 	return advised(err, advice)
 }
