@@ -95,6 +95,9 @@ func TestACommandSentToTheBackgroundIsStillRecorded(t *testing.T) {
 	for _, mode := range []config.Mode{config.ModeAuto, config.ModeYolo} {
 		t.Run(string(mode), func(t *testing.T) {
 			d := start(t, sonnet, "")
+			if err := d.Project().Unconfined(); err != nil && mode == config.ModeAuto {
+				t.Skip("no sandbox: ", err)
+			}
 			d.SetMode(mode)
 			if d.Background() {
 				t.Error("nothing is running")
