@@ -103,7 +103,10 @@ var failure = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // These do so anywhere in a line.
-var failurePhrases = []string{"FAILED", "... FAIL", "... ERROR", ": error", ": fatal error", "error TS", ": *** ", "undefined reference", "Segmentation fault"}
+var failurePhrases = []string{
+	"FAILED", "... FAIL", "... ERROR", ":FAIL", ": FAIL", "[FAIL]", ": Failure", "' failed.",
+	": error", ": fatal error", "error TS", ": *** ", "undefined reference", "Segmentation fault",
+}
 
 var troubleWords = []string{"fail", "error", "panic", "fatal", "exception", "warn", "not ok", "traceback", "undefined", "segmentation", "caused by"}
 

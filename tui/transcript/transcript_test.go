@@ -60,7 +60,10 @@ func TestWhatEndsAResultForTheModelIsLeftOut(t *testing.T) {
 }
 
 func TestAFailuresKeyLinesStayInViewAndStandOut(t *testing.T) {
-	for _, key := range []string{"--- FAIL: TestTen", "    price_test.go:9: got 1, want 2", "AssertionError: 1 != 2", "E   assert 1 == 2", "  Expected: 2"} {
+	for _, key := range []string{
+		"--- FAIL: TestTen", "    price_test.go:9: got 1, want 2", "AssertionError: 1 != 2", "E   assert 1 == 2", "  Expected: 2",
+		"t.c:8:counts:FAIL: Expected 3 Was 2", "t.cc:8: Failure", "t: t.c:8: main: Assertion `n == 3' failed.", "[FAIL] counts",
+	} {
 		lines := dark.stored(result(bash, strings.Repeat("noise\n", 30)+key+"\n"+strings.Repeat("noise\n", 30)+"the end", true))
 		if !strings.HasSuffix(lines[2], dark.Theme.Bad(key)) || !strings.HasSuffix(lines[len(lines)-1], "mthe end") || len(lines) != 1+failureLines+2 {
 			t.Errorf("%q", lines)
