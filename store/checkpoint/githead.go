@@ -17,31 +17,21 @@ type Head struct {
 	Commit string `json:"commit,omitzero"`
 }
 
-// GitHead reads the HEAD of the repository that holds dir. It is zero outside one, and where refs are in a reftable.
+// GitHead reads the HEAD of the repository that holds dir. It is zero outside one.
 func GitHead(dir string) (head Head) {
 	repo, ok := walk.FindRepo(dir)
 	if !ok {
 		return head
 	}
-	read := func(dir, name string) string {
-		text, _ := plain.ReadFile(filepath.Join(dir, name), 64<<20) // a missing file is an unborn or a packed ref
-		return strings.TrimSpace(text)
-	}
-	value := read(repo.Dir, "HEAD")
+	value := repo.Head()
 	for range 5 { // git's own limit on refs that name refs
 		ref, symbolic := strings.CutPrefix(value, "ref: ")
-		if !symbolic || !filepath.IsLocal(ref) || ref == "refs/heads/.invalid" {
+		if !symbolic || !filepath.IsLocal(ref) {
 			break
 		}
-		head.Branch = strings.TrimPrefix(ref, "refs/heads/")
-		value = read(repo.Common, ref)
-		if value == "" {
-			if before, _, found := strings.Cut(read(repo.Common, "packed-refs")+"\n", " "+ref+"\n"); found {
-				value = before[strings.LastIndexByte(before, '\n')+1:]
-			}
-		}
+		head.Branch, value = strings.TrimPrefix(ref, "refs/heads/"), repo.Ref(ref)
 	}
-	if (len(value) == 40 || len(value) == 64) && strings.Trim(value, "0123456789abcdef") == "" {
+	if isCommit(value) {
 		head.Commit = value
 	}
 	return head

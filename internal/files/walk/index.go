@@ -122,13 +122,11 @@ func parseIndex(data []byte, hashSize int) (paths []string, shared string) {
 		}
 		prefix := ""
 		if version == 4 { // a name starts with how much of the previous one to drop
-			drop := -1
-			for more := true; more && at < len(data) && drop <= len(previous); at++ {
-				drop, more = (drop+1)<<7|int(data[at]&0x7f), data[at] >= 0x80
-			}
+			drop, rest := cutNumber(data[at:])
 			if drop < 0 || drop > len(previous) {
 				return paths, ""
 			}
+			at = len(data) - len(rest)
 			prefix = previous[:len(previous)-drop]
 		}
 		size := bytes.IndexByte(data[at:], 0)
@@ -150,4 +148,15 @@ func parseIndex(data []byte, hashSize int) (paths []string, shared string) {
 		data = data[min(8+int(binary.BigEndian.Uint32(data[4:])), len(data)):]
 	}
 	return paths, ""
+}
+
+// cutNumber reads a number in git's own encoding of varying length. It gives -1 for one that is cut short or absurd.
+func cutNumber(data []byte) (n int, rest []byte) {
+	n = -1
+	for i, b := range data[:min(len(data), 8)] {
+		if n = (n+1)<<7 | int(b&0x7f); b < 0x80 {
+			return n, data[i+1:]
+		}
+	}
+	return -1, nil
 }
