@@ -113,13 +113,34 @@ func TestACommandSentToTheBackgroundIsStillRecorded(t *testing.T) {
 			d.tailHas("Job 1 has ended with exit 3")
 			d.say("Again?")
 			d.tailLacks("Job 1")
-			for range 3 {
+			for range 2 {
 				d.jump(d.Jumps().Undo())
 			}
+			plan, err := d.Jumps().Undo()
+			check(t, err)
+			d.makeJump(plan, plan.Default(), mode == config.ModeYolo) // where the job's changes cannot be told from the person's
 			if d.file("early") != "absent" || d.file("late") != "absent" {
 				t.Errorf("after undo, early is %q and late %q", d.file("early"), d.file("late"))
 			}
 		})
+	}
+}
+
+func TestUndoLeavesWhatThePersonEditsBesideTheirJob(t *testing.T) {
+	d := start(t, sonnet, "")
+	d.write("shared", "1\n2\n3\n4\n5\n")
+	d.write("mine", "old\n")
+	once[event.Printed](d, func() { d.Background() })
+	check(t, d.Shell(t.Context(), input.Shell{Command: inTwoHalves}))
+	d.say("Edit.", does(bash("sed -i s/1/one/ shared")), says("Done."))
+	d.write("shared", "one\n2\n3\n4\nfive\n")
+	d.write("mine", "new\n")
+	d.say("And?")
+	for range 3 {
+		d.jump(d.Jumps().Undo())
+	}
+	if got := []string{d.file("shared"), d.file("mine"), d.file("early")}; !slices.Equal(got, []string{"1\n2\n3\n4\nfive\n", "new\n", "absent"}) {
+		t.Errorf("after undo, the files are %q", got)
 	}
 }
 

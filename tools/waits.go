@@ -58,6 +58,7 @@ func (x *Executor) Background() bool {
 // moveToBackground answers a call whose command runs on as a job, without its time limit.
 func (c call) moveToBackground(j *job, why movedError) Outcome {
 	j.moved = true
+	j.recording.Detach()
 	id, out := c.keep(j), c.output(j)
 	out.Text = joinLines(out.Text, fmt.Sprintf("[%s as job %d]\n"+
 		"[a notice will say when it ends; the job tool reads its output or waits]", why, id))

@@ -16,6 +16,7 @@ import (
 var headings = [...]string{
 	checkpoint.OwnFiles:     "",
 	checkpoint.UnknownFiles: "Changed while this command ran, perhaps by you (your version stays in the tree):",
+	checkpoint.JobFiles:     "Changed while a job ran, perhaps by you, so restored only on request:",
 	checkpoint.IgnoredFiles: "Ignored files, restored only on request:",
 	checkpoint.GitState:     "Git's own, restored only on request:",
 }
@@ -70,12 +71,19 @@ func stepLine(step checkpoint.Step) question.Line {
 // Optional names what a jump restores only on request, or is empty if it offers nothing.
 func Optional(plan checkpoint.Plan) string {
 	var parts []string
-	offered := slices.DeleteFunc(slices.Clone(plan.Steps), func(s checkpoint.Step) bool { return !s.Optional || s.Blocked })
-	ignored := slices.DeleteFunc(slices.Clone(offered), func(s checkpoint.Step) bool { return s.Group != checkpoint.IgnoredFiles })
-	if files := len(checkpoint.Names(ignored)); files > 0 {
+	var offered [len(headings)][]checkpoint.Step
+	for _, s := range plan.Steps {
+		if s.Optional && !s.Blocked {
+			offered[s.Group] = append(offered[s.Group], s)
+		}
+	}
+	if files := len(checkpoint.Names(offered[checkpoint.JobFiles])); files > 0 {
+		parts = append(parts, plain.Count(files, "file")+" changed while a job ran")
+	}
+	if files := len(checkpoint.Names(offered[checkpoint.IgnoredFiles])); files > 0 {
 		parts = append(parts, plain.Count(files, "ignored file"))
 	}
-	if len(offered) > len(ignored) {
+	if len(offered[checkpoint.GitState]) > 0 {
 		parts = append(parts, "git's own state")
 	}
 	return strings.Join(parts, " and ")
@@ -107,7 +115,7 @@ func Jump(o jump.Outcome) (title, figures string, remarks []string) {
 	remark("Could not be restored", o.Left, func(s checkpoint.Step) bool { return s.Blocked })
 	remark("Left as they are (`stet rewind "+plan.To.String()+" --force` restores them)", o.Left, func(s checkpoint.Step) bool { return s.Optional && !s.Blocked })
 	remark("If these were yours, /redo brings them back, and so does the end of that branch in /tree (node "+o.Back.String()+") at any time", o.Taken, func(s checkpoint.Step) bool {
-		return s.Disk.Exists() && (s.Conflict != "" || s.Group == checkpoint.UnknownFiles)
+		return s.Disk.Exists() && (s.Conflict != "" || s.Group == checkpoint.UnknownFiles || s.Group == checkpoint.JobFiles)
 	})
 	return title, strings.Join(parts, " · "), remarks
 }

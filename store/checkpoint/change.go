@@ -41,6 +41,7 @@ const (
 	ByStet    Author = ""        // one of this session's calls
 	ByUnknown Author = "unknown" // it changed while a command ran whose writes could not be watched
 	ByAnyStet Author = "any"     // likewise, and another stet had a command running too
+	ByJob     Author = "job"     // as ByUnknown, but the command was a job, beside which the person goes on working
 	ByPerson  Author = "person"  // a jump found it so, and kept it before changing it
 )
 

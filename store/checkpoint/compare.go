@@ -59,7 +59,7 @@ type comparison struct {
 var errNotScanned = errors.New("its state before is not known")
 
 func (c *comparison) change(d difference) (change Change, err error) {
-	change = Change{Path: d.name, Author: ByUnknown}
+	change = Change{Path: d.name, Author: c.author}
 	appeared := !d.old.exists()
 	switch {
 	case appeared && d.new.folder() && c.tree.omitted[d.name]:

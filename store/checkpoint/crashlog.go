@@ -43,6 +43,7 @@ type logLine struct {
 	Whole    bool    `json:"whole,omitzero"`
 
 	Scanned time.Time `json:"scanned,omitzero"`
+	Author  Author    `json:"author,omitzero"` // of what the scan finds
 
 	Closed []int `json:"closed,omitempty"`
 	Delta  Delta `json:"delta,omitzero"`

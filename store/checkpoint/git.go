@@ -101,6 +101,8 @@ var (
 	// isSetting is what holds whatever the branches do.
 	isSetting = matcher(`^(config$|hooks/|info/)`)
 	isLog     = matcher(`^(worktrees/[^/]+/)?logs/`)
+	// isTableList names the reftables that hold the refs.
+	isTableList = matcher(`^(worktrees/[^/]+/)?reftable/tables\.list$`)
 )
 
 func matcher(pattern string) func(string) bool {
@@ -124,21 +126,21 @@ func (r *repository) steps() (steps []Step) {
 	}
 	objects := r.missingFiles(isObject, aboutHistory)
 	refs, diverged := r.refSteps()
-	other, changed := r.otherSteps(diverged)
-	if changed && !diverged { // the refs are in a table that cannot be merged
+	if r.tablesDiverged() {
 		refs, diverged = nil, true
-		other, _ = r.otherSteps(diverged)
 	}
+	other := r.otherSteps(diverged)
 	var index []Step
 	if !diverged {
 		index = r.indexSteps()
 	}
 	stash := r.stashSteps()
 	// Undoing a pop would otherwise leave the work nowhere. What it staged goes with it, or it could not be popped again.
-	for i := 0; len(objects) == 0 && i < len(stash); i++ {
+	popped := len(objects) == 0 && len(stash) > 0 && !r.routes[stashLog].job
+	for i := 0; popped && i < len(stash); i++ {
 		stash[i].Optional = false
 	}
-	for i := 0; len(objects)+len(refs) == 0 && len(stash) > 0 && i < len(index); i++ {
+	for i := 0; popped && len(refs) == 0 && i < len(index); i++ {
 		index[i].Optional = false
 	}
 	steps = slices.Concat(objects, refs, index, stash)
@@ -187,8 +189,8 @@ func (r *repository) missingFiles(chosen func(name string) bool, about string) (
 }
 
 // otherSteps restores the files that have no rule of their own, such as settings and a merge in progress, unless they
-// have changed since. It reports whether a table of refs has.
-func (r *repository) otherSteps(diverged bool) (steps []Step, tableChanged bool) {
+// have changed since.
+func (r *repository) otherSteps(diverged bool) (steps []Step) {
 	for _, name := range r.names() {
 		route := r.routes[name]
 		special := isHead(name) || isIndex(name) || isRef(name) || name == "packed-refs" || isScratch(name)
@@ -197,15 +199,22 @@ func (r *repository) otherSteps(diverged bool) (steps []Step, tableChanged bool)
 		}
 		s := r.stepTo(name, route.end(), aboutOther)
 		want, ok := r.follow(route, s.Disk)
-		if strings.HasPrefix(name, "reftable/") && (!ok || route.unknown) {
-			tableChanged = true
-		}
 		s.Want = want
 		if ok && s.Disk != s.Want {
 			steps = append(steps, s)
 		}
 	}
-	return steps, tableChanged
+	return steps
+}
+
+// tablesDiverged says whether someone else may have changed refs that are in reftables. Those go back whole or not at all.
+func (r *repository) tablesDiverged() bool {
+	for name, list := range r.routes {
+		if isTableList(name) && (list.unknown || len(list.legs) > 1 || r.stepTo(name, State{}, "").Disk != list.start()) {
+			return true
+		}
+	}
+	return false
 }
 
 // shortened says whether a log has lost lines. One that has only gained some is left to tell what happened.

@@ -121,6 +121,25 @@ func TestThePersonsCommitsAreNeverLost(t *testing.T) {
 	}
 }
 
+func TestReftablesGoBackWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	const list = " .git/reftable/tables.list" // written by hand, since older gits cannot
+	for name, c := range map[string]struct{ person, again, want string }{
+		"untouched":             {want: "a b c staged"},
+		"on top of stet's":      {person: "echo mine >>" + list, want: "stet b c mine edited"},
+		"between two of stet's": {person: "echo mine >>" + list, again: "echo more >>" + list, want: "stet b c mine more edited"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newRepository(t, "")
+			p.sh(`mkdir -p .git/reftable; printf 'a\nb\nc\n' >` + list)
+			changes := p.did(`git add f; printf 'stet\nb\nc\n' >` + list)
+			p.sh(c.person)
+			p.jump(append(changes, p.did(c.again)...), nil, true)
+			p.expectOutput("echo $(cat"+list+"; git show :f)", c.want)
+		})
+	}
+}
+
 func TestACommitThatMayBeThePersonsStays(t *testing.T) {
 	t.Parallel()
 	for script, want := range map[string]string{"git commit -qam mine": "mine", "git reset -q --hard HEAD~1": "two"} {

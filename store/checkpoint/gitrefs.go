@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-const stashRef = "refs/stash"
+const (
+	stashRef = "refs/stash"
+	stashLog = "logs/" + stashRef
+)
 
 // refMove is what a jump asks of one ref. A value is a commit, "ref: NAME", or empty where there is no such ref.
 type refMove struct {
@@ -154,12 +157,11 @@ func describeRef(name string) string {
 
 // stashSteps puts back the entries that the stash has lost. The stash is the log of its ref, oldest first.
 func (r *repository) stashSteps() []Step {
-	const logName = "logs/" + stashRef
-	log := r.routes[logName]
+	log := r.routes[stashLog]
 	if log == nil {
 		return nil
 	}
-	entries, lost := stashEntries(r.read(logName)), 0
+	entries, lost := stashEntries(r.read(stashLog)), 0
 	holds := func(list []stashEntry, e stashEntry) bool {
 		return slices.ContainsFunc(list, func(other stashEntry) bool { return other.commit == e.commit })
 	}
@@ -194,7 +196,7 @@ func (r *repository) stashSteps() []Step {
 	if lost > 1 {
 		about = fmt.Sprintf("the %d stash entries that were dropped or popped", lost)
 	}
-	steps := []Step{r.stepToText(logName, text.String(), about), r.stepToText(stashRef, previous+"\n", about)}
+	steps := []Step{r.stepToText(stashLog, text.String(), about), r.stepToText(stashRef, previous+"\n", about)}
 	return slices.DeleteFunc(steps, func(s Step) bool { return s.Disk == s.Want })
 }
 

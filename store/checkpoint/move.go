@@ -15,7 +15,7 @@ import (
 func followMoves(steps []Step) {
 	arriving, leaving := map[string]bool{}, map[string]bool{}
 	for _, s := range steps {
-		if s.Conflict == "" && s.Group != GitState {
+		if s.Conflict == "" && s.Group != GitState && s.Group != JobFiles {
 			arriving[s.Want.content()] = arriving[s.Want.content()] || !s.Disk.Exists()
 			leaving[s.Disk.content()] = leaving[s.Disk.content()] || !s.Want.Exists()
 		}
@@ -24,7 +24,7 @@ func followMoves(steps []Step) {
 	for i, s := range steps {
 		arrives := !s.Disk.Exists() && leaving[s.Want.content()]
 		switch {
-		case !s.Optional || s.Conflict != "" || s.Folder():
+		case !s.Optional || s.Conflict != "" || s.Folder() || s.Group == JobFiles:
 		case s.Group == GitState:
 			if arrives && filepath.Base(s.Path) == "HEAD" {
 				returning[s.repository] = true

@@ -25,6 +25,7 @@ type Group int
 const (
 	OwnFiles     Group = iota // stet's calls changed them
 	UnknownFiles              // they changed while a command ran
+	JobFiles                  // they changed while a job ran
 	IgnoredFiles              // a command changed them, and git ignores them
 	GitState                  // they are git's own
 )
@@ -103,6 +104,8 @@ func (p *planner) steps(undo, redo []Change) (steps []Step) {
 func (p *planner) step(r *route, absent bool) Step {
 	s := Step{Path: r.path, Want: r.end(), expected: r.start()}
 	switch {
+	case r.job:
+		s.Group, s.Optional = JobFiles, true
 	case !r.watched:
 		s.Group, s.Optional = IgnoredFiles, true
 	case r.unknown:

@@ -62,6 +62,8 @@ type Recording interface {
 	Covers(path string) bool
 	// Before saves what a system call is about to replace. An error means that the call would destroy it for good.
 	Before(Call) error
+	// Detach says that the command runs on as a job.
+	Detach()
 	// Flush hands over what the command has changed so far.
 	Flush() error
 	// Close does that for the last time.

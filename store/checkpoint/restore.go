@@ -15,7 +15,7 @@ import (
 
 // Consent is what the person has agreed to beyond the plain steps of a plan.
 type Consent struct {
-	Optional  bool // ignored files and git's state
+	Optional  bool // files that changed beside a job, ignored files and git's state
 	Overwrite bool // conflicts
 }
 
@@ -118,7 +118,7 @@ func (p *Pool) choose(steps []Step, consent Consent) (r Restored) {
 	slices.SortFunc(r.Left, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 	for _, s := range r.Taken {
 		c := Change{Path: s.Path, Before: s.Disk, After: s.Want, Ignored: s.Group == IgnoredFiles && s.Optional}
-		if s.Group == UnknownFiles {
+		if s.Group == UnknownFiles || s.Group == JobFiles {
 			c.Author = ByUnknown
 		}
 		r.Changes = append(r.Changes, c)

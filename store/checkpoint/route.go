@@ -17,7 +17,8 @@ type leg struct {
 type route struct {
 	path    string
 	legs    []leg
-	unknown bool // some change is ByUnknown
+	unknown bool // some change may be the person's
+	job     bool // some change is ByJob, and then no call has changed the path
 	doubted bool // some change that is undone is ByAnyStet
 	watched bool // some change was made where the path was not ignored
 }
@@ -41,6 +42,7 @@ func (r *route) idle() bool {
 
 // routesOf sorts the changes of a jump by path. The person's changes are redone but never undone.
 func routesOf(undo, redo []Change) (routes []*route) {
+	undo, redo = withoutSharedJobChanges(undo, redo)
 	byPath := map[string]*route{}
 	routeOf := func(c Change) *route {
 		r := byPath[c.Path]
@@ -48,7 +50,8 @@ func routesOf(undo, redo []Change) (routes []*route) {
 			r = &route{path: c.Path}
 			byPath[c.Path], routes = r, append(routes, r)
 		}
-		r.unknown = r.unknown || c.Author == ByUnknown || c.Author == ByAnyStet
+		r.job = r.job || c.Author == ByJob
+		r.unknown = r.unknown || r.job || c.Author == ByUnknown || c.Author == ByAnyStet
 		r.watched = r.watched || !c.Ignored
 		return r
 	}
@@ -69,6 +72,21 @@ func routesOf(undo, redo []Change) (routes []*route) {
 		r.add(leg{from: c.Before, to: c.After, persons: c.Author == ByPerson, merged: c.Merged})
 	}
 	return slices.DeleteFunc(routes, (*route).idle)
+}
+
+// withoutSharedJobChanges drops what changed beside a job in the files that calls have changed too. It is then merged
+// like any edit of the person's.
+func withoutSharedJobChanges(undo, redo []Change) (restOfUndo, restOfRedo []Change) {
+	byCall := map[string]bool{}
+	for _, changes := range [...][]Change{undo, redo} {
+		for _, c := range changes {
+			if c.Author != ByJob && c.Author != ByPerson {
+				byCall[c.Path] = true
+			}
+		}
+	}
+	shared := func(c Change) bool { return c.Author == ByJob && byCall[c.Path] }
+	return slices.DeleteFunc(slices.Clone(undo), shared), slices.DeleteFunc(slices.Clone(redo), shared)
 }
 
 // Reverse gives the changes that take changes back.

@@ -24,12 +24,14 @@ type scanned struct {
 	notify func(Delta)
 	done   chan struct{}
 	once   sync.Once
+	job    bool // guarded by pool.scanning
 }
 
 // interval is the time since the last scan, while commands are running.
 type interval struct {
 	id       int // in the crash log
 	began    time.Time
+	author   Author
 	claims   logPosition
 	heads    *heads
 	omitted  map[string]bool
@@ -44,6 +46,7 @@ type unrecorded struct{}
 
 func (unrecorded) Covers(string) bool { return false }
 func (unrecorded) Before(Call) error  { return nil }
+func (unrecorded) Detach()            {}
 func (unrecorded) Flush() error       { return nil }
 func (unrecorded) Close() error       { return nil }
 
@@ -123,6 +126,10 @@ func (s *scanned) showLife() {
 func (r *Recorder) beginInterval() {
 	p, t := r.pool, &r.pool.tree
 	in := &interval{id: r.nextID(), began: time.Now(), claims: p.logEnd(), heads: p.newHeads(), omitted: t.omitted, large: map[string]*os.File{}}
+	in.author = ByJob
+	if slices.ContainsFunc(r.scans, func(s *scanned) bool { return !s.job }) {
+		in.author = ByUnknown
+	}
 	for name, e := range t.entries {
 		if e.opaque() {
 			in.keepLarge(p, name)
@@ -138,7 +145,7 @@ func (r *Recorder) beginInterval() {
 		_ = filelock.Wait(in.commands, filelock.Shared) // where locks fail, so has the pool's own
 	}
 	r.interval = in
-	r.log.begin(logLine{ID: in.id, Scanned: in.began, Delta: Delta{Commit: in.heads.commit}})
+	r.log.begin(logLine{ID: in.id, Scanned: in.began, Author: in.author, Delta: Delta{Commit: in.heads.commit}})
 	if log := r.log.beside(""); log != "" && t.save(log+treeSuffix) == nil {
 		_ = os.Remove(log + copiesSuffix)
 		_ = os.Link(t.copies.file.Name(), log+copiesSuffix)
@@ -178,7 +185,7 @@ func (s *scanned) endInterval() error {
 	return p.sharedIfPossible(func() error {
 		d, err := p.compare(&p.tree, in, func(entry) bool { return true })
 		// What others have finished is claimed. A command that is still running has claimed nothing yet.
-		if len(d.Changes) > 0 && in.commands != nil && filelock.Try(in.commands, filelock.Exclusive) != nil {
+		if len(d.Changes) > 0 && in.author != ByJob && in.commands != nil && filelock.Try(in.commands, filelock.Exclusive) != nil {
 			for i := range d.Changes {
 				d.Changes[i].Author = ByAnyStet
 			}
@@ -203,7 +210,7 @@ func (p *Pool) compareWithSaved(log string, line logLine, died time.Time) Delta 
 		return Delta{} // it died before the command began
 	}
 	defer t.copies.close()
-	in := &interval{began: line.Scanned, claims: logPosition{time: line.Scanned}, omitted: t.omitted}
+	in := &interval{began: line.Scanned, author: cmp.Or(line.Author, ByUnknown), claims: logPosition{time: line.Scanned}, omitted: t.omitted}
 	d, _ := p.compare(&t, in, func(e entry) bool { return e.Changed <= died.UnixNano() }) // what fails is listed as skipped
 	d.Commit = line.Delta.Commit
 	return d

@@ -267,3 +267,22 @@ func BenchmarkEdit(b *testing.B) {
 		p.track([]string{path}, func() { p.must(os.WriteFile(path, fmt.Appendln(nil, text, n), 0o644)) })
 	}
 }
+
+func TestWhatChangesBesideAJobComesBackOnRequest(t *testing.T) {
+	p := newProject(t, "echo 0 | tee early late >moved; seq 9 >both")
+	before := p.snapshot()
+	job, err := p.recorder.Command(t.Context(), false, nil)
+	p.must(err)
+	p.sh("echo 1 >early")
+	job.Detach()
+	p.sh("echo 2 >late; mv moved elsewhere; mkdir new; echo 10 >>both")
+	delta := p.run("sed -i.old 1d both; rm both.old") // a command that is waited for
+	p.must(job.Close())
+	delta.Add(p.stored())
+
+	p.jump(delta.Changes, nil, false)
+	p.expectOutput("echo $(ls; cat early late both)", "both early elsewhere late new 0 2 1 2 3 4 5 6 7 8 9 10")
+	p.sh("seq 9 >both")
+	p.jump(slices.DeleteFunc(delta.Changes, func(c Change) bool { return c.Author != ByJob }), nil, true)
+	p.expectTree(before)
+}

@@ -184,6 +184,9 @@ func hasEntries(dir string) bool {
 	return len(names) > 0
 }
 
+// Detach changes nothing, since what a watched job does is known to be its own.
+func (*watched) Detach() {}
+
 func (w *watched) Flush() error {
 	w.flushing.Lock()
 	defer w.flushing.Unlock()

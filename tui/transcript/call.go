@@ -79,7 +79,7 @@ func (l Look) given(entry Entry) []string {
 // changed names as many of a command's files as fit on a line, leaving out what git ignores.
 func (l Look) changed(lead string, changes []checkpoint.Change) []string {
 	files := slices.DeleteFunc(checkpoint.Files(checkpoint.Net(changes)), func(c checkpoint.Change) bool {
-		return c.Ignored || c.Author == checkpoint.ByPerson
+		return c.Ignored || c.Author == checkpoint.ByPerson || c.Author == checkpoint.ByJob
 	})
 	if len(files) == 0 {
 		return nil
