@@ -61,7 +61,7 @@ func (p Project) Diff(changes []checkpoint.Change) string {
 // OtherSessions lists the folder's other sessions, the latest first.
 func (p Project) OtherSessions() []store.Summary {
 	id := p.s.Tree().ID
-	return slices.DeleteFunc(p.s.workspace.Store.Sessions(), func(s store.Summary) bool { return s.ID == id })
+	return slices.DeleteFunc(p.Sessions(), func(s store.Summary) bool { return s.ID == id })
 }
 
 // RecentSessions lists those that a first prompt mentions to the model.

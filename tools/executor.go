@@ -75,7 +75,7 @@ type Caller struct {
 	Skill   func(ctx context.Context, skill, task string) (report string, err error)
 	Recall  func(query string) string
 	// Searcher gives the way to search the web, or says how to get one.
-	Searcher func() (Searcher, error)
+	Searcher func() (llm.Searcher, error)
 }
 
 // Outcome is a call's result. Text is never empty, is valid UTF-8, holds no secret and has at most 50 KB.

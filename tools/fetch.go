@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"stet/internal/text/plain"
+	"stet/internal/text/weburl"
 	"stet/tools/permit"
 )
 
@@ -44,7 +45,7 @@ func (c call) fetch(ctx context.Context, args fetchArgs) (Outcome, error) {
 	address, err := url.Parse(strings.TrimSpace(args.URL))
 	approved := ""
 	for range maxRedirects + 1 {
-		if err != nil || !isWeb(address) {
+		if err != nil || !weburl.Is(address) {
 			return Outcome{}, errors.New("only a whole http:// or https:// address can be fetched; to search the web, give query in place of url")
 		}
 		// The person's approval covers a host, but a rule may still deny one of its pages.
@@ -64,10 +65,6 @@ func (c call) fetch(ctx context.Context, args fetchArgs) (Outcome, error) {
 		address = p.next
 	}
 	return Outcome{}, fmt.Errorf("more than %d redirects", maxRedirects)
-}
-
-func isWeb(address *url.URL) bool {
-	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 type page struct {

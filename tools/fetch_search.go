@@ -12,13 +12,11 @@ import (
 
 	"stet/internal/llm"
 	"stet/internal/text/plain"
+	"stet/internal/text/weburl"
 	"stet/tools/lenient"
 	"stet/tools/permit"
 	"stet/tools/toolinfo"
 )
-
-// Searcher is a way to search the web.
-type Searcher = llm.Searcher
 
 const (
 	maxQuery   = 400 // characters, which is what Brave and Tavily take
@@ -46,7 +44,7 @@ func translateSearch(given lenient.Members) {
 	if query, ok := strings.CutPrefix(text, searchScheme); ok && given["query"] == nil {
 		given["query"] = jsonOf(strings.TrimSpace(query))
 	}
-	if address, err := url.Parse(text); given["query"] != nil && (err != nil || !isWeb(address)) {
+	if given["query"] != nil && !weburl.Valid(text) {
 		delete(given, "url")
 	}
 }
@@ -101,7 +99,7 @@ func (c call) mayFetch(ctx context.Context, address, subject string) error {
 func distinct(found []llm.Link) (links []llm.Link) {
 	for _, link := range found {
 		u, err := url.Parse(link.URL)
-		if err != nil || !isWeb(u) || len(link.URL) > maxLink {
+		if err != nil || !weburl.Is(u) || len(link.URL) > maxLink {
 			continue
 		}
 		i := slices.IndexFunc(links, func(l llm.Link) bool { return l.URL == link.URL })

@@ -22,13 +22,7 @@ import (
 // lender hands the screen to one of the person's commands. A turn goes on meanwhile, and its events wait in the inbox.
 type lender struct{ inbox *Inbox }
 
-func (lender) Size() (columns, rows int) {
-	columns, rows, err := term.GetSize(os.Stdout.Fd())
-	if err != nil || columns == 0 || rows == 0 {
-		return 80, 24
-	}
-	return columns, rows
-}
+func (lender) Size() (columns, rows int) { return terminalSize() }
 
 func (l lender) Lend(ctx context.Context, command string, t *shell.Terminal) {
 	returned := make(chan struct{})
@@ -91,7 +85,7 @@ func (l *loan) Run() (err error) {
 	passing.Go(func() { _, _ = io.Copy(l.terminal, keys) })
 	passing.Go(func() {
 		for range resized {
-			l.terminal.Resize(lender{}.Size())
+			l.terminal.Resize(terminalSize())
 		}
 	})
 	fmt.Fprint(os.Stdout, "\r\n", l.heading, "\r\n")

@@ -121,12 +121,17 @@ func newProgram(ctx context.Context, m tea.Model) *tea.Program {
 
 // firstLook is how to draw before the terminal has said anything.
 func firstLook(setting string) (look transcript.Look, height int) {
-	width, height, err := term.GetSize(os.Stdout.Fd())
-	if err != nil || width == 0 || height == 0 {
-		width, height = 80, 24
-	}
+	width, height := terminalSize()
 	color := os.Getenv("NO_COLOR") == "" && colorprofile.Env(os.Environ()) > colorprofile.ASCII
 	return transcript.Look{Width: max(width, minWidth), Theme: theme.New(setting != "light", color)}, height
+}
+
+func terminalSize() (columns, rows int) {
+	columns, rows, err := term.GetSize(os.Stdout.Fd())
+	if err != nil || columns == 0 || rows == 0 {
+		return 80, 24
+	}
+	return columns, rows
 }
 
 const minWidth = 20

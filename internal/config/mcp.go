@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"stet/internal/text/weburl"
 )
 
 // MCPServer is a command to start or an address to reach.
@@ -38,7 +40,7 @@ func (s MCPServer) complaint(name string) string {
 		return "needs a name without a slash"
 	case (len(s.Command) > 0 && s.Command[0] != "") == (s.URL != ""):
 		return "needs either a command or a url"
-	case s.URL != "" && !strings.Contains(s.URL, "${") && !isURL(s.URL):
+	case s.URL != "" && !strings.Contains(s.URL, "${") && !weburl.Valid(s.URL):
 		return "has a url that " + urlComplaint
 	case s.CallbackPort < 0 || s.CallbackPort > 65535:
 		return "has a callback port that is not from 1 to 65535"

@@ -13,6 +13,7 @@ import (
 
 	"stet/internal/config/cloud"
 	"stet/internal/llm"
+	"stet/internal/text/weburl"
 )
 
 // provider is a built-in provider with the person's changes, or one of their own.
@@ -148,7 +149,7 @@ func (c *Config) ResolveListed(ref string, listed llm.Listing) (llm.Endpoint, ll
 	if err != nil {
 		return llm.Endpoint{}, llm.Model{}, err
 	}
-	if address := p.address(); !isURL(address) && (p.cloud == nil || address != "") {
+	if address := p.address(); !weburl.Valid(address) && (p.cloud == nil || address != "") {
 		return llm.Endpoint{}, llm.Model{}, fmt.Errorf("%s %s", p.variable("_BASE_URL"), urlComplaint)
 	}
 	model := c.model(p, id, listed)

@@ -3,11 +3,12 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
+
+	"stet/internal/text/weburl"
 )
 
 // settings is a config.toml. A zero field is one that the file leaves unset.
@@ -146,11 +147,6 @@ func duration(text string) time.Duration {
 
 const urlComplaint = "must be an address that starts with http:// or https://"
 
-func isURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
-}
-
 // isName accepts ASCII letters, digits and the extra characters.
 func isName(text, extra string) bool {
 	return text != "" && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"+extra) == ""
@@ -170,7 +166,7 @@ func (l *layer) checkValues() error {
 		c, p := c.in("providers", name), l.Providers[name]
 		c.that(isName(name, "-_"), "", "must be named with letters, digits, - and _")
 		c.oneOf("wire", &p.Wire, "anthropic", "responses", "chat", "gemini")
-		c.that(p.BaseURL == "" || isURL(p.BaseURL), "base_url", urlComplaint)
+		c.that(p.BaseURL == "" || weburl.Valid(p.BaseURL), "base_url", urlComplaint)
 		c.that(p.KeyEnv == "" || isName(p.KeyEnv, "_"), "api_key_env", "must be the name of a variable, without $; to store a key, run `stet login`")
 		c.lifetimes(p.TTL, p.LongTTL)
 		c.time("timeout", p.Timeout)

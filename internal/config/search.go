@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"stet/internal/text/weburl"
 )
 
 // searchSpec is the [search] table.
@@ -57,7 +59,7 @@ func (s *searchSpec) check(c checker) {
 		choices = append(choices, row.name)
 	}
 	c.oneOf("service", &s.Service, choices...)
-	c.that(s.BaseURL == "" || isURL(s.BaseURL), "base_url", urlComplaint)
+	c.that(s.BaseURL == "" || weburl.Valid(s.BaseURL), "base_url", urlComplaint)
 	c.that(s.BaseURL == "" || s.Service != "" && s.Service != ProviderSearch, "base_url", "needs a service beside it: "+strings.Join(choices[1:], ", "))
 	c.that(s.Price == nil || *s.Price >= 0 && *s.Price < 1e9, "price", "must be a number from 0 up")
 }
@@ -89,7 +91,7 @@ func (c *Config) Search() (Search, error) {
 			return s, fmt.Errorf("no key for %s: set %s or run `stet login %[1]s`", row.name, s.KeyVar)
 		case s.BaseURL == "":
 			return s, fmt.Errorf("%s has no address: set %s, or base_url under [search]", row.name, row.urlVars[0])
-		case !isURL(s.BaseURL):
+		case !weburl.Valid(s.BaseURL):
 			return s, errors.New(urlVar + " " + urlComplaint)
 		}
 		return s, nil

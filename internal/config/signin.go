@@ -11,6 +11,7 @@ import (
 
 	"stet/internal/config/oauth"
 	"stet/internal/llm"
+	"stet/internal/text/weburl"
 )
 
 // The providers whose vendors let any program offer their sign-in.
@@ -23,7 +24,7 @@ const (
 func signInSite(name, usual string) (string, error) {
 	variable := provider{name: name}.variable("_AUTH_URL")
 	site := strings.TrimRight(cmp.Or(env(variable), usual), "/")
-	if !isURL(site) {
+	if !weburl.Valid(site) {
 		return "", fmt.Errorf("%s %s", variable, urlComplaint)
 	}
 	return site, nil

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"stet/internal/text/redact"
+	"stet/internal/text/weburl"
 )
 
 // Collector is where traces go. Only stet's own environment says that, so no file of a project's can redirect them.
@@ -114,19 +115,13 @@ func langfuseLogin() string {
 
 // joinURL adds to the address in a variable those parts of a path that it does not end with already.
 func joinURL(variable, address, path string) (string, error) {
-	u, err := url.Parse(address)
 	switch {
-	case err != nil || !isURL(address):
+	case !weburl.Valid(address):
 		return "", errors.New(variable + " " + urlComplaint)
 	case path == "":
 		return address, nil
 	}
-	parts := strings.Split(path, "/")
-	given := len(parts)
-	for given > 0 && !strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/"+strings.Join(parts[:given], "/")) {
-		given--
-	}
-	return u.JoinPath(append([]string{"."}, parts[given:]...)...).String(), nil
+	return url.JoinPath(weburl.Base(address, "/"+path), path)
 }
 
 func otlpHeaders() (map[string]string, error) {

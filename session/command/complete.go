@@ -22,8 +22,7 @@ func Names(project session.Project) (rows []Row) {
 		rows = append(rows, Row{alias, "the same as /" + aliases[alias]})
 	}
 	for _, skill := range project.KnownSkills().All() {
-		_, taken := Find(skill.Name)
-		if (!taken || givesWay(project, skill.Name)) && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
+		if _, taken := Meant(project, skill.Name); !taken && !skill.ModelOnly && rows[len(rows)-1].Name != skill.Name {
 			rows = append(rows, row(skill.Name, strings.TrimSuffix(plain.Line(skill.Description, 200)+" · "+skill.Hint, " · ")))
 		}
 	}

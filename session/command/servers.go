@@ -54,7 +54,7 @@ func showServers(ctx context.Context, c *Call) error {
 
 // meanwhile says on a screen what a command is waiting for. Printed output is better without that.
 func (c *Call) meanwhile(text string) {
-	if c.queue.front.Watch != nil {
+	if c.queue.hasScreen() {
 		c.Show(Hint(text))
 	}
 }

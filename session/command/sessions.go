@@ -86,5 +86,5 @@ func resume(_ context.Context, c *Call) error {
 	return nil
 }
 
-// hasScreen reports whether the front end can show the views that fill a screen, of which the tree is one.
-func (q *Queue) hasScreen() bool { return q.front.Handlers["tree"] != nil }
+// hasScreen reports whether the front end can show the views that fill a screen.
+func (q *Queue) hasScreen() bool { return q.front.Watch != nil }

@@ -77,7 +77,7 @@ func (c *Call) watch(ctx context.Context, subject Subject, title string, rows []
 		return c.usage()
 	case c.Args != "" && (number < 1 || number > len(rows)):
 		return UsageError(fmt.Sprintf("there is no number %d among the %s; %d have been started", number, strings.ToLower(title), len(rows)))
-	case len(rows) > 0 && c.queue.front.Watch != nil:
+	case len(rows) > 0 && c.queue.hasScreen():
 		c.queue.front.Watch(ctx, subject, cmp.Or(number, running+1, len(rows)))
 		return nil
 	case number == 0:

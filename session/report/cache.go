@@ -59,7 +59,7 @@ func sums(tree *store.Tree, requests []*store.Request, total cache.Total, p Pain
 		bill += " cost " + Cost(total) + "; the cache has yet to earn back " + Dollars(new(-total.Saved))
 	case total.Priced > 0:
 		bill += " cost " + Cost(total) + "; the cache saved " + Dollars(&total.Saved)
-	case total.OnPlan > 0 && total.OnPlan == total.Requests:
+	case total.AllOnPlan():
 		bill += " on your plan; " + Tokens(total.Read) + " tokens came from the cache"
 	case total.Detailed > 0: // without prices, as on a local server, what the cache saves is time
 		bill += ", cost unknown; the cache saved prefilling " + Tokens(total.Read) + " tokens"

@@ -57,7 +57,7 @@ func Dollars(amount *float64) string {
 // pays for adds nothing.
 func Cost(t cache.Total) string {
 	switch {
-	case t.OnPlan > 0 && t.OnPlan == t.Requests:
+	case t.AllOnPlan():
 		return "plan"
 	case t.Priced+t.OnPlan == t.Requests:
 		return Dollars(&t.Cost)
@@ -71,7 +71,7 @@ func Cost(t cache.Total) string {
 func CostOf(t cache.Total) string {
 	requests := plain.Count(t.Requests, "request")
 	switch {
-	case t.OnPlan > 0 && t.OnPlan == t.Requests:
+	case t.AllOnPlan():
 		return requests + " on your plan"
 	case t.Priced == 0:
 		return requests + ", cost unknown"

@@ -22,6 +22,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"stet/internal/config"
+	"stet/internal/llm/provider/wire"
 )
 
 // poster speaks OTLP over HTTP, in JSON. Its errors quote neither the address nor the answer, which may hold a credential.
@@ -157,7 +158,7 @@ func verdict(response *http.Response, answer []byte) error {
 	status := fmt.Sprintf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	switch response.StatusCode {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return passingError{errors.New(status), retryAfter(response.Header.Get("Retry-After"))}
+		return passingError{errors.New(status), wire.AskedWait(response.Header, nil)}
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return errors.New(status + "; check OTEL_EXPORTER_OTLP_HEADERS, or Langfuse's keys and region")
 	case http.StatusUnsupportedMediaType:
@@ -179,12 +180,4 @@ func verdict(response *http.Response, answer []byte) error {
 		return fmt.Errorf("it rejected %d of the spans", rejected)
 	}
 	return nil
-}
-
-func retryAfter(header string) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	wait, _ := time.ParseDuration(header + "s") // 0 leaves it to the usual pause
-	return wait
 }

@@ -15,6 +15,7 @@ import (
 
 	"stet/internal/config"
 	"stet/internal/config/oauth"
+	"stet/internal/text/weburl"
 )
 
 const requestLimit = 30 * time.Second
@@ -110,7 +111,7 @@ func (f *flow) settings() *auth.AuthorizationCodeHandlerConfig {
 
 func (f *flow) awaitCode(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 	consent, err := url.Parse(args.URL)
-	if err != nil || consent.Scheme != "https" && consent.Scheme != "http" {
+	if err != nil || !weburl.Is(consent) {
 		return nil, errors.New("its authorisation server names no web page to log in at")
 	}
 	f.login.Resource = consent.Query().Get("resource")

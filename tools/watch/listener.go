@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -163,11 +162,11 @@ func (e *Event) send(reply Reply) {
 	switch reply.kind {
 	case goAhead:
 		answer.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
-	case supply, replace:
+	case supply:
 		fd, errno := e.handOver(reply)
 		if errno != 0 {
 			answer.errno = -int32(errno)
-		} else if reply.kind == supply {
+		} else {
 			answer.value = int64(fd)
 		}
 	}
@@ -178,10 +177,6 @@ func (e *Event) send(reply Reply) {
 func (e *Event) handOver(reply Reply) (fd uintptr, errno unix.Errno) {
 	defer func() { _ = reply.file.Close() }()
 	add := addFD{id: e.id, newFlags: uint32(e.Flags & unix.O_CLOEXEC)}
-	if reply.kind == replace {
-		add.flags, add.target = unix.SECCOMP_ADDFD_FLAG_SETFD, uint32(e.FD)
-		add.newFlags = uint32(caller(e.Thread).field("fdinfo/"+strconv.Itoa(e.FD), "flags", 8) & unix.O_CLOEXEC)
-	}
 	raw, err := reply.file.SyscallConn() // Fd would make the file blocking
 	if err != nil {
 		return 0, unix.EBADF

@@ -73,7 +73,6 @@ const (
 	goAhead replyKind = iota
 	finish
 	supply
-	replace
 )
 
 // Continues says whether the call goes ahead.
@@ -84,12 +83,6 @@ func Fail(errno syscall.Errno) Reply { return Reply{kind: finish, errno: errno} 
 
 // Supply makes file the result of an open. It takes over the closing of file.
 func Supply(file *os.File) Reply { return Reply{kind: supply, file: file} }
-
-// Replace puts socket in the place of the call's own, keeping close-on-exec, and then ends the call as Fail does.
-// It takes over the closing of socket. Options, O_NONBLOCK and epoll registrations do not carry over.
-func Replace(socket *os.File, errno syscall.Errno) Reply {
-	return Reply{kind: replace, file: socket, errno: errno}
-}
 
 // Options says what is reported, and to whom.
 type Options struct {

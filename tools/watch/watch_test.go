@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -36,12 +35,6 @@ func TestMain(m *testing.M) {
 		fmt.Print(server.Addr())
 		_, _ = net.Dial("tcp", server.Addr().String())
 		_, _ = net.Listen("unix", "sock")
-	case "replaced":
-		fd, _ := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-		err := unix.Connect(fd, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 9})
-		flags, _ := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
-		text, _ := io.ReadAll(os.NewFile(uintptr(fd), ""))
-		fmt.Printf("%v %d %s", err, flags, text)
 	case "uring":
 		_, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 1, 0, 0)
 		fmt.Print(errno)
@@ -175,15 +168,12 @@ func TestReplies(t *testing.T) {
 			return Fail(unix.EROFS)
 		case filepath.Base(e.Path) == "supplied":
 			return Supply(pipeOf("given"))
-		case e.Addr.Port() == 9:
-			return Replace(pipeOf("swapped"), 0)
 		}
 		return Reply{}
 	}
 	for cmd, want := range map[*exec.Cmd]string{
 		shell("LC_ALL=C mkdir refused"): "Read-only file system",
 		shell("cat supplied"):           "given",
-		self("replaced"):                "<nil> 1 swapped",
 		self("uring"):                   "function not implemented",
 	} {
 		if got := run(t, t.TempDir(), cmd, Options{Handle: handle, Reads: true}); !strings.Contains(got, want) {

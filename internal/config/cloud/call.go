@@ -18,6 +18,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/text/plain"
 	"stet/internal/text/redact"
+	"stet/internal/text/weburl"
 )
 
 const (
@@ -46,7 +47,7 @@ func (c call) do(ctx context.Context) ([]byte, error) {
 		method = http.MethodPost
 	}
 	req, err := http.NewRequestWithContext(ctx, cmp.Or(c.method, method), c.address, strings.NewReader(c.form.Encode()))
-	if err != nil || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+	if err != nil || !weburl.Is(req.URL) {
 		return nil, fmt.Errorf("the address of %s must start with http:// or https://", c.who)
 	}
 	if c.form != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stet/internal/llm"
+	"stet/internal/text/weburl"
 )
 
 // Service is one cloud. Only Login runs a program or asks a server.
@@ -81,7 +82,7 @@ func checkLabel(what, value string) error {
 // parseAddress gives an address without the slash at its end.
 func parseAddress(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	if err != nil || !weburl.Is(u) {
 		return nil, errors.New("its address must start with http:// or https://")
 	}
 	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")

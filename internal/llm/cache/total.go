@@ -43,6 +43,9 @@ func (t Total) Plus(o Total) Total {
 	}
 }
 
+// AllOnPlan reports whether there are requests, and a subscription pays for them all.
+func (t Total) AllOnPlan() bool { return t.OnPlan > 0 && t.OnPlan == t.Requests }
+
 // Prompt is all the input whose cache counts are known.
 func (t Total) Prompt() int { return t.Read + t.Write + t.Miss }
 

@@ -15,6 +15,7 @@ import (
 	"stet/internal/llm"
 	"stet/internal/llm/provider"
 	"stet/internal/llm/provider/wire"
+	"stet/internal/text/weburl"
 )
 
 const (
@@ -121,27 +122,11 @@ func (s Service) request(query string) (llm.Endpoint, wire.Outgoing) {
 	default:
 		parameters = url.Values{"q": {query}, "format": {"json"}}
 	}
-	endpoint.BaseURL = withoutPath(s.Chosen.BaseURL, out.Path)
+	endpoint.BaseURL = weburl.Base(s.Chosen.BaseURL, out.Path)
 	if parameters != nil {
 		out.Path += "?" + parameters.Encode()
 	}
 	return endpoint, out
-}
-
-// withoutPath lets a base URL end in the start of the path, or in all of it, since people copy either.
-func withoutPath(base, path string) string {
-	u, err := url.Parse(base)
-	if err != nil {
-		return base
-	}
-	u.Path = strings.TrimRight(u.Path, "/")
-	for ; path != ""; path = path[:strings.LastIndexByte(path, '/')] {
-		if rest, ok := strings.CutSuffix(u.Path, path); ok {
-			u.Path = rest
-			break
-		}
-	}
-	return u.String()
 }
 
 // explain puts advice about searching in place of that about models.

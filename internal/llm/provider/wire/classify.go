@@ -43,7 +43,7 @@ const maxWords = 8 << 10
 func classify(status int, header http.Header, data []byte) *failure {
 	message, code := describe(data)
 	words := wordsOf(data)
-	f := &failure{reason: message, wait: askedWait(header, data), words: strings.ToLower(words[:min(len(words), maxWords)])}
+	f := &failure{reason: message, wait: AskedWait(header, data), words: strings.ToLower(words[:min(len(words), maxWords)])}
 	if status != 0 {
 		f.reason = strings.TrimSpace(fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))))
 	}
@@ -116,7 +116,8 @@ func (f *failure) reconsider(vendor string, window, tokens int) {
 	}
 }
 
-func askedWait(header http.Header, data []byte) time.Duration {
+// AskedWait is how long a server asks to be left alone, in its headers or its answer. It is 0 if it does not say.
+func AskedWait(header http.Header, data []byte) time.Duration {
 	after := header.Get("Retry-After")
 	if date, err := http.ParseTime(after); err == nil {
 		return max(time.Until(date), 0)

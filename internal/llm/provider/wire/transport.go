@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stet/internal/llm"
+	"stet/internal/text/weburl"
 )
 
 // Transport says where a request goes and how it shows its credential. It is the only part that knows either, so any
@@ -38,7 +39,7 @@ func (o Outgoing) WithHeader(name, value string) Outgoing {
 // To addresses the request.
 func (o Outgoing) To(ctx context.Context, address string) (*http.Request, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+	if err != nil || !weburl.Is(req.URL) {
 		return nil, misaddressed("the base URL is not an http or https address")
 	}
 	if o.Body != nil {
