@@ -58,7 +58,7 @@ func questionBody(q question.Question, width int, t *theme.Theme) (lines []strin
 		case text == "" && line.Style != question.Plain:
 		case line.Style == question.Subject:
 			lines = append(lines, "")
-			item(theme.HardWrap(t.Bold(text), width-2))
+			item(theme.WrapCode(t.Bold(text), width-2))
 		case line.Style == question.Remark:
 			lines = append(lines, theme.Wrap(t.Dim(text), width)...)
 		case line.Style == question.Item:

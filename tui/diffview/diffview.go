@@ -97,7 +97,7 @@ func (f *file) rows(limit, colorable, width int, t *theme.Theme) (out []string, 
 			number, sign, text = "", " ", t.Dim(text)
 		}
 		// Every row of a wrapped line has the sign, so that none is told by colour alone.
-		for _, row := range theme.HardWrap(text, room) {
+		for _, row := range theme.WrapCode(text, room) {
 			if len(out) == limit {
 				return out, len(f.lines) - i
 			}

@@ -25,6 +25,7 @@ var examples = []struct{ name, diff, want string }{
 		"diff --git a/n b/n\nnew file mode 100755\nBinary files /dev/null and b/n differ\ndiff --git a/x b/x\nold mode 100644\nnew mode 100755\n",
 		"a (deleted) -1\n  1 - x\n\ne (deleted)\n\nn (new)\n      executable\n      not text\n\nx\n      now executable"},
 	{"long line", "@@ -0,0 +1 @@\n+" + strings.Repeat("世", 10), "  1 + 世世世世世世世\n    + 世世世"},
+	{"long comment", "@@ -0,0 +1 @@\n+// the cache holds\n", "  1 + // the cache \n    + holds"},
 	{"controls", "--- \x1b[m\n+++ \x1b[m\n@@ -0,0 +1 @@\n+\x1b[2J\rx\n", "␛[m +1\n  1 + ␛[2J␍x"},
 	{"CRLF file", "@@ -1 +1 @@\n-a\r\n+b\r\n", "  1 - a\n  1 + b"},
 	{"CRLF file without a last line end", "@@ -1,2 +1,2 @@\n-a\r\n-b\n\\ No newline\n+c\r\n+d\n\\ No newline\n",

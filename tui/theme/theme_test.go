@@ -51,8 +51,8 @@ func TestWrappingFitsAndLosesNothing(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "word", " ", "  ", "世", "🙂", "e\u0301", th.Selected("x y"), th.AddedWord("long words")})
 	property.Check(t, func(t *rapid.T) {
 		text, width := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), ""), rapid.IntRange(2, 20).Draw(t, "width")
-		soft, hard := Wrap(text, width), HardWrap(text, width)
-		for _, line := range slices.Concat(soft, hard) {
+		soft, hard, code := Wrap(text, width), HardWrap(text, width), WrapCode(text, width)
+		for _, line := range slices.Concat(soft, hard, code) {
 			var open pen
 			open.follow(line)
 			if Width(line) > width || open != (pen{}) {
@@ -60,8 +60,9 @@ func TestWrappingFitsAndLosesNothing(t *testing.T) {
 			}
 		}
 		squeeze := func(s string) string { return strings.ReplaceAll(ansi.Strip(s), " ", "") }
-		if ansi.Strip(strings.Join(hard, "")) != ansi.Strip(text) || squeeze(strings.Join(soft, "")) != squeeze(text) {
-			t.Fatalf("text changed: %q, %q", soft, hard)
+		whole := func(lines []string) bool { return ansi.Strip(strings.Join(lines, "")) == ansi.Strip(text) }
+		if !whole(hard) || !whole(code) || squeeze(strings.Join(soft, "")) != squeeze(text) {
+			t.Fatalf("text changed: %q, %q, %q", soft, hard, code)
 		}
 	})
 }

@@ -12,6 +12,7 @@ type breaks int
 
 const (
 	anywhere     breaks = iota
+	beforeWords         // where that leaves a row two thirds full
 	preferSpaces        // a word that is wider than a row is cut
 	onlySpaces          // such a word has a row to itself, and overflows it
 )
@@ -20,8 +21,11 @@ const (
 // Unlike ansi.Wrap it ends and resumes styles at each break, so that lines can be prefixed or printed apart.
 func Wrap(s string, width int) []string { return wrap(s, width, preferSpaces) }
 
-// HardWrap is Wrap for code: it fills each line and keeps every space.
+// HardWrap is Wrap as a terminal does it: it fills each line and keeps every space.
 func HardWrap(s string, width int) []string { return wrap(s, width, anywhere) }
+
+// WrapCode is HardWrap, but moves a short word to the next line rather than cut it.
+func WrapCode(s string, width int) []string { return wrap(s, width, beforeWords) }
 
 // WrapProse is Wrap, but cuts neither a word nor an Unbroken text. It leaves one that is too wide for the terminal to
 // wrap, so that a copy of it is exact.
@@ -68,6 +72,10 @@ func fit(s string, width int, at breaks) (end, next int) {
 		char, w := Next(s[i:])
 		switch {
 		case at == anywhere, unbroken:
+		case at == beforeWords:
+			if char != " " && !inWord && 3*used >= 2*width {
+				end, next = i, i
+			}
 		case char == " " && inWord:
 			end, next = i, len(s)-len(strings.TrimLeft(s[i:], " "))
 		case w > 1 && inWord && !strings.ContainsAny(char, "，。、；：！？）」』"):

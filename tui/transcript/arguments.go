@@ -46,7 +46,7 @@ func (l Look) arguments(list []argument) (lines []string) {
 	for _, a := range list {
 		name := l.Theme.Dim(plain.Line(a.name, 100) + ": ")
 		if l.Whole {
-			lines = append(lines, theme.HardWrap(name+plain.Visible(a.value), l.Width-4)...)
+			lines = append(lines, theme.WrapCode(name+plain.Visible(a.value), l.Width-4)...)
 		} else {
 			lines = append(lines, theme.Truncate(name+plain.Line(a.value, l.Width), l.Width-4))
 		}
