@@ -3,7 +3,6 @@ package provider_test
 import (
 	"context"
 	"fmt"
-	"net/http/httptest"
 	"slices"
 	"testing"
 
@@ -16,9 +15,7 @@ import (
 func (tg target) talkWith(t *testing.T, credentials llm.Credentials, replies ...sim.Reply) (*talk, *sim.Server) {
 	server := sim.New(sim.Options{})
 	server.Queue(replies...)
-	listener := httptest.NewServer(server)
-	t.Cleanup(listener.Close)
-	endpoint := tg.endpoint(listener.URL)
+	endpoint := tg.endpoint(tg.serve(t, server).URL)
 	endpoint.Credential = credentials
 	p := provider.Open(endpoint, tg.model, provider.Options{Patience: brisk()})
 	return &talk{Provider: p, tb: t, req: llm.Request{Prefix: tg.prefix()}}, server

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,6 +42,7 @@ func targets() []target {
 		{"qwen", llm.WireChat, "/qwen/v1", hosted("qwen4-max", llm.CacheMarkers, false)},
 		{"openrouter", llm.WireChat, "/openrouter/v1", hosted("anthropic/claude-sonnet-5.5", llm.CacheMarkers, false)},
 		{"ollama", llm.WireChat, "/ollama/v1", local},
+		{"lmstudio", llm.WireChat, "/lmstudio/v1", local},
 		{"llamacpp", llm.WireChat, "/llamacpp/v1", local},
 		{"fleet", llm.WireChat, "/llamacpp/v1", llm.Model{ID: "sim"}},
 		{"litellm", llm.WireChat, "/litellm/v1", behindGateway},
@@ -56,6 +58,7 @@ func clouds() []target {
 	const vertex = "/v1/projects/p/locations/global"
 	return []target{
 		{"bedrock", llm.WireAnthropic, "/bedrock/anthropic", hosted("global.anthropic.claude-opus-5-5", llm.CacheMarkers, true)},
+		{"bedrock-invoke", llm.WireAnthropic, "/bedrock/anthropic", hosted("global.anthropic.claude-opus-5-5", llm.CacheMarkers, true)},
 		{"vertex-claude", llm.WireAnthropic, vertex, hosted("claude-sonnet-5-5", llm.CacheMarkers, true)},
 		{"vertex-gemini", llm.WireGemini, vertex, hosted("gemini-3.8-flash", llm.CachePrefix, false)},
 		{"azure-claude", llm.WireAnthropic, "/azure/anthropic", hosted("claude-sonnet-5-5", llm.CacheMarkers, false)},
@@ -63,10 +66,10 @@ func clouds() []target {
 	}
 }
 
-// hosts are the other built-in providers of open models. Mistral's ids and roles have tests of their own.
+// hosts are the other built-in providers of open models.
 func hosts() []target {
 	list := []target{{"minimax", llm.WireAnthropic, "/anthropic", hosted("MiniMax-M4", llm.CacheMarkers, false)}}
-	for _, name := range []string{"xai", "moonshot", "zai", "together", "fireworks", "groq", "cerebras"} {
+	for _, name := range []string{"xai", "moonshot", "zai", "together", "fireworks", "groq", "cerebras", "mistral"} {
 		list = append(list, target{name, llm.WireChat, "/" + name + "/v1", hosted("some-model", llm.CachePrefix, false)})
 	}
 	return list
@@ -100,7 +103,7 @@ func (tg target) endpoint(url string) llm.Endpoint {
 	}
 	switch cloud, _, _ := strings.Cut(tg.name, "-"); cloud {
 	case "bedrock":
-		e.Cloud = llm.Cloud{Kind: llm.CloudAWS, Region: "us-east-1", Service: "bedrock"}
+		e.Cloud = llm.Cloud{Kind: llm.CloudAWS, Region: "us-east-1", Service: "bedrock", Invoke: tg.name == "bedrock-invoke"}
 		e.Credential = func(context.Context, llm.Credential) (llm.Credential, error) {
 			return llm.Credential{AWS: llm.AWSKeys{ID: testKey, Secret: "made-up-secret", Token: testKey}}, nil
 		}
@@ -136,9 +139,18 @@ type talk struct {
 	progress []llm.Progress
 }
 
-func (tg target) talkTo(tb testing.TB, handler http.Handler, patience provider.Patience) *talk {
+// serve puts a handler at the target's route.
+func (tg target) serve(tb testing.TB, handler http.Handler) *httptest.Server {
+	if tg.endpoint("").Cloud.Invoke {
+		handler = onlyInvoke(tb, handler, new(atomic.Int32))
+	}
 	server := httptest.NewServer(handler)
 	tb.Cleanup(server.Close)
+	return server
+}
+
+func (tg target) talkTo(tb testing.TB, handler http.Handler, patience provider.Patience) *talk {
+	server := tg.serve(tb, handler)
 	p := provider.Open(tg.endpoint(server.URL), tg.model, provider.Options{Patience: patience})
 	prefix := tg.prefix()
 	prefix.Settings = p.Adapt(prefix.Settings)

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite the golden files, at the price 
 
 // A stored session must encode to the same bytes for ever.
 func TestRequestBytesArePinned(t *testing.T) {
-	list := targets()
+	list := slices.DeleteFunc(targets(), func(tg target) bool { return tg.name == "bedrock-invoke" }) // whose prompt is bedrock's
 	for _, tg := range wires()[:3] {
 		// An endpoint from the config, whose model is unknown or older.
 		tg.name, tg.model = "own-"+string(tg.wire), llm.Model{ID: "unknown"}

@@ -32,15 +32,35 @@ func frame(payload string, headers ...string) string {
 // framed turns a stream of events into AWS's frames.
 func framed(stream string) (frames string) {
 	for line := range strings.Lines(stream) {
-		if event, isData := strings.CutPrefix(line, "data: "); isData {
+		if event, isData := strings.CutPrefix(line, "data: "); isData && jsontext.Value(event).IsValid() {
 			frames += frame(`{"p":"abc","bytes":`+string(wire.JSON([]byte(event)))+`}`, ":message-type", "event", ":event-type", "chunk")
 		}
 	}
 	return frames
 }
 
-// onlyInvoke puts InvokeModel in front of the simulator, and counts the requests for any other route.
-func onlyInvoke(t *testing.T, server *sim.Server, others *atomic.Int32) http.HandlerFunc {
+// framing passes an answer on as it comes, with its events in AWS's frames.
+type framing struct {
+	http.ResponseWriter
+	unended string // the start of a line
+}
+
+func (f *framing) Write(data []byte) (int, error) {
+	if f.Header().Get("Content-Type") != "text/event-stream" {
+		return f.ResponseWriter.Write(data)
+	}
+	text := f.unended + string(data)
+	end := strings.LastIndexByte(text, '\n') + 1
+	f.unended = text[end:]
+	_, err := io.WriteString(f.ResponseWriter, framed(text[:end]))
+	return len(data), err
+}
+
+func (f *framing) Flush()                      { _ = http.NewResponseController(f.ResponseWriter).Flush() }
+func (f *framing) Unwrap() http.ResponseWriter { return f.ResponseWriter }
+
+// onlyInvoke puts InvokeModel in front of a server of the Messages route, and counts the requests for any other route.
+func onlyInvoke(t testing.TB, server http.Handler, others *atomic.Int32) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		model, invokes := strings.CutSuffix(strings.TrimPrefix(r.URL.Path, "/bedrock/model/"), "/invoke-with-response-stream")
 		if !invokes {
@@ -56,17 +76,16 @@ func onlyInvoke(t *testing.T, server *sim.Server, others *atomic.Int32) http.Han
 			Betas   []string       `json:"anthropic_beta"`
 		}
 		if wire.Decode(body, &own) != nil || own.Model != nil || own.Stream != nil || own.Version != "bedrock-2023-05-31" ||
-			len(own.Betas) != 1 || r.Header.Get("Anthropic-Beta")+r.Header.Get("Anthropic-Version") != "" {
+			r.Header.Get("Anthropic-Beta")+r.Header.Get("Anthropic-Version") != "" {
 			t.Errorf("InvokeModel was sent %+v with %v", own, r.Header)
 		}
 		body = wire.Set(wire.Set(body, "anthropic_version", nil), "anthropic_beta", nil)
 		body = wire.Set(wire.Set(body, "model", wire.JSON(model)), "stream", wire.JSON(true))
-		inner, answer := httptest.NewRequest(http.MethodPost, "/bedrock/anthropic/v1/messages", bytes.NewReader(body)), httptest.NewRecorder()
+		inner := httptest.NewRequestWithContext(r.Context(), http.MethodPost, "/bedrock/anthropic/v1/messages", bytes.NewReader(body))
 		inner.Header = r.Header
 		inner.Header.Set("Anthropic-Version", "2023-06-01")
 		inner.Header.Set("Anthropic-Beta", strings.Join(own.Betas, ","))
-		server.ServeHTTP(answer, inner)
-		_, _ = io.WriteString(w, framed(answer.Body.String()))
+		server.ServeHTTP(&framing{ResponseWriter: w}, inner)
 	}
 }
 
@@ -82,6 +101,9 @@ func TestBedrockMovesToInvokeModelAndKeepsItsCache(t *testing.T) {
 	}
 	if usage, err := c.say("More.").Renew(t.Context(), c.req); err != nil || usage.Read == 0 {
 		t.Errorf("a renewal gave %+v, %v", usage, err)
+	}
+	if betas := last(server).Header.Get("Anthropic-Beta"); betas == "" || strings.Contains(betas, ",") {
+		t.Errorf("the body had the betas %q", betas)
 	}
 	if others.Load() != 1 {
 		t.Errorf("the Messages route was tried %d times", others.Load())

@@ -83,6 +83,8 @@ func refusals() []refusal {
 		with(500, "high", r("fleet", `\]\},\{"role":"user"`, "Jinja Exception: conversation roles must alternate user/assistant/user/assistant/...", `"Noted."`)),
 		r("fleet", `"tool_call_id":"\w+","content"`, "GenerateContentRequest.contents[2].parts[0].function_response.name: Name cannot be empty.", `"name":"read","content"`),
 		r("deepseek", `"max_tokens":64000`, "`max_tokens` must be less than or equal to `32768`, the maximum value for `max_tokens` is less than the `context_window`", `"max_tokens":32768`),
+		with(422, "high", r("mistral", `"type":"thinking"`, "messages.2.content.0: Input tag 'thinking' found using 'type' does not match any of the expected tags", `"reasoning_effort"`)),
+		r("zai", `"tool_stream"`, "tool_stream"+extra, `"clear_thinking":false`),
 		r("llamacpp", `"chat_template_kwargs"`, "property 'chat_template_kwargs' is unsupported", `"reasoning_effort"`),
 		r("qwen", `"preserve_thinking"`, "The parameter preserve_thinking is not supported for this model.", `"enable_thinking"`),
 	}

@@ -215,7 +215,7 @@ func (c *chat) routeBy(session string) {
 }
 
 func (c *chat) mistral() *problem {
-	c.policy, c.thinks = prefixPolicy(0, 64, 5*time.Minute), false
+	c.policy = prefixPolicy(0, 64, 5*time.Minute)
 	for i, b := range c.prompt.Blocks {
 		switch {
 		case b.Kind == CallBlock && (len(b.ID) != mistralID || !isName(b.ID, "", mistralID)):

@@ -52,7 +52,7 @@ func (c *chat) message(v raw) ([]Block, *problem) {
 	if bad := decode(v, &m); bad != nil {
 		return nil, bad
 	}
-	blocks, bad := eachPart(m.Content, "text", chatPart)
+	blocks, bad := eachPart(m.Content, "text", c.part)
 	role := Role(m.Role)
 	switch {
 	case bad != nil:
@@ -122,13 +122,16 @@ func (c *chat) assistant(m *chatMessage, content []Block) (blocks []Block, bad *
 	return blocks, nil
 }
 
-func chatPart(v raw) (b Block, bad *problem) {
+func (c *chat) part(v raw) (b Block, bad *problem) {
 	var part struct {
 		Type  string `json:"type"`
 		Text  string `json:"text"`
 		Image struct {
 			URL string `json:"url"`
 		} `json:"image_url"`
+		Thinking []struct {
+			Text string `json:"text"`
+		} `json:"thinking"`
 		CacheControl *cacheControl `json:"cache_control"`
 		Breakpoint   raw           `json:"prompt_cache_breakpoint"`
 	}
@@ -137,6 +140,11 @@ func chatPart(v raw) (b Block, bad *problem) {
 	case bad != nil:
 	case part.Type == "text":
 		b = Block{Kind: TextBlock, Text: part.Text}
+	case part.Type == "thinking" && c.dialect == "mistral":
+		b.Kind = ThinkingBlock
+		for _, piece := range part.Thinking {
+			b.Text += piece.Text
+		}
 	case part.Type == "image_url":
 		b, bad = imageAtURL(part.Image.URL)
 	default:

@@ -120,7 +120,7 @@ func (c *chat) streamReply() {
 	if c.departs(NoFinishReason) {
 		last = c.envelope("delta", object{}, "")
 	}
-	if options := c.request.StreamOptions; options != nil && options.Usage || c.dialect == "openrouter" {
+	if options := c.request.StreamOptions; options != nil && options.Usage || oneOf(c.dialect, "openrouter mistral") {
 		if c.dialect != "deepseek" { // whose usage rides on the finish chunk
 			c.data(last)
 			last["choices"] = []object{}
@@ -171,7 +171,11 @@ func (c *chat) wholeReply() object {
 		case ThinkingBlock:
 			c.reasoning(message, b.Text, c.sign(b.Text))
 		case TextBlock:
-			message["content"] = b.Text
+			if thought, ok := message["content"].([]object); ok {
+				message["content"] = append(thought, object{"type": "text", "text": b.Text})
+			} else {
+				message["content"] = b.Text
+			}
 		default:
 			calls = append(calls, chatCall(len(calls), b, b.Text))
 			message["tool_calls"] = calls
@@ -204,6 +208,10 @@ func chatCall(index int, b Block, args string) object {
 
 // reasoning adds thinking to a delta or message, in the dialect's field.
 func (c *chat) reasoning(to object, text, signature string) object {
+	if c.dialect == "mistral" {
+		to["content"] = []object{{"type": "thinking", "thinking": []object{{"type": "text", "text": text}}}}
+		return to
+	}
 	to[cmp.Or(map[string]string{"ollama": "reasoning", "openrouter": "reasoning"}[c.dialect], "reasoning_content")] = text
 	if c.dialect == "openrouter" {
 		detail := object{"type": "reasoning.text", "text": text, "format": "unknown", "index": 0}

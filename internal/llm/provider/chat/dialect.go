@@ -36,10 +36,13 @@ func dialectOf(name string) dialect {
 		},
 		"openrouter": {effort: `"reasoning":{"effort":%s}`, affinityMember: "session_id", marksParts: true},
 		"xai":        {affinityHeader: "X-Grok-Conv-Id"},
-		"mistral":    {affinityHeader: "X-Affinity", affinityMember: "prompt_cache_key", needs: []llm.Workaround{nineCharacterIDs, alternateRoles}},
-		"moonshot":   {thinkingOff: disabled, affinityMember: "prompt_cache_key", needs: []llm.Workaround{alwaysReasoning}},
-		// Z.ai drops the reasoning of earlier turns, and with it the prefix, unless it is told not to.
-		"zai":       {thinkingOn: `"thinking":{"type":"enabled","clear_thinking":false}`, thinkingOff: disabled},
+		"mistral": { // which counts tokens unasked
+			affinityHeader: "X-Affinity", affinityMember: "prompt_cache_key",
+			needs: []llm.Workaround{nineCharacterIDs, alternateRoles, wire.Omitted("stream_options")},
+		},
+		"moonshot": {thinkingOff: disabled, affinityMember: "prompt_cache_key", needs: []llm.Workaround{alwaysReasoning}},
+		// Unless it is told otherwise, Z.ai is silent until a call is complete, and drops the reasoning of earlier turns.
+		"zai":       {always: `"tool_stream":true`, thinkingOn: `"thinking":{"type":"enabled","clear_thinking":false}`, thinkingOff: disabled},
 		"together":  {thinkingOff: `"reasoning":{"enabled":false}`},
 		"fireworks": {affinityHeader: "X-Session-Affinity"},
 		// Templates that know these switches then keep earlier reasoning, and with it the prefix.

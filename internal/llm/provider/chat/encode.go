@@ -21,6 +21,7 @@ type message[Content string | []part] struct {
 type part struct {
 	Type         string         `json:"type"`
 	Text         string         `json:"text,omitzero"`
+	Thinking     []part         `json:"thinking,omitzero"`
 	Image        imageURL       `json:"image_url,omitzero"`
 	CacheControl jsontext.Value `json:"cache_control,omitzero"`
 }
@@ -31,7 +32,7 @@ type imageURL struct {
 
 type assistant struct {
 	Role             string           `json:"role"`
-	Content          *string          `json:"content"`
+	Content          jsontext.Value   `json:"content"`
 	ReasoningContent *string          `json:"reasoning_content,omitzero"`
 	Reasoning        string           `json:"reasoning,omitzero"`
 	Details          []jsontext.Value `json:"reasoning_details,omitempty"`
@@ -110,13 +111,7 @@ func (f Format) assistant(r *llm.Reply, s llm.Settings) assistant {
 	if r.Native != "" && wire.Decode([]byte(r.Native), &n) != nil {
 		n = native{}
 	}
-	a := assistant{Role: "assistant", Content: &r.Text, Details: n.Details, Blocks: n.Blocks}
-	if n.Opening != "" {
-		a.Content = new(n.Opening + r.Thinking + n.Closing + r.Text)
-	}
-	if wire.Blank(*a.Content) && s.Workarounds.Has(noEmptyContent) {
-		a.Content = nil
-	}
+	a := assistant{Role: "assistant", Content: n.content(r, s), Details: n.Details, Blocks: n.Blocks}
 	switch {
 	case n.Field == "reasoning_content":
 		a.ReasoningContent = &r.Thinking
@@ -133,4 +128,23 @@ func (f Format) assistant(r *llm.Reply, s llm.Settings) assistant {
 		a.Calls = append(a.Calls, c)
 	}
 	return a
+}
+
+// content is a reply's text, behind its thinking if that came there.
+func (n native) content(r *llm.Reply, s llm.Settings) jsontext.Value {
+	text := r.Text
+	if n.Opening != "" {
+		text = n.Opening + r.Thinking + n.Closing + text
+	}
+	switch {
+	case n.Field == "content" && r.Thinking != "":
+		parts := []part{{Type: "thinking", Thinking: []part{{Type: "text", Text: r.Thinking}}}}
+		if text != "" {
+			parts = append(parts, part{Type: "text", Text: text})
+		}
+		return wire.JSON(parts)
+	case wire.Blank(text) && s.Workarounds.Has(noEmptyContent):
+		return nil
+	}
+	return wire.JSON(text)
 }

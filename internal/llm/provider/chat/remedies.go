@@ -53,6 +53,7 @@ func (Format) Remedies() []wire.Remedy {
 		bare("thinking_blocks", wire.Member("thinking_blocks")),
 		bare("extra_content", wire.Member("extra_content")),
 		bare("reasoning", `(?s)(messages|assistant).*\breasoning\b`),
+		{Workaround: wire.BareReplies, Change: wire.BareRepliesChange, Named: `(?s)(messages|content).*\bthink`, InHistory: `"thinking":[`},
 	}, wire.MarkerRemedies(
 		wire.Remedy{Workaround: markInParts, Change: moved, Named: marker, Anywhere: true},
 		wire.Remedy{Workaround: markOnMessages, Change: moved, Named: marker, Anywhere: true},
@@ -60,6 +61,7 @@ func (Format) Remedies() []wire.Remedy {
 		// Markers are the only reason to send text in parts.
 		{Workaround: wire.NoMarkers, Change: wire.NoMarkersChange, Named: `(?s)content.*(a (valid )?string|type string|expected string)`, Anywhere: true},
 		wire.Optional("session_id"),
+		wire.Optional("tool_stream"),
 		wire.Optional("prompt_cache_key"),
 		wire.Optional("chat_template_kwargs", `clear_thinking`),
 		wire.Optional("preserve_thinking"),

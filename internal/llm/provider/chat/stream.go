@@ -140,6 +140,9 @@ func (p *parser) content(value jsontext.Value, say func(string)) {
 		if part.Type == "thinking" || part.Type == "reasoning" {
 			say = p.Think
 		}
+		if part.Thinking.Kind() == '[' { // Mistral's form, which it wants back
+			p.reasoning.field = cmp.Or(p.reasoning.field, "content")
+		}
 		p.content(part.Thinking, p.Think)
 		p.content(part.Summary, p.Think)
 		p.content(part.Text, say)
