@@ -26,7 +26,7 @@ type panels struct {
 
 	question      panel // the engine's; it goes before inline
 	questionTitle string
-	deferred      bool // the question came while the person was typing, and waits for Tab or Enter
+	deferred      bool // the person is typing, so the question waits for Tab or Enter
 	lent          bool // a command has the terminal, and a key too many for it must not answer a question
 }
 
@@ -66,9 +66,13 @@ func (p *panels) input(msg tea.Msg, key string, t *theme.Theme) (cmd tea.Cmd, ta
 	if target == nil {
 		return nil, false
 	}
-	if d, ok := target.(*dialog.Dialog); ok && d.Keys.OnScreen(key) == keymap.Expand {
+	switch d, isDialog := target.(*dialog.Dialog); {
+	case isDialog && d.Keys.OnScreen(key) == keymap.Expand:
 		p.page(d.Title, func(width int) []string { return d.Whole(width, t) })
 		return nil, true
+	case isDialog && target == p.question && p.inline == nil && d.HasNoUseFor(msg):
+		p.deferred = true // the person has begun a message, whose later letters or Enter would answer
+		return nil, false
 	}
 	cmd, done := target.Update(msg)
 	switch {

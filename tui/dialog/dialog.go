@@ -87,23 +87,38 @@ func (d *Dialog) move(by int) {
 
 // choose takes the choice that a key stands for. Any other text starts the open one, if there is one.
 func (d *Dialog) choose(msg tea.Msg) (cmd tea.Cmd, done bool) {
-	key, pressed := msg.(tea.KeyPressMsg)
-	i := slices.IndexFunc(d.Choices, func(c Choice) bool { return pressed && strings.EqualFold(key.String(), c.Key) })
-	if key.String() == "enter" {
-		i = d.Selected
-	}
-	_, pasted := msg.(tea.PasteMsg)
-	switch open := slices.IndexFunc(d.Choices, Choice.isOpen); {
+	switch i, open := d.chosenBy(msg), slices.IndexFunc(d.Choices, Choice.isOpen); {
 	case i >= 0 && d.Choices[i].Ask == nil:
 		d.Selected = i
 		return d.finish("")
 	case i >= 0:
 		d.edit(i)
-	case open >= 0 && (pasted || strings.TrimSpace(key.Text) != ""):
+	case open >= 0 && isText(msg):
 		d.edit(open)
 		*d.input, _ = d.input.Update(msg)
 	}
 	return nil, false
+}
+
+// HasNoUseFor reports whether a key or a paste is text that neither chooses nor goes into a line.
+func (d *Dialog) HasNoUseFor(msg tea.Msg) bool {
+	d.start()
+	return isText(msg) && d.input == nil && d.chosenBy(msg) < 0 && !slices.ContainsFunc(d.Choices, Choice.isOpen)
+}
+
+// chosenBy is the index of the choice that a key stands for, or -1.
+func (d *Dialog) chosenBy(msg tea.Msg) int {
+	key, pressed := msg.(tea.KeyPressMsg)
+	if key.String() == "enter" {
+		return d.Selected
+	}
+	return slices.IndexFunc(d.Choices, func(c Choice) bool { return pressed && strings.EqualFold(key.String(), c.Key) })
+}
+
+func isText(msg tea.Msg) bool {
+	key, _ := msg.(tea.KeyPressMsg)
+	_, pasted := msg.(tea.PasteMsg)
+	return pasted || strings.TrimSpace(key.Text) != ""
 }
 
 // edit turns to a choice's line of text, as the person left it.

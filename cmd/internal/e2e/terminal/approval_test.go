@@ -43,6 +43,16 @@ func TestApprovalIsNotAnsweredByADraft(t *testing.T) {
 	d.press("y").see("Written.", "❯ and also say why")
 }
 
+func TestApprovalIsNotAnsweredByAMessageBegunAtIt(t *testing.T) {
+	d := newFixture(t, create("a.txt", "text\n"), say("Written.")).start("--mode", "ask")
+	d.send("start").see("Yes, once")
+	d.press("keep any tabs").see("❯ keep any tabs", "A question is waiting")
+	d.send("").see("Yes, once")
+	d.holds("a.txt", absent)
+	d.press("y").see("Written.", idle)
+	d.sent("keep any tabs")
+}
+
 func TestPlanIsApprovedWithOneKey(t *testing.T) {
 	d := newFixture(t, create("a.txt", "early"), say("The plan."), create("a.txt", "planned"), say("Carried out.")).start("--mode", "plan")
 	d.send("start").see("The plan.", "Tab approves this plan", "· plan ·")
