@@ -35,6 +35,7 @@ func translate(name string, given lenient.Members) lenient.Members {
 		if tool, direct := strings.CutPrefix(name, "mcp__"); direct {
 			return lenient.Members{"action": jsonOf("call"), "tool": jsonOf(strings.Replace(tool, "__", "/", 1)), "input": jsonOf(given)}
 		}
+		translateMCP(given)
 	}
 	return given
 }
@@ -63,6 +64,22 @@ func translateCommand(name string, given lenient.Members) {
 			delete(given, other)
 			given[key] = jsonOf("cd " + word + " && {\n" + command + "\n}")
 			return
+		}
+	}
+}
+
+// translateMCP joins a server and a tool that are named apart. Only a call has input, so that needs no action.
+func translateMCP(given lenient.Members) {
+	server, _ := as[string](given["server"])
+	for _, key := range []string{"tool", "name"} {
+		if tool, _ := as[string](given[key]); server != "" && tool != "" {
+			delete(given, "server")
+			given[key] = jsonOf(server + "/" + strings.TrimPrefix(tool, server+"/"))
+		}
+	}
+	for _, key := range []string{"input", "arguments", "args", "params"} {
+		if given["action"] == nil && given[key].Kind() == '{' {
+			given["action"] = jsonOf("call")
 		}
 	}
 }

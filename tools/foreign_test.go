@@ -29,6 +29,9 @@ func TestCallsThatCanMeanOnlyOneThing(t *testing.T) {
 		`KillShell {"shell_id":"2"}`:                                                                                                    `job {"action":"kill","id":2}`,
 		`Task {"subagent_type":"general-purpose","prompt":"p","description":"d"}`:                                                       `invoke_skill {"skill":"general","task":"p"}`,
 		`mcp__git__log {"n":9007199254740993}`:                                                                                          `mcp {"action":"call","input":{"n":9007199254740993},"tool":"git/log"}`,
+		`mcp {"server":"git","tool":"log","arguments":{"n":1}}`:                                                                         `mcp {"action":"call","input":{"n":1},"tool":"git/log"}`,
+		`mcp {"action":"describe","server":"git","name":"git/log"}`:                                                                     `mcp {"action":"describe","tool":"git/log"}`,
+		`mcp {"action":"list","server":"git"}`:                                                                                          `mcp {"action":"list","tool":"git"}`,
 		`AskUserQuestion {"questions":[{"question":"q","header":"h","multiSelect":false,"options":[{"label":"a","description":"b"}]}]}`: `ask {"question":"q","responses":["a: b"]}`,
 	} {
 		name, args, _ := strings.Cut(given, " ")
