@@ -97,6 +97,9 @@ func (e *Editor) token() (sigil string, start int, query string) {
 		}
 		if c.Text == "@" && (i == 0 || e.cells[i-1].space()) {
 			query, quoted := strings.CutPrefix(join(e.cells[i+1:e.caret]), `"`)
+			if folder, rest, closed := strings.Cut(query, `/"`); closed && !strings.ContainsFunc(rest, unicode.IsSpace) {
+				query = folder + "/" + rest
+			}
 			if spaced && !quoted || strings.Contains(query, `"`) {
 				break
 			}
@@ -214,9 +217,7 @@ func (e *Editor) acceptMatch() {
 func (e *Editor) accept() {
 	m := &e.menu
 	text, end := m.completion(), m.end
-	if strings.HasSuffix(strings.TrimSuffix(text, `"`), "/") {
-		text = strings.TrimSuffix(text, `"`) // a folder stays open, to go on into it
-	} else {
+	if !strings.HasSuffix(strings.TrimSuffix(text, `"`), "/") { // a folder stays open, to go on into it
 		text += " "
 		if end < len(e.cells) && e.cells[end].Text == " " {
 			end++

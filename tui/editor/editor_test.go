@@ -76,6 +76,7 @@ func TestKeys(t *testing.T) {
 		"/mod<down><enter>": "/model ",
 		"see @mai<tab>now":  "see @main.go now",
 		"@abt<enter>":       `@"my docs/a b.txt" `,
+		"@my<tab> a<tab>":   `@"my docs/" a`,
 		"@my<tab>a<tab>":    `@"my docs/a b.txt" `,
 		"@cm<tab>m<tab>":    "@cmd/main.go ",
 		"<backspace><ctrl+w><ctrl+y><alt+y><ctrl+t><ctrl+_>": "",
