@@ -55,7 +55,7 @@ func rewindCommand() *cobra.Command {
 		defer s.Close()
 		return r.run(s, to)
 	})
-	cmd.Flags().BoolVar(&r.force, "force", false, "also restore ignored files, git's own state and conflicts, and after git's HEAD has moved")
+	cmd.Flags().BoolVar(&r.force, "force", false, "also restore ignored files, what changed beside a job, git's own state and conflicts, and after git's HEAD has moved")
 	cmd.Flags().BoolVar(&r.filesOnly, "files-only", false, "leave the conversation where it is")
 	cmd.Flags().BoolVar(&r.conversationOnly, "conversation-only", false, "leave the files as they are")
 	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "only list what would change")

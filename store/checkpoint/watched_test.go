@@ -193,6 +193,21 @@ func TestAKilledScanIsUndone(t *testing.T) {
 	p.expectTree(before)
 }
 
+func TestAKillKeepsWhatChangedBesideAJobApart(t *testing.T) {
+	p := newProject(t, "echo old | tee f >mine")
+	command, err := p.recorder.Command(t.Context(), false, nil)
+	p.must(err)
+	defer close(command.(*scanned).done)
+	p.sh("echo new >f")
+	command.Detach()
+	p.sh("echo new >mine")
+	p.recorder.log.aliveFor(time.Hour)
+	p, delta := p.killed()
+	p.expect(paths(delta.Changes), "f", "mine")
+	p.jump(delta.Changes, nil, false)
+	p.expectOutput("cat f mine", "old\nnew")
+}
+
 func TestChangesThatWereStoredBeforeAKillAreNotStoredAgain(t *testing.T) {
 	p := newProject(t, "")
 	c := p.begin()
