@@ -71,13 +71,19 @@ func TestTheOfficialSDKDrivesStet(t *testing.T) {
 func TestAcpxDrivesStet(t *testing.T) {
 	u := newUser(t)
 	start := func(args ...string) *process {
-		return u.start(u.node("node_modules/.bin/acpx", append([]string{"--agent", u.Binary + " acp --mode ask", "--format", "json", "--ttl", "1"}, args...)...))
+		return u.start(u.node("node_modules/.bin/acpx", append([]string{"--agent", u.Binary + " acp --mode ask", "--format", "json", "--ttl", "3"}, args...)...))
 	}
 	var printed string
 	finish := func(p *process, code int) string {
 		t.Helper()
 		out := u.exits(code, p.wait()).out
 		printed += out
+		// Its background process outlives a prompt, and drops one that arrives just as it ends.
+		u.eventually("acpx ended its stet, and itself", func() bool {
+			leases, _ := filepath.Glob(filepath.Join(u.data(), "*", "leases", "*"))
+			owners, _ := filepath.Glob(filepath.Join(u.Home, ".acpx", "queues", "*.lock"))
+			return len(leases)+len(owners) == 0
+		})
 		return out
 	}
 	u.will(call("write", "file", "a.txt", "text", "refused\n"))
@@ -95,14 +101,8 @@ func TestAcpxDrivesStet(t *testing.T) {
 	u.exits(0, start("cancel").wait())
 	holds(t, finish(slow, 0), `"stopReason":"cancelled"`)
 
-	left := func() bool {
-		leases, _ := filepath.Glob(filepath.Join(u.data(), "*", "leases", "*"))
-		return len(leases) == 0
-	}
-	u.eventually("acpx ended its stet", left)
 	holds(t, finish(start("prompt", "Go on"), 0), `"method":"session/resume"`, `"stopReason":"end_turn"`)
 	holds(t, string(u.Sim.Ledger()[len(u.Sim.Ledger())-1].Body), "Write the file", "Go on")
-	u.eventually("acpx ended its stet", left)
 
 	// It prints both directions alike.
 	var trace strings.Builder
