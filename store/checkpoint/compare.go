@@ -43,7 +43,6 @@ func (p *Pool) compare(t *tree, in *interval, wanted func(entry) bool) (d Delta,
 		}
 		return nil
 	})
-	d.Changes = p.sift(without(d.Changes, p.claimedSince(in.claims)))
 	return d, err
 }
 

@@ -33,7 +33,10 @@ type packed struct {
 // newCopies starts a file of copies in dir, in place of any others. A process that has one of those open keeps it.
 func newCopies(dir string) (*copies, error) {
 	path := filepath.Join(dir, rand.Text()+copiesSuffix)
-	_ = os.RemoveAll(dir)
+	old, _ := os.ReadDir(dir) // the folder itself stays, since another process may be about to write in it
+	for _, entry := range old {
+		_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+	}
 	var c *copies
 	err := inFolder(path, func() (err error) {
 		c, err = openCopies(path, os.O_CREATE)

@@ -58,31 +58,18 @@ func (p *Pool) logEnd() logPosition {
 	return logPosition{time.Now(), st.Size, st.Ino}
 }
 
-// claimedSince lists the changes that any process has recorded since then.
-func (p *Pool) claimedSince(at logPosition) (changes []Change) {
+// claimedIn lists the changes that any process has recorded since the scan before an interval began, apart from what
+// that scan found itself.
+func (p *Pool) claimedIn(in *interval) (changes []Change) {
+	at := in.claims
 	if p.logEnd().inode != at.inode {
 		at.offset = 0
 	}
 	for _, c := range p.readLog(at.offset) {
-		if !c.Time.Before(at.time) {
+		found := c.Process == os.Getpid() && c.Time.Before(in.began) && !slices.ContainsFunc(c.Changes, func(c Change) bool { return c.Author == ByStet })
+		if !c.Time.Before(at.time) && !found {
 			changes = append(changes, c.Changes...)
 		}
 	}
 	return changes
-}
-
-// without takes out of a scan's changes what is known to be the work of others.
-func without(changes, others []Change) []Change {
-	theirs := map[string]Change{}
-	for _, c := range Net(others) {
-		theirs[c.Path] = c
-	}
-	for i, c := range changes {
-		if other, ok := theirs[c.Path]; ok && other.After == c.After {
-			changes[i].After = other.Before
-		} else if ok {
-			changes[i].Before = other.After
-		}
-	}
-	return slices.DeleteFunc(changes, func(c Change) bool { return c.Before == c.After })
 }

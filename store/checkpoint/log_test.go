@@ -11,7 +11,7 @@ func TestCollectingLeavesOtherSessionsOfTheProcessTheirClaims(t *testing.T) {
 	commandBegan := p.logEnd()
 	p.must(p.appendLog(changes))
 	p.collect(changes)
-	if claimed := p.claimedSince(commandBegan); !slices.Equal(claimed, changes) {
+	if claimed := p.claimedIn(&interval{claims: commandBegan}); !slices.Equal(claimed, changes) {
 		t.Errorf("a running command would take another session's work for its own: %+v is claimed", claimed)
 	}
 }

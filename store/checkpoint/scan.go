@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,7 +18,8 @@ import (
 // A tree that has outgrown the limits is an error; the paths known before are compared all the same if thorough is set.
 func (p *Pool) scan(ctx context.Context, t *tree, thorough bool) ([]difference, error) {
 	t.scans++
-	began := time.Now()
+	t.claims = p.logEnd()
+	began := t.claims.time
 	found, lacking, partial := p.survey(ctx, t)
 	if ctx.Err() == nil {
 		p.off.Store(new(cmp.Or(partial, lacking)))

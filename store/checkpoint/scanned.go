@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"stet/internal/files/filelock"
 	"stet/internal/files/realpath"
 	"stet/internal/text/plain"
 )
@@ -29,14 +28,13 @@ type scanned struct {
 
 // interval is the time since the last scan, while commands are running.
 type interval struct {
-	id       int // in the crash log
-	began    time.Time
-	author   Author
-	claims   logPosition
-	heads    *heads
-	omitted  map[string]bool
-	large    map[string]*os.File // see keepLarge
-	commands *os.File            // locked by every process that is in an interval
+	id      int // in the crash log
+	began   time.Time
+	author  Author
+	claims  logPosition
+	heads   *heads
+	omitted map[string]bool
+	large   map[string]*os.File // see keepLarge
 }
 
 // Unrecorded is a recording that does nothing.
@@ -125,7 +123,7 @@ func (s *scanned) showLife() {
 // beginInterval notes all that the next scan, or the recovery from a crash, compares with.
 func (r *Recorder) beginInterval() {
 	p, t := r.pool, &r.pool.tree
-	in := &interval{id: r.nextID(), began: time.Now(), claims: p.logEnd(), heads: p.newHeads(), omitted: t.omitted, large: map[string]*os.File{}}
+	in := &interval{id: r.nextID(), began: time.Now(), claims: t.claims, heads: p.newHeads(), omitted: t.omitted, large: map[string]*os.File{}}
 	in.author = ByJob
 	if slices.ContainsFunc(r.scans, func(s *scanned) bool { return !s.job }) {
 		in.author = ByUnknown
@@ -139,10 +137,6 @@ func (r *Recorder) beginInterval() {
 	}
 	for _, root := range p.places().roots {
 		in.heads.note(root)
-	}
-	in.commands, _ = os.OpenFile(p.path("commands"), os.O_RDONLY|os.O_CREATE, 0o600)
-	if in.commands != nil {
-		_ = filelock.Wait(in.commands, filelock.Shared) // where locks fail, so has the pool's own
 	}
 	r.interval = in
 	r.log.begin(logLine{ID: in.id, Scanned: in.began, Author: in.author, Delta: Delta{Commit: in.heads.commit}})
@@ -169,9 +163,6 @@ func (in *interval) close() {
 	for _, file := range in.large {
 		_ = file.Close()
 	}
-	if in.commands != nil {
-		filelock.Release(in.commands)
-	}
 }
 
 // endInterval scans, and gives the command what has changed.
@@ -184,12 +175,10 @@ func (s *scanned) endInterval() error {
 	_ = s.flushLocked(s.list(), func(*touched) bool { return true }) // so that the work of watched commands is claimed
 	return p.sharedIfPossible(func() error {
 		d, err := p.compare(&p.tree, in, func(entry) bool { return true })
-		// What others have finished is claimed. A command that is still running has claimed nothing yet.
-		if len(d.Changes) > 0 && in.author != ByJob && in.commands != nil && filelock.Try(in.commands, filelock.Exclusive) != nil {
-			for i := range d.Changes {
-				d.Changes[i].Author = ByAnyStet
-			}
+		if len(d.Changes) > 0 && in.author != ByJob {
+			p.doubtUnclaimed(d.Changes, s.log.beside(""))
 		}
+		d.Changes = p.withoutClaimed(d.Changes, in)
 		d.Commit, d.Heads = in.heads.commit, in.heads.holding(d.Changes)
 		if log := s.log.beside(""); log != "" && realpath.Exists(p.tree.copies.file.Name()) {
 			_ = os.Rename(log+treeSuffix, p.path("scan", "tree")) // it serves the next process as it is
@@ -212,6 +201,6 @@ func (p *Pool) compareWithSaved(log string, line logLine, died time.Time) Delta 
 	defer t.copies.close()
 	in := &interval{began: line.Scanned, author: cmp.Or(line.Author, ByUnknown), claims: logPosition{time: line.Scanned}, omitted: t.omitted}
 	d, _ := p.compare(&t, in, func(e entry) bool { return e.Changed <= died.UnixNano() }) // what fails is listed as skipped
-	d.Commit = line.Delta.Commit
+	d.Changes, d.Commit = p.withoutClaimed(d.Changes, in), line.Delta.Commit
 	return d
 }

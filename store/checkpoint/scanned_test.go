@@ -100,6 +100,53 @@ func TestScannedCommandsOverlap(t *testing.T) {
 	}
 }
 
+func TestAScanIsNotMisledByWhatTheLastOneClaimed(t *testing.T) {
+	p := newProject(t, "echo 0 >f")
+	before := p.snapshot()
+	command, err := p.recorder.Command(t.Context(), false, nil)
+	p.must(err)
+	p.sh("echo 1 >f")
+	p.must(p.recorder.Edit(t.Context(), []string{p.abs("f")}, func() { p.sh("echo 2 >f") }, nil))
+	p.recorder.ScanRunning()
+	p.sh("echo 3 >f")
+	p.must(command.Close())
+	p.expectAccount(before, p.stored().Changes)
+}
+
+func TestAnotherProcessKeepsAnEditThatItIsStillMaking(t *testing.T) {
+	p := newProject(t, "")
+	command, err := p.recorder.Command(t.Context(), false, nil)
+	p.must(err)
+	p.another().track([]string{p.abs("theirs")}, func() {
+		p.sh("touch ours theirs")
+		p.must(command.Close())
+	})
+	p.jump(p.stored().Changes, nil, false)
+	p.expectOutput("ls", "theirs")
+}
+
+func TestAnotherProcessKeepsWhatItDidJustAfterAScan(t *testing.T) {
+	p := newProject(t, "")
+	_, err := p.refresh(t.Context())
+	p.must(err)
+	p.another().run("touch theirs", "theirs")
+	command := &scanned{Recorder: p.recorder, done: make(chan struct{})}
+	p.recorder.scans = append(p.recorder.scans, command)
+	p.recorder.beginInterval()
+	p.sh("touch ours")
+	p.must(command.Close())
+	p.expect(paths(p.stored().Changes), "ours")
+}
+
+func TestTwoProcessesCannotTellTheirScannedCommandsApart(t *testing.T) {
+	p := newProject(t, "")
+	var ours Delta
+	p.another().track(nil, func() { ours = p.run("touch either") })
+	if len(ours.Changes) != 1 || ours.Changes[0].Author != ByAnyStet {
+		t.Errorf("%+v", ours.Changes)
+	}
+}
+
 func TestAnotherProcessKeepsItsChanges(t *testing.T) {
 	p := newProject(t, "")
 	delta := p.track(nil, func() {

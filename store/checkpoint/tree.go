@@ -54,6 +54,7 @@ func (e entry) fileMode() fs.FileMode {
 
 // tree is the roots as last scanned.
 type tree struct {
+	claims  logPosition // when the last scan began; it may have missed what was claimed later
 	entries map[string]*entry
 	omitted map[string]bool // paths that the scan passed over
 	scans   uint32
