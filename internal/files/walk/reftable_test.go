@@ -3,6 +3,7 @@ package walk
 import (
 	"bufio"
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,10 +44,7 @@ func TestADamagedReftableIsReadAsFarAsItIsSound(t *testing.T) {
 		for _, at := range rapid.SliceOf(rapid.IntRange(secondBlock, len(table)-1)).Draw(t, "damaged") {
 			table[at] = rapid.Byte().Draw(t, "byte")
 		}
-		refs := map[string]string{}
-		for name, value := range tableRefs(bufio.NewReader(bytes.NewReader(table))) {
-			refs[name] = value
-		}
+		refs := maps.Collect(tableRefs(bufio.NewReader(bytes.NewReader(table))))
 		if refs["HEAD"] != "ref: refs/heads/main" {
 			t.Fatalf("HEAD is %q", refs["HEAD"])
 		}
