@@ -53,8 +53,9 @@ func TestChangedWordsAreMarkedWithoutColourToo(t *testing.T) {
 }
 
 func TestChangedLinesHaveSyntaxColourOnABand(t *testing.T) {
-	rows, _ := Options{Unnamed: true}.Render("--- a.go\n+++ a.go\n@@ -1,2 +1,2 @@\n-/* old\n+// new\n-return 1\n+return 1\n", 40, dark)
-	if !strings.Contains(rows[2], dark.Comment("return 1")) || !strings.Contains(rows[3], dark.Keyword("return")) {
+	light := theme.New(false, true) // a dark band may change the inks
+	rows, _ := Options{Unnamed: true}.Render("--- a.go\n+++ a.go\n@@ -1,2 +1,2 @@\n-/* old\n+// new\n-return 1\n+return 1\n", 40, light)
+	if !strings.Contains(rows[2], light.Comment("return 1")) || !strings.Contains(rows[3], light.Keyword("return")) {
 		t.Errorf("each side is not coloured by itself: %q", rows)
 	}
 	for _, row := range rows {

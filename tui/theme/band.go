@@ -18,8 +18,7 @@ var exactColors = sync.OnceValue(func() bool { return colorprofile.Env(os.Enviro
 
 // SetPaper tints the bands from the terminal's own background, so that they are gentle on any.
 func (t *Theme) SetPaper(paper color.Color) {
-	// tint mixes in so many hundredths of a colour. The 256 have few such shades, so there it takes a given one,
-	// and a dark diff has grey bands.
+	// tint mixes in so many hundredths of a colour. The 256 have few such shades, so there it takes a given one.
 	tint := func(ink color.RGBA, share uint32, onDark, onLight int, without Style) Style {
 		switch {
 		case !t.Color:
@@ -35,12 +34,29 @@ func (t *Theme) SetPaper(paper color.Color) {
 	}
 	blue, green, red := color.RGBA{R: 80, G: 140, B: 240}, color.RGBA{R: 40, G: 190, B: 80}, color.RGBA{R: 250, G: 70, B: 70}
 	t.PromptBand = tint(blue, 20, 237, 189, t.Plain)
-	t.AddedBand, t.AddedWord = tint(green, 16, 235, 194, t.Plain), tint(green, 33, 22, 157, t.Reverse)
-	t.RemovedBand, t.RemovedWord = tint(red, 16, 235, 224, t.Plain), tint(red, 33, 52, 217, t.Reverse)
-	t.AddedMargin, t.RemovedMargin = t.Plain, t.Plain
-	if t.Color {
+	t.AddedBand, t.AddedWord = tint(green, 16, 22, 194, t.Plain), tint(green, 33, 28, 157, t.Reverse)
+	t.RemovedBand, t.RemovedWord = tint(red, 16, 52, 224, t.Plain), tint(red, 33, 88, 217, t.Reverse)
+	switch {
+	case !t.Color:
+		t.AddedMargin, t.RemovedMargin = t.Plain, t.Plain
+	case t.Dark && !exactColors(): // the darkest green and red of the 256 are too bright for the usual inks
+		white, paler := sgr("38;5;231", "39"), t.paler()
+		t.AddedBand, t.AddedWord = both(t.AddedBand, paler), both(t.AddedWord, white)
+		t.RemovedBand, t.RemovedWord = both(t.RemovedBand, paler), both(t.RemovedWord, white)
+		t.AddedMargin, t.RemovedMargin = t.AddedWord, t.RemovedWord
+	default:
 		t.AddedMargin, t.RemovedMargin = both(t.AddedWord, t.Added), both(t.RemovedWord, t.Removed)
 	}
+}
+
+// paler gives the tokens in a line of code a paler shade of their colour.
+func (t *Theme) paler() Style {
+	var pairs []string
+	for shade, token := range map[int]Style{219: t.Keyword, 123: t.Type, 153: t.Function, 193: t.String, 222: t.Number, 251: t.Comment} {
+		on, _, _ := strings.Cut(token(" "), " ")
+		pairs = append(pairs, on, fmt.Sprintf("\x1b[38;5;%dm", shade))
+	}
+	return strings.NewReplacer(pairs...).Replace
 }
 
 // Band gives one line of styled text a background up to width.
