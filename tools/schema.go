@@ -111,8 +111,11 @@ func Schemas() []llm.Tool {
 	return schemas
 }
 
-// Describe gives a call's subject on one line for the screen, or as much of it as bad arguments allow.
-func Describe(c llm.Call) string {
+// Describe gives the start of a call's subject, on one line for the screen.
+func Describe(c llm.Call) string { return plain.Line(Subject(c), 300) }
+
+// Subject is what a call is about, such as its whole command, or as much of that as bad arguments allow.
+func Subject(c llm.Call) string {
 	var given map[string]jsontext.Value
 	_ = json.Unmarshal([]byte(Standard(c).Args), &given)
 	var parts []string
@@ -135,5 +138,5 @@ func Describe(c llm.Call) string {
 			parts = append(parts, text)
 		}
 	}
-	return plain.Line(strings.Join(parts, " "), 300)
+	return strings.Join(parts, " ")
 }

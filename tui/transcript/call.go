@@ -24,11 +24,7 @@ func (l Look) result(entry Entry) []string {
 	if result.Failed && entry.Body.Effect.OwnLines == nil && strings.HasPrefix(result.Text, strings.TrimSuffix(outcome, "…")) {
 		outcome = "" // the text follows, whole
 	}
-	line := l.Call(mark, entry.Node.Title, outcome)
-	if r := entry.run; r != nil {
-		line = l.runLine(mark, r, r.until)
-	}
-	lines := slices.Concat([]string{line}, l.arguments(argumentsOf(entry.Call)), l.given(entry), l.remarks(entry.Body.Effect), l.objection(entry.Body.Effect.Objection))
+	lines := slices.Concat(l.heading(mark, entry, outcome), l.arguments(argumentsOf(entry.Call)), l.given(entry), l.remarks(entry.Body.Effect), l.objection(entry.Body.Effect.Objection))
 	if entry.Body.Effect.Diff == "" {
 		lines = append(lines, l.changed("  changed ", entry.Node.Changes)...)
 	}
@@ -36,6 +32,26 @@ func (l Look) result(entry Entry) []string {
 		lines = append(lines, l.aside(linesOf(result.Notices))...)
 	}
 	return lines
+}
+
+// heading is a call's line. A command or a question that does not fit there stands beneath, as does any subject once unfolded.
+func (l Look) heading(mark string, entry Entry, outcome string) []string {
+	line, tool := l.Call(mark, entry.Node.Title, outcome), toolinfo.Meant(entry.Call.Tool)
+	if r := entry.run; r != nil {
+		return []string{l.runLine(mark, r, r.until)}
+	}
+	limit, wrap := commandLines, theme.WrapCode
+	if tool == toolinfo.Ask {
+		limit, wrap = promptLines, theme.Wrap
+	} else if tool != toolinfo.Bash && !l.Whole {
+		return []string{line}
+	}
+	subject := strings.TrimSpace(tools.Subject(entry.Call))
+	if !strings.Contains(subject, "\n") && strings.Contains(line, plain.Line(subject, l.Width)) && theme.Width(subject) < l.Width {
+		return []string{line}
+	}
+	rows := l.opening(subject, limit, func(line string) []string { return wrap(line, l.Width-4) })
+	return append([]string{l.Call(mark, entry.Call.Tool, outcome)}, indent(indent(rows))...)
 }
 
 func (l Look) outcomeMark(failed bool) string {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"stet/internal/config/keymap"
 	"stet/internal/text/plain"
@@ -145,6 +146,24 @@ func (l Look) head(lines []string, limit int) []string {
 		return append(lines[:limit], l.more(hidden))
 	}
 	return lines
+}
+
+// opening draws the first rows of a text, and wraps no more than it shows. What is folded is counted in the text's own lines.
+func (l Look) opening(text string, limit int, wrap func(line string) []string) (rows []string) {
+	lines, begun := strings.Split(strings.TrimSpace(text), "\n"), 0 // those that start above the fold
+	for _, line := range lines {
+		if len(rows) < limit {
+			begun++
+		}
+		if most := (limit + 2) * l.Width * utf8.UTFMax; !l.Whole && len(line) > most {
+			line = plain.Valid(line[:most])
+		}
+		rows = append(rows, wrap(plain.Visible(strings.TrimSuffix(line, "\r")))...)
+		if !l.Whole && len(rows) > limit+1 {
+			return append(rows[:limit], l.more(len(lines)-begun))
+		}
+	}
+	return rows
 }
 
 // more stands for lines that are folded away, or with none for the rest of a line.

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"stet/internal/config/keymap"
 	"stet/internal/llm"
@@ -18,6 +17,7 @@ import (
 // How many lines each kind of text keeps while it is folded.
 const (
 	promptLines  = 12
+	commandLines = 4
 	diffLines    = 24
 	outputLines  = 3
 	failureLines = 16
@@ -79,29 +79,11 @@ func (l Look) Node(entry Entry) []string {
 // Prompt draws the person's words.
 func (l Look) Prompt(text string) []string {
 	t, lead := l.Theme, l.Theme.Selected("›")+" "
-	lines := l.promptRows(strings.Split(strings.TrimSpace(text), "\n"))
+	lines := l.opening(text, promptLines, func(line string) []string { return theme.Wrap(t.Bold(line), l.Width-2) })
 	for i, line := range lines {
 		lines[i], lead = t.Band(t.PromptBand, lead+line, l.Width), "  "
 	}
 	return lines
-}
-
-// promptRows wraps no more than is shown. What is folded is counted in the person's own lines, not in rows.
-func (l Look) promptRows(lines []string) (rows []string) {
-	begun := 0 // lines that start above the fold
-	for _, line := range lines {
-		if len(rows) < promptLines {
-			begun++
-		}
-		if most := (promptLines + 2) * l.Width * utf8.UTFMax; !l.Whole && len(line) > most {
-			line = plain.Valid(line[:most])
-		}
-		rows = append(rows, theme.Wrap(l.Theme.Bold(plain.Visible(strings.TrimSuffix(line, "\r"))), l.Width-2)...)
-		if !l.Whole && len(rows) > promptLines+1 {
-			return append(rows[:promptLines], l.more(len(lines)-begun))
-		}
-	}
-	return rows
 }
 
 func (l Look) reply(r *llm.Reply) (lines []string) {

@@ -206,3 +206,19 @@ func TestAFoldCountsTrulyOrNotAtAll(t *testing.T) {
 	e.Body.Effect.Spill = "/spills/ab"
 	equal(t, dark.stored(e)[1:2], "  │ … more (Ctrl+O)")
 }
+
+func TestASubjectThatDoesNotFitStandsBeneathItsCall(t *testing.T) {
+	whole, words := dark, strings.Repeat("word ", 11)+"end"
+	whole.Whole = true
+	draw := func(l Look, tool, name, subject string) []string {
+		return l.stored(result(llm.Call{Tool: tool, Args: fmt.Sprintf("{%q:%q}", name, subject)}, "", false))
+	}
+	script, wrapped := "python3 - <<E\n1\n2\n3\n4\n  5\nE", "\n    "+strings.Repeat("word ", 10)+"word\n    end"
+	equal(t, draw(dark, "bash", "command", script), "✓ bash\n    python3 - <<E\n    1\n    2\n    3\n    … 3 more lines (Ctrl+O)")
+	equal(t, draw(whole, "bash", "command", script), "✓ bash\n    "+strings.ReplaceAll(script, "\n", "\n    "))
+	equal(t, draw(dark, "ask", "question", words), "✓ ask"+wrapped)
+	equal(t, draw(dark, "grep", "pattern", words), "✓ grep "+words[:52]+"…")
+	if got := shown(draw(whole, "grep", "pattern", words)); strings.Join(strings.Fields(got), " ") != "✓ grep "+words {
+		t.Errorf("unfolded: %s", got)
+	}
+}
