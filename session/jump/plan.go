@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"stet/internal/llm/cache"
 	"stet/internal/text/plain"
@@ -123,6 +124,9 @@ func (pl Planner) cautions(passed []*store.Node, p Plan) (cautions []string) {
 	}
 	if p.GitMoved {
 		cautions = append(cautions, "Git's HEAD has moved since these files changed, so by default they stay as they are.")
+	}
+	if stays := p.Files.Stays; len(stays) > 0 {
+		cautions = append(cautions, "Git's "+plain.Line(strings.Join(stays, "; "), 300)+", since that may be your own doing.")
 	}
 	var skipped []string
 	for _, n := range passed {

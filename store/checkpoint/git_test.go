@@ -148,6 +148,10 @@ func TestACommitThatMayBeThePersonsStays(t *testing.T) {
 		for i := range changes {
 			changes[i].Author = ByUnknown
 		}
+		stays := p.Plan(changes, nil).Stays
+		if told := len(stays) == 1 && strings.HasPrefix(stays[0], "branch main stays at "); told != (want == "mine") {
+			t.Errorf("after %s: %q", script, stays)
+		}
 		p.jump(changes, nil, true)
 		p.expectOutput("git log -1 --format=%s", want)
 	}

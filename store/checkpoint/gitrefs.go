@@ -109,6 +109,8 @@ func (r *repository) refSteps() (steps []Step, diverged bool) {
 			if current(beside) == "" {
 				steps = append(steps, r.setRef(beside, want, fmt.Sprintf("a new %s, as %s has moved on", describeRef(beside), describeRef(name))))
 			}
+		case now != "" && want != "":
+			r.stays = append(r.stays, fmt.Sprintf("%s stays at %s, not %s", describeRef(name), short(now), short(want)))
 		}
 	}
 	return steps, diverged

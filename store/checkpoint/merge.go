@@ -20,6 +20,7 @@ type planner struct {
 	*Pool
 	made   map[string]string // by hash
 	onDisk map[string]string // the path of each file that it has looked at, by hash
+	stays  []string          // see Plan
 }
 
 // follow takes what is on disk along a route, and keeps what others have changed. It fails where their changes overlap stet's.

@@ -14,6 +14,8 @@ import (
 type Plan struct {
 	Steps []Step // by path
 	Tag   string // the caller's word for the jump, which Recover hands back
+	// Stays describes git's branches, and a HEAD, that stay where they are since the person may have put them there.
+	Stays []string
 
 	undo, redo []Change
 }
@@ -67,7 +69,7 @@ func (p *Pool) Plan(undo, redo []Change) Plan {
 			steps[i].Added, steps[i].Removed = countLines(contentOf(work.text(s.Disk, maxText)), contentOf(work.text(s.Want, maxText)))
 		}
 	}
-	return Plan{Steps: steps, undo: undo, redo: redo}
+	return Plan{Steps: steps, Stays: work.stays, undo: undo, redo: redo}
 }
 
 func (p *Pool) newPlanner() *planner {
