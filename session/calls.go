@@ -163,7 +163,7 @@ func (r *callRunner) closeOpen() error {
 func (r *callRunner) caller(callID string) tools.Caller {
 	head := r.head()
 	c := tools.Caller{
-		Known: r.known, Limits: r.limitsWithPins(), Changed: r.changes.add,
+		Known: r.known, Limits: r.limitsWithPins(), Changed: r.changes.add, JobEnded: r.reporter.jobEnded,
 		Output: func(tail string) { r.reporter.emit(event.Printed{CallID: callID, Tail: tail}) },
 		Recall: func(query string) string {
 			found, err := compact.Recall(r.tree, head, query)

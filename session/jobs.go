@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"stet/internal/text/plain"
+	"stet/session/event"
 	"stet/session/notice"
 	"stet/tools"
 )
@@ -31,6 +32,16 @@ func (p Project) LendToJob(ctx context.Context, id int) error {
 
 // StopJob ends a job. The model is told with its next step.
 func (p Project) StopJob(id int) error { return p.s.workspace.Copy.Tools.StopJob(id) }
+
+// jobEnded tells the person, who is otherwise left to wonder how a test in the background went.
+func (r reporter) jobEnded(job tools.Job) {
+	text := fmt.Sprintf("Job %d ended with exit %d (/jobs %[1]d shows its output): %[3]s", job.ID, job.ExitCode, plain.Line(job.Command, 80))
+	if job.ExitCode != 0 {
+		r.warn(text)
+	} else {
+		r.emit(event.Noted(text))
+	}
+}
 
 // jobs tells of the end of those that the person has stopped or sent to the background, unless a result has.
 func (b *briefer) jobs() (facts []notice.Fact) {

@@ -52,7 +52,7 @@ func (s *Session) runShell(ctx context.Context, c *conversation, line input.Shel
 	c.reporter.emit(event.ShellStarted{ID: id, Command: command})
 	out := run.Shell(ctx, tools.Caller{
 		Output:  func(tail string) { c.reporter.emit(event.Printed{CallID: id, Tail: tail}) },
-		Changed: s.shellLines.begin(), Screen: c.reporter.client.Screen,
+		Changed: s.shellLines.begin(), Screen: c.reporter.client.Screen, JobEnded: c.reporter.jobEnded,
 	}, line.Command)
 	text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
 	body := &store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect}

@@ -27,6 +27,8 @@ func (c call) background(ctx context.Context, j *job, seconds float64) Outcome {
 			}
 		}()
 	}
+	j.attended.RLock()
+	defer j.attended.RUnlock()
 	id := c.keep(j)
 	ports := awaitStart(ctx, j.Process)
 	out := c.jobOutcome(ctx, id, j, strings.Trim(fmt.Sprint(ports), "[]"))

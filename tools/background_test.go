@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
@@ -31,5 +33,24 @@ func TestAJobsPortsAreFound(t *testing.T) {
 		if !j.Running() {
 			t.Fatal(j.Output.Take())
 		}
+	}
+}
+
+func TestOnlyAnEndThatNobodyKnowsOfIsAnnounced(t *testing.T) {
+	r := newFixture(t, config.ModeYolo)
+	announced := make(chan Job, 5)
+	r.caller.JobEnded = func(j Job) { announced <- j }
+	for _, gate := range []string{"waited", "killed", "stopped", "alone", "closed"} {
+		r.do(callOf("bash", bashArgs{Background: true, Command: "echo up; until [ -e " + gate + " ]; do sleep 0.02; done; exit 3"}))
+	}
+	r.caller.Output = func(string) { must(t, os.WriteFile(filepath.Join(r.root(), "waited"), nil, 0o600)) }
+	r.do(callOf("job", jobArgs{Action: "wait", ID: 1})).fails("[job 1: exit 3]")
+	r.do(callOf("job", jobArgs{Action: "kill", ID: 2}))
+	must(t, r.StopJob(3))
+	r.write("alone", "")
+	first := <-announced
+	r.Close()
+	if first.ID != 4 || first.ExitCode != 3 || len(announced) > 0 {
+		t.Errorf("%+v and %d more", first, len(announced))
 	}
 }

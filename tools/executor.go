@@ -70,6 +70,8 @@ type Caller struct {
 	Output func(tail string)
 	// Screen gives the person's own command a terminal, and their screen if it turns out to need that.
 	Screen shell.Screen
+	// JobEnded hears of a job of the branch's that ends by itself, unless a result says so.
+	JobEnded func(Job)
 	// Changed is told what the branch's calls, and its jobs, have done to the files.
 	Changed func(checkpoint.Delta)
 	Skill   func(ctx context.Context, skill, task string) (report string, err error)

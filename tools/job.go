@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,8 @@ type job struct {
 	moved    bool        // to the background, by the person
 	stopped  atomic.Bool // by the person
 	reported atomic.Bool // a result has told the model of its end
+
+	attended sync.RWMutex // read-locked by the calls whose result would report its end
 }
 
 // exited reports whether the command itself has ended. What it started may run on.
@@ -54,6 +57,8 @@ func (c call) job(ctx context.Context, args jobArgs) (out Outcome, err error) {
 	if _, err := c.permit(ctx, permit.Other, args.Action); err != nil {
 		return out, err
 	}
+	j.attended.RLock()
+	defer j.attended.RUnlock()
 	var cutShort string
 	switch args.Action {
 	case "output":

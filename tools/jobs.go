@@ -61,32 +61,43 @@ func (js *jobs) running() int {
 
 // keep makes a job of a process that runs on, and gives its number.
 func (c call) keep(j *job) int {
+	id := c.jobs.add(j)
 	c.finishing.Go(func() {
 		<-j.Done
 		j.finish(c.lifetime)
 		if j.moved {
 			_ = j.recording.Flush() // what fails is listed as skipped
 		}
+		j.attended.Lock()
+		ended := c.describeJob(id, j)
+		j.attended.Unlock()
+		if c.JobEnded != nil && !ended.Reported && !ended.Stopped && c.lifetime.Err() == nil {
+			c.JobEnded(ended)
+		}
 	})
-	return c.jobs.add(j)
+	return id
 }
 
 // Jobs lists the background commands, finished ones too.
 func (x *Executor) Jobs() (list []Job) {
 	for i, j := range x.jobs.list() {
-		entry := Job{
-			ID: i + 1, Command: x.clean(j.command), Began: j.began, Running: j.Running(), Printed: j.Output.Total(),
-			Moved: j.moved, Stopped: j.stopped.Load(), Reported: j.reported.Load(),
-		}
-		if j.Terminal != nil {
-			entry.Terminal, entry.Waiting = !j.exited(), j.Terminal.Waiting()
-		}
-		if !entry.Running {
-			entry.ExitCode, entry.Ended = j.ExitCode(), j.Ended()
-		}
-		list = append(list, entry)
+		list = append(list, x.describeJob(i+1, j))
 	}
 	return list
+}
+
+func (x *Executor) describeJob(id int, j *job) Job {
+	entry := Job{
+		ID: id, Command: x.clean(j.command), Began: j.began, Running: j.Running(), Printed: j.Output.Total(),
+		Moved: j.moved, Stopped: j.stopped.Load(), Reported: j.reported.Load(),
+	}
+	if j.Terminal != nil {
+		entry.Terminal, entry.Waiting = !j.exited(), j.Terminal.Waiting()
+	}
+	if !entry.Running {
+		entry.ExitCode, entry.Ended = j.ExitCode(), j.Ended()
+	}
+	return entry
 }
 
 // RunningJobs counts the background commands that have not ended.

@@ -115,3 +115,11 @@ func TestAKeyTooManyForACommandAnswersNoQuestion(t *testing.T) {
 	d.send("y").see("exit 0")
 	d.press("y").see("❯ y\n", "A question is waiting")
 }
+
+func TestAJobsEndIsAnnounced(t *testing.T) {
+	d := newFixture(t).start()
+	d.send("!" + gated + "; exit 3").see("│ running")
+	d.press(screen.Ctrl('b')).see("job 1, running")
+	d.write("go", "")
+	d.see("! Job 1 ended with exit 3 (/jobs 1 shows its output)")
+}
