@@ -205,3 +205,11 @@ func BenchmarkJudgeCommand(b *testing.B) {
 		p.Judge(action("bash", "cd src && go test ./... 2>&1 | grep -v ok | tail -20"), Limits{})
 	}
 }
+
+func TestAReasonCountsThePartsThatItDoesNotName(t *testing.T) {
+	p := policy(t, project(t), Options{Mode: config.ModeAsk})
+	d := p.Judge(action("bash", strings.Repeat("make; ", maxParts+1)+"rm -r src; make >log"), Limits{})
+	if want := "no rule allows `make` and 3 more"; d.Reason != want || d.Always != nil {
+		t.Errorf("got %q with %q, want %q", d.Reason, d.Always, want)
+	}
+}

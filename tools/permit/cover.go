@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -18,25 +19,33 @@ func (t *trial) uncovered(s *script, f footprint, rules []*rule) (d Decision) {
 		return question("the command writes to a file that is known only when it runs")
 	}
 	var parts []string
+	unlisted := 0
+	add := func(part string, always []string) {
+		if len(parts) > maxParts {
+			unlisted++
+		} else {
+			parts, d = append(parts, part), d.and(question("", always...))
+		}
+	}
 	for _, c := range s.calls {
 		staysInside := len(c.env) == 0 && c.words[0].text == "cd" && len(s.calls) > 1 && !f.strays
 		if !c.wraps && !staysInside && t.matching(rules, func(r *rule) bool { return r.matchesWords(c.all()) }) == nil {
-			parts, d = append(parts, c.brief()), d.and(question("", c.narrowRule()...))
-		}
-		if len(parts) > maxParts {
-			d.Always = nil // too many to review
-			break
+			add(c.brief(), c.narrowRule())
 		}
 	}
 	for _, at := range f.redirected {
-		if len(parts) > maxParts {
-			d.Always = nil
-		} else if !t.ruled(rules, "", Write, at.real) {
-			parts, d = append(parts, "writing "+t.show(at.real)), d.and(question("", t.fileRule(Write, at.real, false)...))
+		if !t.ruled(rules, "", Write, at.real) {
+			add("writing "+t.show(at.real), t.fileRule(Write, at.real, false))
 		}
+	}
+	if len(parts) > maxParts {
+		d.Always = nil // too many to review
 	}
 	if len(parts) > 0 {
 		d.Reason = "no rule allows " + strings.Join(slices.Compact(parts), ", ")
+	}
+	if unlisted > 0 {
+		d.Reason += fmt.Sprintf(" and %d more", unlisted)
 	}
 	return d
 }
