@@ -82,7 +82,9 @@ func (l Look) given(entry Entry) []string {
 		return indent(l.Plan(*e.Plan, len(*e.Plan)))
 	case tools.TaskOf(entry.Call) != "":
 		return l.firstLines(l.prose(output()))
-	case tool == toolinfo.MCP, tool == toolinfo.Ask:
+	case tool == toolinfo.Ask:
+		return l.head(l.quote(output(), promptLines, l.Theme.Faint, l.Theme.Plain), promptLines)
+	case tool == toolinfo.MCP:
 		return l.firstLines(output())
 	case runsForALog(entry.Call):
 		return l.lastLines(output(), l.logEnd)

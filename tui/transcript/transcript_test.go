@@ -222,3 +222,9 @@ func TestASubjectThatDoesNotFitStandsBeneathItsCall(t *testing.T) {
 		t.Errorf("unfolded: %s", got)
 	}
 }
+
+func TestThePersonsAnswerStaysInView(t *testing.T) {
+	row := strings.Repeat("word ", 10) + "word"
+	answered := result(llm.Call{Tool: "ask", Args: `{"question":"Which?"}`}, strings.Repeat(row+" ", 5)+row, false)
+	equal(t, dark.stored(answered), "✓ ask Which?"+strings.Repeat("\n  │ "+row, 6))
+}
