@@ -138,7 +138,7 @@ func listServers(cmd *cobra.Command, _ []string) error {
 	for _, s := range servers {
 		state := plain.Count(s.Tools, "tool")
 		if s.State != mcp.Running {
-			state = string(s.State) + ": " + plain.Line(w.Copy.Tools.Redact(s.Problem), 2000)
+			state = plain.Line(w.Copy.Tools.Redact(s.Condition()), 2000)
 		}
 		rows = append(rows, []string{plain.Line(s.Name, 100), home.Shorten(w.Copy.Short(w.Config.ServerFile(s.Name))), state})
 	}

@@ -90,7 +90,7 @@ func showServer(ctx context.Context, c *Call) error {
 
 func serverRows(project session.Project) (rows []Row) {
 	for _, server := range project.Servers() {
-		rows = append(rows, row(server.Name, string(server.State)+" "+project.Redact(server.Problem)))
+		rows = append(rows, row(server.Name, project.Redact(server.Condition())))
 	}
 	return rows
 }

@@ -73,6 +73,9 @@ type Status struct {
 	Problem string // why it failed
 }
 
+// Condition is the state, with the reason for a failure.
+func (s Status) Condition() string { return strings.TrimSuffix(string(s.State)+": "+s.Problem, ": ") }
+
 // Status reports on every server, sorted by name. It starts none: Try does.
 func (h *Hub) Status() (all []Status) {
 	h.mu.Lock()

@@ -75,7 +75,7 @@ func Check(ctx context.Context, w *workspace.Workspace, model string) (found []F
 	for _, server := range w.MCP.Try(ctx) {
 		var err error
 		if server.State != mcp.Running {
-			err = fmt.Errorf("%s: %s %s", server.Name, server.State, w.Copy.Tools.Redact(server.Problem))
+			err = fmt.Errorf("%s %s", server.Name, w.Copy.Tools.Redact(server.Condition()))
 		}
 		add(Warned, "mcp", server.Name+": "+plain.Count(server.Tools, "tool"), err)
 	}
