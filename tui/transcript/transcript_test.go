@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
 	"stet/internal/config/keymap"
@@ -227,4 +228,22 @@ func TestThePersonsAnswerStaysInView(t *testing.T) {
 	row := strings.Repeat("word ", 10) + "word"
 	answered := result(llm.Call{Tool: "ask", Args: `{"question":"Which?"}`}, strings.Repeat(row+" ", 5)+row, false)
 	equal(t, dark.stored(answered), "✓ ask Which?"+strings.Repeat("\n  │ "+row, 6))
+}
+
+func TestAnyCommandIsShownSafelyAndUnfoldsWhole(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"a", "word", " ", "  ", "\n", "\r\n", "\t", "世", "\x1b[2J", strings.Repeat("x", 70)})
+	bare := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	property.Check(t, func(t *rapid.T) {
+		command := strings.Join(rapid.SliceOf(piece).Draw(t, "command"), "")
+		quoted, _ := jsontext.AppendQuote(nil, command)
+		l := dark
+		l.Width, l.Whole = rapid.IntRange(20, 200).Draw(t, "width"), rapid.Bool().Draw(t, "whole")
+		rows := l.stored(result(llm.Call{Tool: "bash", Args: `{"command":` + string(quoted) + `}`}, "", false))
+		if slices.ContainsFunc(rows, func(row string) bool { return theme.Width(row) > l.Width || strings.Contains(row, "\x1b[2J") }) {
+			t.Fatalf("a row is too wide or unsafe: %q", rows)
+		}
+		if l.Whole && bare(shown(rows)) != "✓bash"+plain.Visible(bare(command)) || !l.Whole && len(rows) > commandLines+2 {
+			t.Fatalf("%q", rows)
+		}
+	})
 }
