@@ -22,7 +22,7 @@ func (s *Session) Shell(ctx context.Context, line input.Shell) error {
 		if err := c.main.calls.storeJobChanges(false); err != nil {
 			return err
 		}
-		s.runShell(ctx, c, line)
+		s.runShell(ctx, c, line, "The person ran this command themselves.")
 		return c.storeShellLines()
 	})
 }
@@ -35,7 +35,7 @@ func (s *Session) ShellBeside(ctx context.Context, line input.Shell) error {
 		return err
 	}
 	defer end()
-	s.runShell(ctx, s.conversation(), line)
+	s.runShell(ctx, s.conversation(), line, "The person ran this command themselves while you worked, so perhaps before your latest calls.")
 	s.operations.whenFree(func() {
 		c := s.conversation()
 		if err := c.storeShellLines(); err != nil {
@@ -46,7 +46,7 @@ func (s *Session) ShellBeside(ctx context.Context, line input.Shell) error {
 }
 
 // runShell runs a command without touching the branch, and leaves it to be stored.
-func (s *Session) runShell(ctx context.Context, c *conversation, line input.Shell) {
+func (s *Session) runShell(ctx context.Context, c *conversation, line input.Shell, intro string) {
 	run := c.main.copy.Tools
 	id, command := fmt.Sprint("shell-", s.shellLines.started.Add(1)), run.Redact(plain.Valid(line.Command))
 	c.reporter.emit(event.ShellStarted{ID: id, Command: command})
@@ -54,7 +54,7 @@ func (s *Session) runShell(ctx context.Context, c *conversation, line input.Shel
 		Output:  func(tail string) { c.reporter.emit(event.Printed{CallID: id, Tail: tail}) },
 		Changed: s.shellLines.begin(), Screen: c.reporter.client.Screen, JobEnded: c.reporter.jobEnded,
 	}, line.Command)
-	text := notice.Wrap("The person ran this command themselves.") + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
+	text := notice.Wrap(intro) + "\n" + notice.Defuse("$ "+command+"\n"+out.Text)
 	body := &store.Body{Input: &llm.Input{Context: text}, Command: command, Effect: &out.Effect}
 	c.reporter.emit(event.ShellEnded{ID: id, Node: shellNode(body, false), Body: body, Seen: out.Seen})
 	s.shellLines.end(body)

@@ -50,7 +50,7 @@ func TestACommandBesideATurnReachesItsNextStep(t *testing.T) {
 		d := start(t, model, "")
 		once[event.CallStarted](d, func() { check(t, d.ShellBeside(t.Context(), input.Shell{Command: "echo made | tee mine"})) })
 		d.say("Work.", does(call("write", "file", "theirs", "text", "1\n")), says("Done."))
-		d.tailHas("$ echo made", "made\n")
+		d.tailHas("perhaps before your latest calls", "$ echo made", "made\n")
 		if got := d.changed(); !slices.Equal(got, []string{"write theirs", "!echo mine"}) {
 			t.Errorf("changes: %q", got)
 		}
