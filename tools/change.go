@@ -63,6 +63,9 @@ func (c call) change(ctx context.Context, name string, how revise) (Outcome, err
 		if err := r.write(); err != nil {
 			return Outcome{}, fileError(name, err)
 		}
+		if r.info == nil && c.opts.Sandbox.Name(d.Path) != d.Path {
+			*c.remarks = joinLines(*c.remarks, "[this file exists only in the sandbox, so the user does not have it]")
+		}
 		return r.outcome, nil
 	})
 }
