@@ -26,7 +26,6 @@ func (x *Executor) Check(ctx context.Context, caller Caller, command string) Out
 // StopJobs ends the background commands.
 func (x *Executor) StopJobs() {
 	for _, j := range x.jobs.list() {
-		j.stopped.Store(j.Running() || j.stopped.Load())
-		j.Stop()
+		j.stopForPerson()
 	}
 }

@@ -46,6 +46,14 @@ func (j *job) exited() bool {
 	}
 }
 
+// stopForPerson ends the job. One that has ended by itself keeps its exit code as its outcome.
+func (j *job) stopForPerson() {
+	if j.Running() {
+		j.stopped.Store(true)
+	}
+	j.Stop()
+}
+
 func (j *job) failed() bool    { return j.exited() && j.ExitCode() != 0 }
 func (j *job) succeeded() bool { return j.exited() && j.ExitCode() == 0 }
 

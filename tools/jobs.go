@@ -145,7 +145,6 @@ func (x *Executor) StopJob(id int) error {
 	if !j.Running() {
 		return fmt.Errorf("job %d has ended already", id)
 	}
-	j.stopped.Store(true)
-	j.Stop()
+	j.stopForPerson()
 	return nil
 }

@@ -36,10 +36,10 @@ func (l Look) result(entry Entry) []string {
 
 // heading is a call's line. A command or a question that does not fit there stands beneath, as does any subject once unfolded.
 func (l Look) heading(mark string, entry Entry, outcome string) []string {
-	line, tool := l.Call(mark, entry.Node.Title, outcome), toolinfo.Meant(entry.Call.Tool)
 	if r := entry.run; r != nil {
 		return []string{l.runLine(mark, r, r.until)}
 	}
+	line, tool := l.Call(mark, entry.Node.Title, outcome), toolinfo.Meant(entry.Call.Tool)
 	limit, wrap := commandLines, theme.WrapCode
 	if tool == toolinfo.Ask {
 		limit, wrap = promptLines, theme.Wrap
